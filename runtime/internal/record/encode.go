@@ -1,0 +1,112 @@
+package record
+
+import (
+	"strconv"
+	"unicode/utf8"
+)
+
+// A line is JSON being written. encoding/json would take most of the time
+// that an event may cost, and would make every event escape to the heap.
+type line []byte
+
+// AppendJSON appends e and a newline, as encoding/json would read them back.
+func (e *Event) AppendJSON(b []byte) []byte {
+	l := append(line(b), `{"kind":`...).quote(string(e.Kind))
+	l = l.text("format", e.Format).number("version", int64(e.Version))
+	l = l.number("id", e.ID).number("t", e.T).number("dur", e.Dur)
+	if e.Kind == Copy || e.Kind == Fill || e.Kind == Launch {
+		// Zero is the commonest device and stream; a reader of the line should see it.
+		l = strconv.AppendInt(l.key("device"), int64(e.Device), 10)
+		l = strconv.AppendInt(l.key("stream"), int64(e.Stream), 10)
+	} else {
+		l = l.number("device", int64(e.Device)).number("stream", int64(e.Stream))
+	}
+	l = l.ids("after", e.After)
+	l = l.number("array", e.Array).text("name", e.Name).text("dir", e.Dir)
+	l = l.number("offset", e.Offset).number("bytes", e.Bytes).number("items", e.Items).uses(e.Uses)
+	l = l.text("class", e.Class)
+	if e.Addr != 0 {
+		l = strconv.AppendUint(l.key("addr"), e.Addr, 10)
+	}
+	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("sync", e.Sync).flag("discard", e.Discard)
+	return append(l.text("why", e.Why).text("pos", e.Pos), "}\n"...)
+}
+
+func (l line) key(k string) line {
+	return append(append(append(l, `,"`...), k...), `":`...)
+}
+
+func (l line) number(k string, v int64) line {
+	if v == 0 {
+		return l
+	}
+	return strconv.AppendInt(l.key(k), v, 10)
+}
+
+func (l line) text(k, v string) line {
+	if v == "" {
+		return l
+	}
+	return l.key(k).quote(v)
+}
+
+func (l line) flag(k string, v bool) line {
+	if !v {
+		return l
+	}
+	return append(l.key(k), "true"...)
+}
+
+func (l line) ids(k string, ids []int64) line {
+	open := false
+	for _, id := range ids {
+		switch {
+		case id == 0:
+			continue
+		case open:
+			l = append(l, ',')
+		default:
+			l, open = append(l.key(k), '['), true
+		}
+		l = strconv.AppendInt(l, id, 10)
+	}
+	if open {
+		l = append(l, ']')
+	}
+	return l
+}
+
+func (l line) uses(uses []Use) line {
+	if len(uses) == 0 {
+		return l
+	}
+	l = append(l.key("uses"), '[')
+	for i := range uses {
+		u := &uses[i]
+		l = strconv.AppendInt(append(l, `{"array":`...), u.Array, 10)
+		l = append(l.text("name", u.Name).text("mode", u.Mode).number("offset", u.Offset).number("bytes", u.Bytes), "},"...)
+	}
+	l[len(l)-1] = ']'
+	return l
+}
+
+func (l line) quote(s string) line {
+	const hex = "0123456789abcdef"
+	l = append(l, '"')
+	plain := 0
+	for plain < len(s) && ' ' <= s[plain] && s[plain] < utf8.RuneSelf && s[plain] != '"' && s[plain] != '\\' {
+		plain++
+	}
+	l = append(l, s[:plain]...)
+	for _, r := range s[plain:] {
+		switch {
+		case r == '"' || r == '\\':
+			l = append(l, '\\', byte(r))
+		case r < ' ':
+			l = append(l, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+		default:
+			l = utf8.AppendRune(l, r)
+		}
+	}
+	return append(l, '"')
+}

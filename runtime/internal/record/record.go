@@ -1,0 +1,164 @@
+package record
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+var (
+	on     atomic.Bool
+	arrays atomic.Int64
+	epoch  = time.Now()
+	env    sync.Once
+
+	mu       sync.Mutex // guards the rest
+	sinks    []*sink
+	commands int64
+	devices  = map[int]string{}
+	clocks   = timers{offsets: map[int]int64{}}
+	lines    = positions{byPC: map[uintptr]string{}, byName: map[string]string{}}
+	buf      []byte
+)
+
+// A sink is one trace being written. It has no buffer, because Go gives a
+// library no chance to flush one when the program ends.
+type sink struct {
+	w    io.Writer
+	err  error
+	fail func(error) // if not nil, told of err at once
+}
+
+// On reports whether anything is being recorded.
+func On() bool { return on.Load() }
+
+// NewArray returns a number that no other array has.
+func NewArray() int64 { return arrays.Add(1) }
+
+// Now returns the time on the trace's clock.
+func Now() int64 { return int64(time.Since(epoch)) }
+
+// FromEnv starts the trace that NU_TRACE asks for, on its first call.
+// A file that cannot be written is reported, and the program goes on.
+func FromEnv() {
+	env.Do(func() {
+		name := os.Getenv("NU_TRACE")
+		if name == "" {
+			return
+		}
+		fail := func(err error) {
+			fmt.Fprintf(os.Stderr, "nugo: NU_TRACE: %v; the program goes on without a trace\n", err)
+		}
+		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+		if err != nil {
+			fail(err)
+			return
+		}
+		attach(&sink{w: f, fail: fail})
+	})
+}
+
+// Start records to w, beside any other trace, until stop is called.
+// stop returns the first error from w.
+func Start(w io.Writer) (stop func() error) {
+	s := &sink{w: w}
+	attach(s)
+	return func() error {
+		mu.Lock()
+		defer mu.Unlock()
+		if slices.Contains(sinks, s) {
+			write(clocks.collect(buf[:0]))
+			detach(func(other *sink) bool { return other == s })
+		}
+		return s.err
+	}
+}
+
+func attach(s *sink) {
+	mu.Lock()
+	defer mu.Unlock()
+	first := Event{Kind: Header, Format: Format, Version: Version, T: Now(), ID: commands, Array: arrays.Load()}
+	if len(os.Args) > 0 {
+		first.Name = filepath.Base(os.Args[0])
+	}
+	b := first.AppendJSON(nil)
+	for _, d := range slices.Sorted(maps.Keys(devices)) {
+		b = (&Event{Kind: Device, Device: d, Name: devices[d]}).AppendJSON(b)
+	}
+	if s.write(b); s.err == nil {
+		sinks = append(sinks, s)
+		on.Store(true)
+	}
+}
+
+func detach(which func(*sink) bool) {
+	if sinks = slices.DeleteFunc(sinks, which); len(sinks) == 0 {
+		on.Store(false)
+		clocks.release()
+	}
+}
+
+func (s *sink) write(b []byte) {
+	if _, s.err = s.w.Write(b); s.err != nil && s.fail != nil {
+		s.fail(s.err)
+	}
+}
+
+func write(b []byte) {
+	buf = b
+	if len(b) == 0 {
+		return
+	}
+	for _, s := range sinks {
+		s.write(b)
+	}
+	detach(func(s *sink) bool { return s.err != nil })
+}
+
+// NameDevice says what a device is called, to this trace and to later ones.
+func NameDevice(device int, name string) {
+	mu.Lock()
+	defer mu.Unlock()
+	devices[device] = name
+	write((&Event{Kind: Device, Device: device, Name: name}).AppendJSON(buf[:0]))
+}
+
+// Emit records what the host did.
+func Emit(e *Event) {
+	mu.Lock()
+	defer mu.Unlock()
+	e.T = Now()
+	b := buf[:0]
+	if e.Kind == Wait {
+		b = clocks.collect(b)
+	}
+	write(appendWithPos(b, e))
+}
+
+// Enqueued records a command and returns its ID. It takes over the timer.
+// For a Sync copy, Dur is how long the call blocked.
+func Enqueued(e *Event, timer Timer) int64 {
+	mu.Lock()
+	defer mu.Unlock()
+	commands++
+	e.ID, e.T = commands, Now()
+	clocks.add(e.Device, e.Stream, pending{e.ID, e.T - e.Dur, timer})
+	b := appendWithPos(buf[:0], e)
+	if e.Sync || commands%pollEvery == 0 {
+		b = clocks.collect(b)
+	}
+	write(b)
+	return e.ID
+}
+
+func appendWithPos(b []byte, e *Event) []byte {
+	placed := *e
+	placed.Pos = lines.complete(e.Pos)
+	return placed.AppendJSON(b)
+}
