@@ -1,0 +1,201 @@
+package load
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/types"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/gcexportdata"
+
+	"github.com/nugo-gpu/nugo/annotate"
+	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/gocmd"
+	"github.com/nugo-gpu/nugo/internal/source"
+)
+
+// check parses and type-checks a package. imported collects what it reads from export data.
+func (p *program) check(listed *gocmd.Package, imported map[string]*types.Package) (*Package, error) {
+	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}}, Listed: listed, Text: map[*ast.File][]byte{}}
+	for _, name := range files(listed) {
+		if err := p.parse(pkg, name); err != nil {
+			return nil, err
+		}
+	}
+	pkg.Broken = len(pkg.Errors) > 0 || slices.ContainsFunc(listed.Imports, func(id string) bool { return p.eager[id] != nil && p.eager[id].Broken })
+	if pkg.Broken {
+		return pkg, nil
+	}
+
+	conf := types.Config{Importer: &importer{p, listed, imported}, Sizes: types.SizesFor("gc", p.g.Env.GOARCH)}
+	if m := listed.Module; m != nil && m.GoVersion != "" {
+		conf.GoVersion = "go" + m.GoVersion
+	}
+	all := slices.Clone(pkg.Files)
+	if len(listed.CgoFiles) > 0 {
+		declarations, err := p.cgo(listed, &conf)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, declarations...)
+	}
+	if p.Marked(listed) {
+		all = append(all, p.launchers(pkg, conf, all)...)
+	}
+
+	pkg.Info = &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		FileVersions: map[*ast.File]string{},
+	}
+	conf.Error = func(err error) {
+		e, _ := errors.AsType[types.Error](err)
+		pkg.Errors.Add(e.Pos, e.Msg, "")
+	}
+	pkg.Types, _ = conf.Check(listed.Path(), p.fset, all, pkg.Info) // conf.Error has them all
+	if pkg.Broken = len(pkg.Errors) > 0; !pkg.Broken {
+		pkg.Directives, pkg.Errors = annotate.Parse(p.fset, pkg.Types, pkg.Files, p.query.Macros...)
+	}
+	return pkg, nil
+}
+
+func (p *program) parse(pkg *Package, name string) error {
+	src, err := p.g.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	if p.marked[name] && p.hooks.Expand != nil {
+		var errs diag.List
+		if src, errs = p.hooks.Expand(p.fset, name, src); len(errs) > 0 {
+			pkg.Errors = append(pkg.Errors, errs...)
+			return nil
+		}
+	}
+	file, err := parser.ParseFile(p.fset, name, src, parser.ParseComments|parser.SkipObjectResolution)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		pkg.Errors.Add(p.fset.File(file.FileStart).Pos(list[0].Pos.Offset), "syntax error: "+list[0].Msg, "")
+	}
+	pkg.Files, pkg.Text[file] = append(pkg.Files, file), src
+	return nil
+}
+
+// launchers declares the launchers that the package may call. Their types come from a first check without bodies.
+func (p *program) launchers(pkg *Package, conf types.Config, all []*ast.File) []*ast.File {
+	var decls []*ast.FuncDecl
+	for _, file := range pkg.Files {
+		for _, m := range annotate.Marks(p.fset, file) {
+			if decl, ok := m.Target.(*ast.FuncDecl); ok && m.Name == "kernel" && !slices.Contains(decls, decl) {
+				decls = append(decls, decl)
+			}
+		}
+	}
+	if decls == nil {
+		return nil
+	}
+	conf.IgnoreFuncBodies, conf.Error = true, func(error) {}
+	info := &types.Info{Defs: map[*ast.Ident]types.Object{}}
+	signatures, _ := conf.Check(pkg.Listed.Path(), p.fset, all, info) // the full check repeats what is wrong
+	var kernels []*types.Func
+	for _, decl := range decls {
+		if fn, ok := info.Defs[decl.Name].(*types.Func); ok {
+			kernels = append(kernels, fn)
+		}
+	}
+	src, errs := p.hooks.Declare(signatures, kernels)
+	pkg.Errors = append(pkg.Errors, errs...)
+	file, err := parser.ParseFile(p.fset, filepath.Join(pkg.Listed.Dir, "launchers"), src, parser.SkipObjectResolution)
+	if err != nil {
+		return nil // a parameter's type is wrong, as the full check will say
+	}
+	return []*ast.File{file}
+}
+
+// cgo returns the declarations that cgo writes for a package, and makes conf resolve C.x to them.
+func (p *program) cgo(listed *gocmd.Package, conf *types.Config) ([]*ast.File, error) {
+	// go/types has no exported way to check cgo files as written; gopls sets this field too.
+	usesCgo := reflect.ValueOf(conf).Elem().FieldByName("go115UsesCgo")
+	if !usesCgo.IsValid() {
+		conf.FakeImportC = true
+		return nil, nil
+	}
+	*(*bool)(usesCgo.Addr().UnsafePointer()) = true
+
+	patterns := []string{listed.Path()}
+	if listed.Path() == "command-line-arguments" {
+		patterns = p.query.Patterns
+	}
+	compiled, err := p.g.List(patterns, "-compiled")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range compiled[0].CompiledGoFiles {
+		if filepath.IsAbs(name) { // the first one from the build cache is _cgo_gotypes.go
+			file, err := parser.ParseFile(p.fset, name, nil, parser.SkipObjectResolution)
+			return []*ast.File{file}, err
+		}
+	}
+	return nil, errors.Join(fmt.Errorf("cgo failed on %s", listed.Path()), compiled[0].Err())
+}
+
+type importer struct {
+	*program
+	from     *gocmd.Package
+	imported map[string]*types.Package
+}
+
+func (im *importer) Import(path string) (*types.Package, error) {
+	id := path
+	if mapped, ok := im.from.ImportMap[path]; ok {
+		id = mapped
+	}
+	switch pkg := im.imported[id]; {
+	case path == "unsafe":
+		return types.Unsafe, nil
+	case im.eager[id] != nil:
+		return im.eager[id].Types, nil
+	case pkg != nil && pkg.Complete():
+		return pkg, nil
+	case im.exports[id] == "":
+		return im.uncompiled(id)
+	}
+	file, err := os.Open(im.exports[id])
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	r, err := gcexportdata.NewReader(bufio.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := gcexportdata.Read(r, im.fset, im.imported, id)
+	if err != nil {
+		return nil, fmt.Errorf("%w; install nugo again with %s", err, im.g.Env.GOVERSION)
+	}
+	return pkg, nil
+}
+
+// uncompiled imports a package that only generated declarations name, such as cgo's runtime/cgo.
+func (im *importer) uncompiled(id string) (*types.Package, error) {
+	built, err := im.g.List([]string{id}, "-export")
+	if err != nil {
+		return nil, err
+	}
+	if built[0].Export == "" {
+		return nil, errors.Join(fmt.Errorf("%s has no export data", id), built[0].Err())
+	}
+	other := *im.program
+	other.exports = map[string]string{id: built[0].Export}
+	return (&importer{&other, &gocmd.Package{}, im.imported}).Import(id)
+}
