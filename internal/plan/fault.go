@@ -16,6 +16,10 @@ type Check struct {
 	// Negative replaces Text when the first value is signed and below zero.
 	Negative string `json:"negative,omitempty"`
 	Unsigned bool   `json:"unsigned,omitempty"` // the first value is
+	// Retry marks a check that Go might not have reached, as in ok = ok && t[k] > 0.
+	// If it is the first to fail, the launch's results and prints are dropped and the
+	// original loop runs, from the start. Such a loop never reads what it writes.
+	Retry bool `json:"retry,omitempty"`
 }
 
 // Message returns the check's text for a fault with values x and y.
