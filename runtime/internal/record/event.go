@@ -1,7 +1,7 @@
 package record
 
-// Format and Version are in a trace's first line. Fields and kinds of no
-// concern to a replay may be added without a new version.
+// Format and Version are in a trace's first line. Fields of no concern to a
+// replay may be added without a new version.
 const (
 	Format  = "nugo-trace"
 	Version = 1

@@ -39,7 +39,10 @@ type sink struct {
 func On() bool { return on.Load() }
 
 // NewArray returns a number that no other array has.
-func NewArray() int64 { return arrays.Add(1) }
+func NewArray() int64 {
+	FromEnv() // An array older than the trace would not be followed.
+	return arrays.Add(1)
+}
 
 // Now returns the time on the trace's clock.
 func Now() int64 { return int64(time.Since(epoch)) }

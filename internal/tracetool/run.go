@@ -1,0 +1,207 @@
+package tracetool
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/runtime/petri"
+	"github.com/nugo-gpu/nugo/runtime/trace"
+)
+
+// An event is a trace's event, with its line. A command also gets its device times.
+type event struct {
+	*trace.Event
+	line int
+	ran  interval
+}
+
+func (e *event) isCommand() bool {
+	return e.Kind == trace.Copy || e.Kind == trace.Fill || e.Kind == trace.Launch
+}
+
+// blocks reports whether the host spent e.Dur waiting for the device.
+func (e *event) blocks() bool { return e.Kind == trace.Wait || e.Sync }
+
+func (e *event) stream() petri.Stream {
+	return petri.Stream{Device: uint16(e.Device), ID: int32(e.Stream)}
+}
+
+// verb tells uploads from downloads, and is otherwise the kind.
+func (e *event) verb() string { return cmp.Or(e.Dir, string(e.Kind)) }
+
+// each reads the trace, keeping nothing.
+func (j *job) each(visit func(*event) error) error {
+	f, err := os.Open(j.file)
+	if err != nil {
+		return fmt.Errorf("%s: %w; record a trace with NU_TRACE=%[1]s", j.file, pathless(err))
+	}
+	defer func() { _ = f.Close() }() // It was only read.
+	for r := trace.NewReader(f); ; {
+		e, err := r.Next()
+		bad, damaged := errors.AsType[*trace.Error](err)
+		switch {
+		case damaged:
+			return fmt.Errorf("%s:%d: %s", j.file, bad.Line, bad.Msg)
+		case errors.Is(err, io.EOF):
+			if r.Truncated() {
+				j.warnf("%s:%d: warning: the trace is cut short here; using the events before this line", j.file, r.Line())
+			}
+			return nil
+		case err != nil:
+			return fmt.Errorf("%s: %w", j.file, pathless(err))
+		}
+		if err := visit(&event{Event: e, line: r.Line()}); err != nil {
+			return err
+		}
+	}
+}
+
+// A run is a whole trace.
+type run struct {
+	events   []*event
+	commands []*event
+	byID     map[int64]*event
+	arrays   map[int64]*array
+	devices  map[int]string
+	span     interval
+}
+
+// An array is what the trace says of one. Plain memory is a new array each time
+// it goes to the device; all that are the same memory share one of these.
+type array struct {
+	name, pos string
+	bytes     int64
+	plain     bool
+}
+
+const plainClass = "slice"
+
+func (j *job) load() (*run, error) {
+	r := &run{byID: map[int64]*event{}, arrays: map[int64]*array{}, devices: map[int]string{}}
+	err := j.each(func(e *event) error {
+		r.events = append(r.events, e)
+		switch {
+		case e.Kind == trace.Device:
+			r.devices[e.Device] = e.Name
+		case e.isCommand():
+			r.commands, r.byID[e.ID] = append(r.commands, e), e
+		case e.Kind == trace.Done && r.byID[e.ID] != nil && e.T > 0:
+			r.byID[e.ID].ran = interval{e.T, e.T + e.Dur}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.span = interval{r.events[0].T, r.events[0].T}
+	for _, e := range r.events {
+		r.span.end = max(r.span.end, e.T, e.ran.end)
+	}
+	r.nameArrays()
+	return r, nil
+}
+
+// nameArrays calls each array by the first name that the program used for it,
+// and numbers those that would be confused.
+func (r *run) nameArrays() {
+	type memory struct {
+		addr  uint64
+		bytes int64
+	}
+	plain, uses := map[memory]*array{}, map[string]int{}
+	var all []*array
+	mention := func(id int64, name string) {
+		if id != 0 && r.arrays[id] == nil {
+			r.arrays[id] = new(array)
+			all = append(all, r.arrays[id])
+		}
+		if a := r.arrays[id]; a != nil && a.name == "" {
+			a.name = name
+		}
+	}
+	for _, e := range r.events[1:] {
+		m := memory{e.Addr, e.Bytes}
+		if e.Kind == trace.Declare && plain[m] != nil {
+			r.arrays[e.Array] = plain[m]
+			continue
+		}
+		mention(e.Array, e.Name)
+		if a := r.arrays[e.Array]; e.Kind == trace.Declare && a != nil {
+			a.pos, a.bytes, a.plain = e.Pos, e.Bytes, e.Class == plainClass
+			if a.plain && e.Addr != 0 {
+				plain[m] = a
+			}
+		}
+		for _, u := range e.Uses {
+			mention(u.Array, u.Name)
+		}
+	}
+	for _, a := range all {
+		a.name = cmp.Or(a.name, "array")
+		if uses[a.name]++; uses[a.name] > 1 {
+			a.name = fmt.Sprint(a.name, "#", uses[a.name])
+		}
+	}
+}
+
+// subject returns the name of what e is about.
+func (r *run) subject(e *event) string {
+	if a := r.arrays[e.Array]; a != nil && e.Kind != trace.Header {
+		return a.name
+	}
+	return e.Name
+}
+
+// An interval is a stretch of the trace's clock. The zero value is "unknown".
+type interval struct{ start, end int64 }
+
+func (i interval) length() int64 { return i.end - i.start }
+
+// busy returns how long at least one of the intervals lasts. It sorts them.
+func busy(all []interval) (total int64) {
+	slices.SortFunc(all, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+	var reached int64
+	for _, i := range all {
+		total += max(i.end-max(i.start, reached), 0)
+		reached = max(reached, i.end)
+	}
+	return total
+}
+
+// busy returns how long a device was running one of the chosen commands.
+func (r *run) busy(choose func(*event) bool) int64 {
+	var all []interval
+	for _, c := range r.commands {
+		if choose(c) {
+			all = append(all, c.ran)
+		}
+	}
+	return busy(all)
+}
+
+func anyCommand(*event) bool  { return true }
+func isCopy(e *event) bool    { return e.Kind == trace.Copy }
+func isCompute(e *event) bool { return e.Kind != trace.Copy }
+
+// blockers returns, for each command, the last to finish of those that it had to wait for.
+func (r *run) blockers() map[*event]*event {
+	blockers, last := map[*event]*event{}, map[petri.Stream]*event{}
+	for _, c := range r.commands {
+		blockers[c], last[c.stream()] = r.latest(c, last[c.stream()]), c
+	}
+	return blockers
+}
+
+// latest returns the last to finish of other and the earlier commands in e.After; possibly nil.
+func (r *run) latest(e, other *event) *event {
+	for _, id := range e.After {
+		if c := r.byID[id]; c != nil && c.line < e.line && (other == nil || c.ran.end > other.ran.end) {
+			other = c
+		}
+	}
+	return other
+}

@@ -1,0 +1,154 @@
+package tracetool
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/runtime/trace"
+)
+
+// mostRows keeps a table to a screen.
+const mostRows = 20
+
+// A sum adds up like events.
+type sum struct {
+	n           int
+	bytes, time int64
+}
+
+func (s *sum) add(bytes, time int64) { s.n, s.bytes, s.time = s.n+1, s.bytes+bytes, s.time+time }
+
+func summary(j *job) error {
+	r, err := j.load()
+	if err != nil {
+		return err
+	}
+	j.totals(r)
+	j.byLine(r)
+	j.reasons(r, "Why data was copied", trace.Copy)
+	j.reasons(r, "Loops that stayed on the host", trace.Host)
+	j.criticalPath(r)
+	j.printf("\nAdvice\n")
+	advice := advise(r)
+	for _, a := range advice[:min(len(advice), mostRows)] {
+		j.paragraph(a)
+	}
+	j.more(len(advice))
+	if len(advice) == 0 {
+		j.printf("  None: no data bounces, no copy went unread, and no streams failed to overlap.\n")
+	}
+	return nil
+}
+
+func (j *job) more(rows int) {
+	if rows > mostRows {
+		j.printf("  and %d smaller\n", rows-mostRows)
+	}
+}
+
+func (j *job) totals(r *run) {
+	var by tally[string, sum]
+	shared, untimed := false, 0
+	for _, e := range r.events {
+		by.at(e.verb()).add(e.Bytes, 0)
+		shared = shared || e.Shared
+		if e.isCommand() && e.ran.end == 0 {
+			untimed++
+		}
+	}
+	j.printf("%s: %s, with a device busy for %s\n", printable(cmp.Or(r.events[0].Name, j.file)), duration(r.span.length()), duration(r.busy(anyCommand)))
+	for _, d := range slices.Sorted(maps.Keys(r.devices)) {
+		j.printf("  device %d: %s\n", d, printable(r.devices[d]))
+	}
+	up, down := by.at(trace.Upload), by.at(trace.Download)
+	j.printf("  %s, %s (%s), %s (%s), %s\n", count(by.at(string(trace.Launch)).n, "launch"), count(up.n, "upload"), size(up.bytes),
+		count(down.n, "download"), size(down.bytes), count(by.at(string(trace.Fill)).n, "fill"))
+	if untimed > 0 {
+		j.printf("  The times leave out %s not seen to finish; nu.Wait before the end would include them.\n", count(untimed, "command"))
+	}
+	if shared {
+		j.printf("  The device shares the host's memory. NU_ZEROCOPY=0 shows the copies that a GPU would make.\n")
+	}
+}
+
+func (j *job) byLine(r *run) {
+	type line struct {
+		compute, up, down, wait, host sum
+		launches                      int
+	}
+	var lines tally[string, line]
+	for _, e := range r.events {
+		switch {
+		case e.Dir == trace.Upload:
+			lines.at(e.Pos).up.add(e.Bytes, e.ran.length())
+		case e.Dir == trace.Download:
+			lines.at(e.Pos).down.add(e.Bytes, e.ran.length())
+		case e.isCommand():
+			lines.at(e.Pos).compute.add(0, e.ran.length())
+		case e.Kind == trace.Host || e.Kind == trace.Build:
+			lines.at(e.Pos).host.add(0, e.Dur)
+		}
+		if e.Kind == trace.Launch {
+			lines.at(e.Pos).launches++
+		}
+		if e.blocks() && e.Dur > 0 {
+			lines.at(e.Pos).wait.add(0, e.Dur)
+		}
+	}
+	if len(lines.keys) == 0 {
+		return
+	}
+	cost := func(pos string) int64 {
+		l := lines.at(pos)
+		return max(l.compute.time+l.up.time+l.down.time, l.wait.time) + l.host.time
+	}
+	slices.SortStableFunc(lines.keys, func(a, b string) int { return cmp.Compare(cost(b), cost(a)) })
+	cell := func(n int, text string) string {
+		if n == 0 {
+			return "-"
+		}
+		return text
+	}
+	rows := [][]string{{"line", "launches", "kernels", "up", "down", "copying", "waiting", "host, builds"}}
+	for _, pos := range lines.keys[:min(len(lines.keys), mostRows)] {
+		l := lines.at(pos)
+		rows = append(rows, []string{
+			short(pos), cell(l.launches, fmt.Sprint(l.launches)), cell(l.compute.n, duration(l.compute.time)),
+			cell(l.up.n, size(l.up.bytes)), cell(l.down.n, size(l.down.bytes)), cell(l.up.n+l.down.n, duration(l.up.time+l.down.time)),
+			cell(l.wait.n, duration(l.wait.time)), cell(l.host.n, duration(l.host.time)),
+		})
+	}
+	j.printf("\nBy source line\n")
+	j.table("lrrrrrrr", rows)
+	j.more(len(lines.keys))
+}
+
+func (j *job) reasons(r *run, title string, kind trace.Kind) {
+	type reason struct{ pos, dir, name, why string }
+	var reasons tally[reason, sum]
+	for _, e := range r.events {
+		if e.Kind == kind {
+			reasons.at(reason{e.Pos, e.Dir, cmp.Or(e.Name, r.subject(e)), e.Why}).add(e.Bytes, e.Dur)
+		}
+	}
+	if len(reasons.keys) == 0 {
+		return
+	}
+	slices.SortStableFunc(reasons.keys, func(a, b reason) int {
+		return cmp.Or(cmp.Compare(reasons.at(b).bytes, reasons.at(a).bytes), cmp.Compare(reasons.at(b).time, reasons.at(a).time))
+	})
+	var rows [][]string
+	for _, k := range reasons.keys[:min(len(reasons.keys), mostRows)] {
+		s := reasons.at(k)
+		what, amount := k.name, duration(s.time)
+		if kind == trace.Copy {
+			what, amount = k.dir+" "+k.name, size(s.bytes)
+		}
+		rows = append(rows, []string{short(k.pos), fmt.Sprint(s.n, " x"), what, amount, k.why})
+	}
+	j.printf("\n%s\n", title)
+	j.table("lrlrl", rows)
+	j.more(len(reasons.keys))
+}

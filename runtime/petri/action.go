@@ -1,0 +1,90 @@
+package petri
+
+import (
+	"fmt"
+	"time"
+)
+
+// An Op is a type of action.
+type Op uint8
+
+// The actions. From Upload to Launch they are commands, which go into a stream.
+const (
+	Declare  Op = iota // makes the RAM token of the one Use's array, of its Bytes
+	Allocate           // reads the RAM token, and puts one of equal size on the device
+	Free               // takes the device token
+	Read               // by the host
+	Write              // by the host
+	Wait               // holds the thread until After has finished
+	Upload
+	Download
+	Fill
+	Launch
+)
+
+var opNames = [...]string{"declare", "allocate", "free", "read", "write", "wait", "upload", "download", "fill", "launch"}
+
+func (o Op) String() string { return opNames[o] }
+
+// An Action is something that a thread does.
+type Action struct {
+	Op   Op
+	Name string // for people
+	// Stream is where a command goes. For Allocate and Free, only its Device counts.
+	Stream Stream
+	// After lists the commands that a command or a Wait waits for.
+	After []Ticket
+	// Uses are the bytes concerned. A command with none is ordered and timed, but touches no array.
+	Uses []Use
+
+	Bytes int64         // that a copy moves; zero means those of its Uses
+	Time  time.Duration // that a launch or fill takes the device
+	Pause time.Duration // that the thread takes before its next action
+
+	Zero    bool // Declare: the array starts as zeros, so a Fill can stand for an upload
+	Shared  bool // Allocate: the device uses the host's memory, which fuses the two places
+	Discard bool // Free: the contents may be lost
+	Last    bool // Free: with its last buffer the array leaves the net, and the host may use it unseen
+}
+
+func (a Action) String() string {
+	if a.Name == "" {
+		return a.Op.String()
+	}
+	return a.Op.String() + " " + a.Name
+}
+
+// A Use is a range of an array's bytes. Only a launch needs Reads and Writes;
+// Writes without Reads says that every byte is overwritten.
+type Use struct {
+	Array         int64
+	Offset, Bytes int64
+	Reads, Writes bool
+}
+
+// A Stream is a queue of a device. ID 0 is the default stream, which waits for
+// all earlier work of the positive ones, as they wait for it. Negative ones are
+// outside that rule. Devices are numbered from 0 to 65535.
+type Stream struct {
+	Device uint16
+	ID     int32
+}
+
+func (s Stream) String() string {
+	if s.Device == 0 {
+		return fmt.Sprint("stream ", s.ID)
+	}
+	return fmt.Sprint("stream ", s.ID, " of device ", s.Device)
+}
+
+// Key returns the key that binds the device's transitions to this stream.
+func (s Stream) Key() int64 { return int64(s.Device)<<32 | int64(uint32(s.ID)) }
+
+func streamOf(key int64) Stream { return Stream{uint16(key >> 32), int32(key)} }
+
+// A Ticket names a stream's nth command, counting from 1. With Number 0 it
+// names the stream's latest command at the time of the action.
+type Ticket struct {
+	Stream Stream
+	Number int64
+}

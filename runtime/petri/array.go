@@ -1,0 +1,195 @@
+package petri
+
+import (
+	"fmt"
+	"slices"
+)
+
+// This file is the lazy array: which bytes are valid where. Validity changes
+// when a command is queued, not when it runs; order.go makes that safe.
+
+// A storage is one copy of an array.
+type storage struct {
+	array   int64
+	name    string
+	bytes   int64
+	valid   spans
+	touches touches
+}
+
+type hostCopy struct {
+	storage
+	zeros   spans    // declared as zeros, and never written since
+	devices []uint16 // that have a token
+}
+
+type deviceCopy struct {
+	storage
+	device uint16
+	shared bool
+}
+
+func (s storage) state() string {
+	if len(s.valid) == 0 && s.bytes > 0 {
+		return " (stale)"
+	}
+	if _, ok := s.valid.missing(span{0, s.bytes}); ok {
+		return " (part)"
+	}
+	return ""
+}
+
+func (h hostCopy) String() string { return h.name + h.state() }
+
+func (d deviceCopy) String() string {
+	name := d.name
+	if d.device > 0 {
+		name = fmt.Sprint(name, " on ", d.device)
+	}
+	if d.shared {
+		return name + " (shared)"
+	}
+	return name + d.state()
+}
+
+func deviceKey(array int64, device uint16) int64 { return array<<16 | int64(device) }
+
+func (g *GPU) addStorage() {
+	g.ram = NewPlace(g.net, "RAM", func(h hostCopy) int64 { return h.array })
+	g.device = NewPlace(g.net, "device", func(d deviceCopy) int64 { return deviceKey(d.array, d.device) })
+}
+
+// use does what a does to one array. c is nil unless a is a command.
+func (g *GPU) use(f *Firing, a *Action, c *command, u Use) {
+	s := span{u.Offset, u.Offset + u.Bytes}
+	if a.Op == Declare {
+		g.declare(f, a, u)
+		return
+	}
+	if !g.ram.has(f, u.Array) {
+		f.Refuse("array %d does not exist", u.Array)
+		return
+	}
+	if a.Op == Read {
+		h := g.ram.Read(f, u.Array)
+		h.need(f, s, "in RAM")
+		g.ordered(f, &h.storage, nil, s, false)
+		return
+	}
+	h := g.ram.Take(f, u.Array)
+	if s.lo < 0 || s.hi < s.lo || s.hi > h.bytes {
+		f.Refuse("%s has %d bytes, so not %v", h.name, h.bytes, s)
+	}
+	switch a.Op {
+	case Allocate:
+		g.allocate(f, &h, a)
+	case Free:
+		if g.free(f, &h, a); a.Last && len(h.devices) == 0 {
+			return
+		}
+	case Write:
+		// The host may change any of these bytes and leave the rest, so it needs them all.
+		h.need(f, s, "in RAM")
+		g.ordered(f, &h.storage, nil, s, true)
+		g.outdate(f, &h, s)
+	default:
+		g.command(f, &h, c, u, s)
+	}
+	g.ram.Put(f, h)
+}
+
+func (g *GPU) declare(f *Firing, a *Action, u Use) {
+	if g.ram.has(f, u.Array) {
+		f.Refuse("array %d exists already", u.Array)
+	}
+	h := hostCopy{storage: storage{array: u.Array, name: a.Name, bytes: u.Bytes, valid: spans{}.with(span{0, u.Bytes})}}
+	if h.name == "" {
+		h.name = fmt.Sprint("array ", u.Array)
+	}
+	if a.Zero {
+		h.zeros = h.valid
+	}
+	g.ram.Put(f, h)
+}
+
+func (g *GPU) allocate(f *Firing, h *hostCopy, a *Action) {
+	device := a.Stream.Device
+	if slices.Contains(h.devices, device) {
+		f.Refuse("%s has a buffer on device %d already", h.name, device)
+	}
+	h.devices = append(slices.Clip(h.devices), device)
+	g.device.Put(f, deviceCopy{storage{array: h.array, name: h.name, bytes: h.bytes}, device, a.Shared})
+}
+
+func (g *GPU) buffer(f *Firing, h *hostCopy, device uint16) deviceCopy {
+	if !slices.Contains(h.devices, device) {
+		f.Refuse("%s has no buffer on device %d", h.name, device)
+	}
+	return g.device.Take(f, deviceKey(h.array, device))
+}
+
+func (g *GPU) free(f *Firing, h *hostCopy, a *Action) {
+	d := g.buffer(f, h, a.Stream.Device)
+	h.devices = slices.DeleteFunc(slices.Clone(h.devices), func(other uint16) bool { return other == d.device })
+	if a.Discard {
+		return
+	}
+	only := d.valid.minus(h.valid)
+	for _, other := range h.devices {
+		only = only.minus(g.device.Read(f, deviceKey(h.array, other)).valid)
+	}
+	if len(only) > 0 {
+		f.guard("keep", "lost data: %v of %s are valid only in this buffer", only[0], h.name)
+	}
+	if a.Last && len(h.devices) == 0 {
+		g.ordered(f, &h.storage, nil, span{0, h.bytes}, true)
+	}
+}
+
+func (g *GPU) command(f *Firing, h *hostCopy, c *command, u Use, s span) {
+	d := g.buffer(f, h, c.Stream.Device)
+	there, where := &d.storage, "on the device"
+	if d.shared {
+		there, where = &h.storage, "in RAM"
+	}
+	switch c.Op {
+	case Upload:
+		h.need(f, s, "in RAM")
+		g.touch(f, &h.storage, c, s, false)
+		g.touch(f, there, c, s, true)
+	case Download:
+		there.need(f, s, where)
+		g.touch(f, there, c, s, false)
+		g.touch(f, &h.storage, c, s, true)
+	default:
+		if u.Reads {
+			there.need(f, s, where)
+		}
+		_, written := h.zeros.missing(s)
+		if u.Writes || c.Op == Fill && written {
+			h.valid = h.valid.without(s)
+			g.outdate(f, h, s, d.device)
+		}
+		g.touch(f, there, c, s, u.Writes || c.Op == Fill)
+	}
+	g.device.Put(f, d)
+}
+
+// need is the guard against stale reads.
+func (st *storage) need(f *Firing, s span, where string) {
+	if gap, ok := st.valid.missing(s); ok {
+		f.guard("valid "+where, "stale read: %v of %s are not valid %s", gap, st.name, where)
+	}
+}
+
+// outdate marks s stale on the devices, but for those that the caller holds.
+func (g *GPU) outdate(f *Firing, h *hostCopy, s span, held ...uint16) {
+	h.zeros = h.zeros.without(s)
+	for _, device := range h.devices {
+		if !slices.Contains(held, device) {
+			d := g.device.Take(f, deviceKey(h.array, device))
+			d.valid = d.valid.without(s)
+			g.device.Put(f, d)
+		}
+	}
+}
