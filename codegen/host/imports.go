@@ -33,6 +33,15 @@ func (im *imports) name(path, packageName string) string {
 	return name
 }
 
+// adopt imports those of paths, given by name, that code uses.
+func (im *imports) adopt(paths map[string]string, code []string) {
+	for name, path := range paths {
+		if slices.ContainsFunc(code, func(s string) bool { return strings.Contains(s, name+".") }) {
+			im.paths[name] = path
+		}
+	}
+}
+
 func (im *imports) launch(name string) string { return im.name(launchPath, "launch") + "." + name }
 
 func (im *imports) nu(name string) string { return im.name(nuPath, "nu") + "." + name }

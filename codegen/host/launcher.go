@@ -9,6 +9,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 // launcherName gives launchReverse for reverse, and LaunchReverse for Reverse.
@@ -78,4 +80,61 @@ func Declare(pkg *types.Package, kernels []*types.Func) ([]byte, diag.List) {
 		}
 	}
 	return fmt.Appendf(nil, "//go:build %s\n\npackage %s\n%s%s", minVersion, pkg.Name(), im, decls), errs
+}
+
+func (w *writer) launchers() {
+	for i, k := range w.Kernels {
+		w.adopt(k.Unit)
+		w.launcher(w.Package.Info.Defs[k.Decl.Name].(*types.Func), k.Unit, w.declare(fmt.Sprint("kernel", i+1), k.Unit))
+	}
+}
+
+func (w *writer) launcher(kernel *types.Func, unit *offload.Unit, loop string) {
+	config, params := parameters(kernel, w.imports)
+	taken := map[string]bool{}
+	thread := w.names.fresh("thread", taken)
+	var copies, bound pairs
+	args := []jen.Code{jen.Id(thread)}
+	var roots []jen.Code
+	for i, p := range params {
+		// The thread's body outlives the launcher, so it and the roots share no variable.
+		root, value := w.names.fresh(p.name+"_", taken), p.name
+		copies.add(root, p.name)
+		roots = append(roots, jen.Id(w.imports.launch("Copy")).Call(jen.Op("&").Id(root)))
+		if p.array && writes(unit, i) {
+			value += ".Write()"
+		} else if p.array {
+			value += ".Read()"
+		}
+		bound.add(p.name, value)
+		args = append(args, jen.Id(p.name))
+	}
+	if kernel.Signature().Variadic() {
+		args[len(params)] = jen.Add(args[len(params)]).Op("...")
+	}
+	bind := jen.Func().Params().Func().Params(jen.Id(w.imports.nu("Thread"))).Block(
+		jen.Id(assignment(bound.copies, ":=", bound.originals)).Return(
+			jen.Func().Params(jen.Id(thread).Id(w.imports.nu("Thread"))).Block(jen.Id(kernel.Name()).Call(args...)),
+		),
+	)
+	w.launcherDecls = append(w.launcherDecls,
+		fmt.Sprintf("// %s starts the kernel %s on the grid %s, and does not wait for it.\n", launcherName(kernel), kernel.Name(), config)+
+			render(signature(kernel, w.imports).Block(
+				jen.Id(assignment(copies.copies, ":=", copies.originals)).Return(
+					jen.Id(loop).Dot("Launch").Call(append([]jen.Code{jen.Id(config), bind}, roots...)...),
+				),
+			)))
+}
+
+// writes reports whether a kernel may write the array that is one of its roots.
+func writes(unit *offload.Unit, root int) bool {
+	p := unit.Instances[0].Plan
+	for _, v := range p.Variants {
+		for i, use := range v.Uses {
+			if use.Write != 0 && p.Operands[i].Kind != plan.Constant && p.Operands[i].Path.Root == root {
+				return true
+			}
+		}
+	}
+	return false
 }

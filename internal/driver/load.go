@@ -1,4 +1,3 @@
-// Package driver loads the user's packages, runs the stages of translation, and returns files in memory.
 package driver
 
 import (

@@ -31,7 +31,7 @@ type Go struct {
 
 // Env is what nugo needs of go env.
 type Env struct {
-	GOARCH, GOFLAGS, GOMOD, GOWORK, GOVERSION string
+	GOOS, GOARCH, GOFLAGS, GOMOD, GOWORK, GOVERSION string
 }
 
 // New asks the go command about dir, and reads the overlay that flags name, if any.
@@ -50,7 +50,7 @@ func New(dir string, flags Flags) (*Go, error) {
 		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
 	}
 	g := &Go{Dir: dir, Overlay: map[string][]byte{}}
-	out, err := Output(g.Command("env", "-json", "GOARCH", "GOFLAGS", "GOMOD", "GOWORK", "GOVERSION"))
+	out, err := Output(g.Command("env", "-json", "GOOS", "GOARCH", "GOFLAGS", "GOMOD", "GOWORK", "GOVERSION"))
 	if err != nil {
 		return nil, err
 	}

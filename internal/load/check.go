@@ -2,6 +2,7 @@ package load
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/genfile"
 	"github.com/nugo-gpu/nugo/internal/gocmd"
 	"github.com/nugo-gpu/nugo/internal/source"
 )
@@ -35,8 +37,8 @@ func (p *program) check(listed *gocmd.Package, imported map[string]*types.Packag
 	}
 
 	conf := types.Config{Importer: &importer{p, listed, imported}, Sizes: types.SizesFor("gc", p.g.Env.GOARCH)}
-	if m := listed.Module; m != nil && m.GoVersion != "" {
-		conf.GoVersion = "go" + m.GoVersion
+	if m := listed.Module; m != nil {
+		conf.GoVersion = "go" + cmp.Or(m.GoVersion, "1.16") // the go command's reading of no go line
 	}
 	all := slices.Clone(pkg.Files)
 	if len(listed.CgoFiles) > 0 {
@@ -75,6 +77,12 @@ func (p *program) parse(pkg *Package, name string) error {
 	src, err := p.g.ReadFile(name)
 	if err != nil {
 		return err
+	}
+	if original := genfile.Source(name); genfile.Generated(src) && genfile.Twin(original) == name {
+		// Marked code that calls into a library wants its loops, not their launches.
+		if text, err := os.ReadFile(original); err == nil {
+			name, src = original, text
+		}
 	}
 	if p.marked[name] && p.hooks.Expand != nil {
 		var errs diag.List

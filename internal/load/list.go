@@ -38,6 +38,7 @@ type Listing struct {
 	g      *gocmd.Go
 	query  Query
 	marked map[string]bool // by file name: it may hold a directive
+	named  map[string]bool // by directory
 }
 
 // List lists the packages as their authors wrote them: in the user's own
@@ -47,7 +48,7 @@ func List(g *gocmd.Go, q Query) (*Listing, error) {
 	if q.Tests {
 		options = append(options, "-test")
 	}
-	l := &Listing{g: g, query: q, marked: map[string]bool{}}
+	l := &Listing{g: g, query: q, marked: map[string]bool{}, named: map[string]bool{}}
 	for changed := true; changed; {
 		var err error
 		if l.Packages, err = g.List(q.Patterns, options...); err != nil {
@@ -55,6 +56,7 @@ func List(g *gocmd.Go, q Query) (*Listing, error) {
 		}
 		changed = false
 		for _, p := range l.Packages {
+			l.named[p.Dir] = l.named[p.Dir] || !p.DepOnly
 			if Editable(p) && l.scan(p) {
 				changed = true
 			}
@@ -104,6 +106,9 @@ func (l *Listing) scan(p *gocmd.Package) (changed bool) {
 func (l *Listing) Marked(p *gocmd.Package) bool {
 	return Editable(p) && slices.ContainsFunc(files(p), func(name string) bool { return l.marked[name] })
 }
+
+// Named reports whether the query names p, rather than a package that imports it.
+func (l *Listing) Named(p *gocmd.Package) bool { return l.named[p.Dir] }
 
 // LacksRuntime reports whether a package of nugo's is imported and was not found.
 func (l *Listing) LacksRuntime() bool {

@@ -1,0 +1,169 @@
+package host
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nugo-gpu/nugo/internal/genfile"
+	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// declare adds the declarations of a unit, and returns an expression for its *launch.Loop.
+//
+// The loop is made on first use, by a method that is called through an
+// interface. Go orders the initialisation of package variables by what their
+// initialisers refer to, and does not look through interfaces. A plain variable
+// would delay every initialiser that reaches a marked loop, and so reorder side effects.
+func (w *writer) declare(word string, unit *offload.Unit) string {
+	args := []jen.Code{jen.Index().Id(w.imports.launch("Code")).CustomFunc(lines, func(g *jen.Group) {
+		for _, inst := range unit.Instances {
+			g.Add(w.code(inst))
+		}
+	})}
+	for _, global := range unit.Globals {
+		args = append(args, jen.Op("&").Id(w.imports.object(global)))
+	}
+
+	name, loop := w.prefix+"_"+word, w.imports.launch("Loop")
+	made := name + "_made"
+	site := w.helper("site", "type %s interface{ loop() *"+loop+" }")
+	w.decls = append(w.decls,
+		render(jen.Type().Id(name).Struct()),
+		render(jen.Var().Id(made).Id(w.imports.name("sync/atomic", "atomic")).Dot("Pointer").Types(jen.Id(loop))),
+		render(jen.Func().Params(jen.Id(name)).Id("loop").Params().Op("*").Id(loop).Block(
+			jen.If(jen.Id(made).Dot("Load").Call().Op("==").Nil()).Block(jen.Id(name+"_make").Call()),
+			jen.Return(jen.Id(made).Dot("Load").Call()),
+		)),
+		render(jen.Func().Id(name+"_make").Params().Block(
+			jen.Id(made).Dot("CompareAndSwap").Call(jen.Nil(), jen.Id(w.imports.launch("New")).Call(args...)),
+		)),
+	)
+	return render(jen.Id(site).Call(jen.Id(name).Values()).Dot("loop").Call())
+}
+
+// adopt imports what a unit's Go text uses. It comes first, since those names are fixed.
+func (w *writer) adopt(unit *offload.Unit) {
+	for _, inst := range unit.Instances {
+		w.imports.adopt(inst.Imports, append(slices.Concat(inst.Steps...), inst.Merge))
+	}
+}
+
+// helper declares something once in the file, and returns its name, which is the %s of decl.
+func (w *writer) helper(word, decl string) string {
+	name := w.prefix + "_" + word
+	if decl = fmt.Sprintf(decl, name); !slices.Contains(w.helpers, decl) {
+		w.helpers = append(w.helpers, decl)
+	}
+	return name
+}
+
+// declarations returns all that was declared.
+func (w *writer) declarations() string {
+	code := strings.Join(slices.Concat(w.launcherDecls, w.helpers, w.decls), "\n\n") + "\n"
+	w.checkPredeclared(code)
+	return code
+}
+
+// lines is a composite literal with an element on each line.
+var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
+
+func (w *writer) code(inst *offload.Instance) jen.Code {
+	stored := *inst.Plan
+	stored.Variants = slices.Clone(stored.Variants)
+	var sources []jen.Code
+	for i := range stored.Variants {
+		sources = append(sources, text(stored.Variants[i].Source))
+		stored.Variants[i].Source = ""
+	}
+	return jen.CustomFunc(lines, func(g *jen.Group) {
+		g.Id("Plan:").Add(text(encode(&stored)))
+		g.Id("Sources:").Index().String().Custom(lines, sources...)
+		if len(slices.Concat(inst.Steps...)) > 0 {
+			g.Id("Steps:").Add(w.steps(inst.Steps))
+		}
+		if inst.Merge != "" {
+			g.Id("Merge:").Id(strings.TrimSpace(inst.Merge))
+		}
+		if len(inst.Panics) > 0 {
+			g.Id("Raise:").Add(w.raise(inst.Panics))
+		}
+	})
+}
+
+func (w *writer) steps(variants [][]string) jen.Code {
+	return jen.Index().Index().Func().Params(jen.Op("*").Id(w.imports.launch("Frame")), jen.Int64()).CustomFunc(lines, func(g *jen.Group) {
+		for _, steps := range variants {
+			if steps == nil {
+				g.Nil()
+				continue
+			}
+			g.CustomFunc(lines, func(g *jen.Group) {
+				for _, step := range steps {
+					g.Id(strings.TrimSpace(step))
+				}
+			})
+		}
+	})
+}
+
+// raise returns a function that panics for each check at the check's own line.
+func (w *writer) raise(panics []offload.Panic) jen.Code {
+	var order []string
+	checks := map[string][]jen.Code{}
+	for i, p := range panics {
+		at := w.Fset.Position(p.Pos)
+		stmt := fmt.Sprintf("/*line %s:%d*/panic(%s)%s", w.LineName(at.Filename), max(at.Line, 1), w.panicValue(p), w.own())
+		if checks[stmt] == nil {
+			order = append(order, stmt)
+		}
+		checks[stmt] = append(checks[stmt], jen.Lit(i))
+	}
+	return jen.Func().Params(jen.Id("nu_check").Int(), jen.Id("nu_err").Error()).Block(
+		jen.Switch(jen.Id("nu_check")).BlockFunc(func(g *jen.Group) {
+			for _, stmt := range order {
+				g.Case(checks[stmt]...).Block(jen.Id(stmt))
+			}
+		}),
+	)
+}
+
+func (w *writer) panicValue(p offload.Panic) string {
+	switch {
+	case p.Global != nil:
+		return w.imports.object(p.Global)
+	case p.Error:
+		return w.imports.name("errors", "errors") + ".New(" + p.Value + ")"
+	case p.Type != nil:
+		return w.imports.object(p.Type) + "(" + p.Value + ")"
+	case p.Value != "":
+		return p.Value
+	}
+	return "nu_err"
+}
+
+// encode returns a plan as JSON, with a line for each thing that has a name.
+func encode(p *plan.Plan) string {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(p); err != nil {
+		panic(err)
+	}
+	return strings.ReplaceAll(strings.TrimSpace(b.String()), `{"name":`, "\n"+`{"name":`)
+}
+
+// text returns a string literal, raw if it can be.
+func text(s string) jen.Code {
+	if s == "" || !utf8.ValidString(s) || strings.ContainsAny(s, "`\r\x00"+genfile.BOM) {
+		return jen.Id(strconv.Quote(s))
+	}
+	return jen.Id("`" + s + "`")
+}

@@ -1,0 +1,263 @@
+package host
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/nugo-gpu/nugo/internal/offload"
+)
+
+// loops splices a launch around each marked loop:
+//
+//	for i := range x { s += x[i] }
+//
+//	=>
+//
+//	{
+//		nu_range := x
+//		nu_x, nu_s, nu_r := x, s, nu_range
+//		if nu_done, nu_check := loop.Run(options, Copy(&nu_x), Copy(&nu_s), Copy(&nu_r)); nu_done {
+//			s = nu_s
+//		} else {
+//			for i := range nu_range { s += x[i] }
+//			if nu_check != nil { nu_s = s; nu_check.Verify(...) }
+//		}
+//	}
+//
+// Only copies have their address taken, so that the original loop keeps its
+// variables in registers, and the compiler still removes its bounds checks.
+func (w *writer) loops() {
+	for _, loop := range w.Loops {
+		w.adopt(loop.Unit)
+		w.revealPredeclared("nil", loop.Stmt.Pos())
+		for _, root := range loop.Unit.Roots {
+			if root.Var != nil {
+				w.reveal(root.Var, loop.Stmt.Pos())
+			} else if root.Type != nil {
+				w.reveal(root.Type.Obj(), loop.Stmt.Pos())
+			}
+		}
+	}
+	resident := w.planResidency()
+	var sites []*site
+	for i, loop := range w.Loops {
+		s := &site{writer: w, Loop: loop, residency: resident.loops[loop.Stmt], scope: resident.scope, taken: map[string]bool{resident.scope: true}}
+		s.prepare(w.declare(fmt.Sprint("loop", i+1), loop.Unit))
+		sites = append(sites, s)
+	}
+	// Every site has copied its header by now, so the edits are sorted only once more.
+	for _, s := range sites {
+		s.splice()
+	}
+	resident.splice(w)
+}
+
+// A site is the launch of one loop.
+type site struct {
+	*writer
+	Loop
+	residency loopResidency
+	scope     string
+	taken     map[string]bool
+
+	before   []string // statements that evaluate the header
+	replaced []edit   // parts of the header that the original loop must not evaluate again
+	copies   pairs
+	results  pairs
+	roots    []jen.Code
+	run      string
+
+	low, high string
+}
+
+// pairs are the two sides of an assignment.
+type pairs struct{ copies, originals []string }
+
+func (p *pairs) add(copied, original string) {
+	p.copies, p.originals = append(p.copies, copied), append(p.originals, original)
+}
+
+func assignment(left []string, op string, right []string) string {
+	if len(left) == 0 {
+		return ""
+	}
+	return strings.Join(left, ", ") + " " + op + " " + strings.Join(right, ", ") + "; "
+}
+
+func (s *site) fresh(word string) string { return s.names.fresh(word, s.taken) }
+
+func (s *site) prepare(loop string) {
+	for _, root := range s.Unit.Roots {
+		s.root(root)
+	}
+	options := jen.Id(s.imports.launch("Options")).ValuesFunc(func(g *jen.Group) {
+		if s.residency.scoped {
+			g.Id("Scope").Op(":&").Id(s.scope)
+		}
+		if s.Work.On != "" {
+			g.Id("On").Op(":").Id(s.Work.On)
+		}
+		if s.Work.Split != "" {
+			g.Id("Split").Op(":").Id(s.helper("int", "type %s = int")).Call(jen.Id(s.Work.Split))
+		}
+	})
+	s.run = render(jen.Id(loop).Dot("Run").Call(append([]jen.Code{options}, s.roots...)...))
+}
+
+func (s *site) root(root offload.Root) {
+	switch root.Kind {
+	case offload.Copied:
+		s.pass(root.Var.Name(), s.names.of(root.Var))
+	case offload.Result:
+		s.results.add(s.pass(root.Var.Name(), s.names.of(root.Var)), s.names.of(root.Var))
+	case offload.Shared:
+		s.arg("Share", "&"+s.names.of(root.Var))
+	case offload.TypeArg:
+		s.arg("Copy", "(*"+s.names.of(root.Type.Obj())+")(nil)")
+	case offload.Low:
+		s.low = s.once("low", root.Expr)
+		s.pass("first", s.low)
+	case offload.High:
+		s.high = s.indexed("high", "%s = "+s.expr(root.Expr))
+	case offload.Step:
+		s.step(root.Expr)
+	case offload.Range:
+		operand := s.once("range", root.Expr)
+		if _, isArray := s.Package.Info.TypeOf(root.Expr).Underlying().(*types.Array); isArray {
+			s.arg("Share", "&"+operand)
+		} else {
+			s.pass("operand", operand)
+		}
+	case offload.RangeLen:
+		length := s.fresh("len")
+		s.before = append(s.before, length+" := ("+s.expr(root.Expr)+").Len()")
+		s.arg("Copy", "&"+length)
+	}
+}
+
+func (s *site) arg(how, pointer string) {
+	s.roots = append(s.roots, jen.Id(s.imports.launch(how)).Call(jen.Id(pointer)))
+}
+
+// pass makes a copy of a variable the next root, and returns the copy's name.
+func (s *site) pass(word, variable string) string {
+	name := s.fresh(word + "_")
+	s.copies.add(name, variable)
+	s.arg("Copy", "&"+name)
+	return name
+}
+
+// expr returns the text of a part of the header, to be evaluated before the loop.
+func (s *site) expr(e ast.Expr) string {
+	for n := range ast.Preorder(e) {
+		id, _ := n.(*ast.Ident)
+		if obj := s.Package.Info.Uses[id]; obj != nil && contains(s.Stmt, obj.Pos()) && !contains(e, obj.Pos()) {
+			s.errs.Add(id.Pos(), fmt.Sprintf("the header of this loop uses %s, which it declares", id.Name), "declare it before the loop")
+		}
+	}
+	return s.mark(e.Pos()) + strings.ReplaceAll(s.edits.apply(e.Pos(), e.End()), "\r", "") + " " + s.mark(s.Stmt.Pos())
+}
+
+func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
+
+// once evaluates e into a variable, which the original loop then uses.
+func (s *site) once(word string, e ast.Expr) string {
+	name := s.fresh(word)
+	s.before = append(s.before, name+" := "+s.expr(e))
+	if s.Package.Info.Types[e].Value == nil {
+		s.replaced = append(s.replaced, edit{e.Pos(), e.End(), name})
+	}
+	return name
+}
+
+// indexed makes the next root a variable of the index's type, which may have
+// no name here, and sets it by a statement in which the first %s stands for it.
+func (s *site) indexed(word, set string) string {
+	name := s.fresh(word)
+	s.before = append(s.before, name+" := "+s.low, strings.Replace(set, "%s", name, 1))
+	s.arg("Copy", "&"+name)
+	return name
+}
+
+func (s *site) step(e ast.Expr) {
+	switch {
+	case e == nil:
+		s.indexed("step", "%s = 1")
+	case s.Package.Info.Types[e].Value != nil:
+		s.indexed("step", "%s = "+s.expr(e))
+	default:
+		// Go never evaluates the step of an empty loop, and it may panic.
+		cond := ast.Unparen(s.Stmt.(*ast.ForStmt).Cond).(*ast.BinaryExpr)
+		x, y := s.low, s.high
+		for _, root := range s.Unit.Roots {
+			if root.Kind == offload.High && contains(cond.X, root.Expr.Pos()) {
+				x, y = y, x
+			}
+		}
+		step := s.indexed("step", "%s = 1")
+		s.before = append(s.before, fmt.Sprintf("if %s %s %s { %s = %s }", x, cond.Op, y, step, s.expr(e)))
+	}
+}
+
+func (s *site) splice() {
+	sync := func(needed bool) string {
+		if needed {
+			return s.scope + ".Sync(); "
+		}
+		return ""
+	}
+	done, check := s.fresh("done"), s.fresh("check")
+	start, label := s.relabel()
+
+	var open strings.Builder
+	open.WriteString("{ " + sync(s.residency.syncBefore))
+	for _, stmt := range s.before {
+		open.WriteString(stmt + "; ")
+	}
+	open.WriteString(assignment(s.copies.copies, ":=", s.copies.originals))
+	fmt.Fprintf(&open, "if %s, %s := %s%s; ", done, check, s.mark(s.Stmt.Pos()), s.run)
+	if results := assignment(s.results.originals, "=", s.results.copies); results == "" {
+		fmt.Fprintf(&open, "!%s { %s", done, label)
+	} else {
+		fmt.Fprintf(&open, "%s { %s%s} else { %s", done, sync(s.residency.syncResults), results, label)
+	}
+	s.edits.insert(start, open.String())
+	for _, e := range s.replaced {
+		s.edits.add(e)
+	}
+	s.edits.insert(s.Stmt.End(), fmt.Sprintf("; if %s != nil { %s%s%s } } }", check,
+		assignment(s.results.copies, "=", s.results.originals), s.mark(s.Stmt.Pos()), render(jen.Id(check).Dot("Verify").Call(s.roots...))))
+}
+
+// relabel returns where the launch starts, and any new label for the original loop.
+// A goto must arrive before the launch, and a continue at the loop itself.
+func (s *site) relabel() (start token.Pos, label string) {
+	if s.Label == nil {
+		return s.Stmt.Pos(), ""
+	}
+	var inside []*ast.Ident
+	jumpedTo := false
+	for _, id := range s.names.uses[s.Label.Label.Name] {
+		if obj := s.Package.Info.Uses[id]; obj != nil && obj.Pos() == s.Label.Pos() {
+			if contains(s.Stmt, id.Pos()) {
+				inside = append(inside, id)
+			} else {
+				jumpedTo = true
+			}
+		}
+	}
+	if !jumpedTo {
+		return s.Label.Pos(), ""
+	}
+	name := s.fresh("label_" + s.Label.Label.Name)
+	for _, id := range inside {
+		s.edits.replace(id, name)
+		label = name + ": "
+	}
+	return s.Stmt.Pos(), label
+}
