@@ -49,6 +49,19 @@ func List(g *gocmd.Go, q Query) (*Listing, error) {
 		options = append(options, "-test")
 	}
 	l := &Listing{g: g, query: q, marked: map[string]bool{}, named: map[string]bool{}}
+	if slices.ContainsFunc(q.Patterns, func(p string) bool { return strings.Contains(p, "...") || p == "all" || p == "work" }) {
+		// Under nugo's tag, a wildcard misses a package whose files all wait for their twins.
+		tags, _ := g.Flag("tags")
+		plain, err := g.List(q.Patterns, "-find", "-tags="+tags)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range plain {
+			if Editable(p) {
+				l.scan(p)
+			}
+		}
+	}
 	for changed := true; changed; {
 		var err error
 		if l.Packages, err = g.List(q.Patterns, options...); err != nil {
