@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // maxDimensions is the number of dimensions of an OpenCL grid.
@@ -240,8 +242,8 @@ func nest(n ast.Node) []ast.Node {
 	}
 	var inner []ast.Node
 	for _, s := range body.List {
-		if _, ok := loopBody(unlabelled(s)); ok {
-			inner = append(inner, unlabelled(s))
+		if _, ok := loopBody(syntax.Unlabelled(s)); ok {
+			inner = append(inner, syntax.Unlabelled(s))
 		}
 	}
 	if len(inner) != 1 {

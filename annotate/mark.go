@@ -7,6 +7,8 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // A Mark is a comment that is written as a directive, before its meaning is checked.
@@ -51,7 +53,7 @@ func candidates(fset *token.FileSet, file *ast.File) []Mark {
 			starts[n.Pos()] = n
 		case ast.Stmt:
 			if starts[n.Pos()] == nil {
-				starts[n.Pos()] = unlabelled(n)
+				starts[n.Pos()] = syntax.Unlabelled(n)
 			}
 		}
 		edges = append(edges, n.Pos(), n.End()-1)
@@ -66,16 +68,6 @@ func candidates(fset *token.FileSet, file *ast.File) []Mark {
 		}
 	}
 	return marks
-}
-
-func unlabelled(s ast.Stmt) ast.Stmt {
-	for {
-		l, ok := s.(*ast.LabeledStmt)
-		if !ok {
-			return s
-		}
-		s = l.Stmt
-	}
 }
 
 // Args splits what follows the name. Arguments are Go expressions, or

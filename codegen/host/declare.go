@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"go/token"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/genfile"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // declare adds the declarations of a unit, and returns an expression for its *launch.Loop.
@@ -120,7 +122,8 @@ func (w *writer) raise(panics []offload.Panic) jen.Code {
 	checks := map[string][]jen.Code{}
 	for i, p := range panics {
 		at := w.Fset.Position(p.Pos)
-		stmt := fmt.Sprintf("/*line %s:%d*/panic(%s)%s", w.LineName(at.Filename), max(at.Line, 1), w.panicValue(p), w.own())
+		line := syntax.LineMark(token.Position{Filename: w.LineName(at.Filename), Line: at.Line})
+		stmt := fmt.Sprintf("%spanic(%s)%s", line, w.panicValue(p), w.own())
 		if checks[stmt] == nil {
 			order = append(order, stmt)
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/genfile"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/source"
+	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // minVersion is the language version that generated code is written in. It is
@@ -107,10 +108,8 @@ func newWriter(f *File, output string) *writer {
 // mark returns a comment that gives the next character the position pos.
 func (w *writer) mark(pos token.Pos) string {
 	p := w.Fset.Position(pos)
-	if p.Column == 0 {
-		return fmt.Sprintf("/*line %s:%d*/", w.LineName(p.Filename), p.Line)
-	}
-	return fmt.Sprintf("/*line %s:%d:%d*/", w.LineName(p.Filename), p.Line, p.Column)
+	p.Filename = w.LineName(p.Filename)
+	return syntax.LineMark(p)
 }
 
 // own returns a comment after which code is attributed to no line of the user's.

@@ -16,6 +16,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/embedded"
 	"github.com/nugo-gpu/nugo/internal/gocmd"
 	"github.com/nugo-gpu/nugo/internal/load"
+	"github.com/nugo-gpu/nugo/internal/macro"
 	"github.com/nugo-gpu/nugo/internal/offload"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	// Deps says to translate the user's packages that the named ones import, too.
 	Deps    bool
 	Options offload.Options
+	Macros  macro.Set
 	// Scratch is a directory that outlives the use of the result.
 	Scratch string
 }
@@ -44,7 +46,7 @@ type Result struct {
 }
 
 // Translate runs every stage but the last, which the methods of Result offer.
-// Mistakes in the user's source come back as a *Refusal.
+// Mistakes in the user's source come back as a *Refusal, with a Result that has only its Listing to offer.
 func Translate(cfg Config) (*Result, error) {
 	r := &Result{Fset: token.NewFileSet(), cfg: cfg}
 	if err := r.list(); err != nil {
@@ -56,7 +58,7 @@ func Translate(cfg Config) (*Result, error) {
 	if err := supported(cfg.Go.Env); err != nil {
 		return nil, err
 	}
-	pkgs, errs, err := r.Listing.Check(r.Fset, load.Hooks{Declare: host.Declare})
+	pkgs, errs, err := r.Listing.Check(r.Fset, load.Hooks{Expand: cfg.Macros.Expand, Declare: host.Declare})
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func Translate(cfg Config) (*Result, error) {
 }
 
 func (r *Result) list() (err error) {
-	query := load.Query{Patterns: r.cfg.Patterns, Tests: r.cfg.Tests}
+	query := load.Query{Patterns: r.cfg.Patterns, Tests: r.cfg.Tests, Macros: r.cfg.Macros.Names()}
 	if r.Listing, err = load.List(r.cfg.Go, query); err != nil || !r.Listing.LacksRuntime() {
 		return err
 	}

@@ -123,6 +123,11 @@ func (l *Listing) Marked(p *gocmd.Package) bool {
 // Named reports whether the query names p, rather than a package that imports it.
 func (l *Listing) Named(p *gocmd.Package) bool { return l.named[p.Dir] }
 
+// Builds reports whether a file, named in full, is in one of the packages.
+func (l *Listing) Builds(name string) bool {
+	return slices.ContainsFunc(l.Packages, func(p *gocmd.Package) bool { return p.Dir == filepath.Dir(name) && slices.Contains(files(p), name) })
+}
+
 // LacksRuntime reports whether a package of nugo's is imported and was not found.
 func (l *Listing) LacksRuntime() bool {
 	return slices.ContainsFunc(l.Packages, func(p *gocmd.Package) bool {

@@ -9,19 +9,37 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis/unitchecker"
+
+	"github.com/nugo-gpu/nugo/annotate/quote"
+	"github.com/nugo-gpu/nugo/cmd/nugo/vet"
 	"github.com/nugo-gpu/nugo/internal/driver"
 	"github.com/nugo-gpu/nugo/internal/gocmd"
+	"github.com/nugo-gpu/nugo/internal/macro"
 )
 
-// Main runs the nugo command on os.Args, and exits.
-func Main() {
-	c := &invocation{stdout: os.Stdout, stderr: os.Stderr}
+// Main runs the nugo command on os.Args, with a directive added for each macro, and exits.
+func Main(macros ...quote.Macro) {
+	if isVetTool(os.Args[1:]) {
+		unitchecker.Main(vet.New(macros...))
+	}
+	c := &invocation{stdout: os.Stdout, stderr: os.Stderr, macros: macros}
 	os.Exit(c.main(os.Args[1:]))
+}
+
+// isVetTool reports whether the arguments are those that go vet gives its -vettool.
+func isVetTool(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	configured := strings.HasSuffix(args[len(args)-1], ".cfg") && (len(args) == 1 || strings.HasPrefix(args[0], "-"))
+	return configured || args[0] == "-V=full" || args[0] == "-flags"
 }
 
 // An invocation is one run of the command.
 type invocation struct {
 	stdout, stderr io.Writer
+	macros         macro.Set
 	scratch        string // a directory that is removed at the end
 }
 
@@ -98,10 +116,13 @@ func (c *invocation) config(line gocmd.Line) (driver.Config, error) {
 	if line.Unknown != "" {
 		return driver.Config{}, usageError(fmt.Sprintf("the flag %s is unknown or lacks its value", line.Unknown))
 	}
+	if err := c.macros.Check(); err != nil {
+		return driver.Config{}, err
+	}
 	g, err := gocmd.New(".", line.Flags)
 	if err != nil {
 		return driver.Config{}, err
 	}
 	c.scratch, err = os.MkdirTemp("", "nugo-")
-	return driver.Config{Go: g, Patterns: line.Patterns, Scratch: c.scratch}, err
+	return driver.Config{Go: g, Patterns: line.Patterns, Macros: c.macros, Scratch: c.scratch}, err
 }

@@ -1,0 +1,98 @@
+package quote
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/types"
+	"reflect"
+	"regexp"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/nugo-gpu/nugo/internal/syntax"
+)
+
+// Stmt fills in a template. Several statements become a block.
+//
+// Each name that the template itself declares is made fresh, so it cannot
+// capture a name in what fills a hole. A //nu: directive on a line of its own
+// marks the statement below it, and may have holes for its arguments.
+func Stmt(template string, vars Vars) ast.Stmt {
+	list, directives := parseStmts(template)
+	block := fill(&ast.BlockStmt{List: list}, vars, directives)
+	if len(block.List) == 1 {
+		return block.List[0]
+	}
+	return block
+}
+
+// Expr fills in a template, as Stmt does. Operands keep their grouping: $x * 2 doubles all of a + b.
+func Expr(template string, vars Vars) ast.Expr {
+	plain, directives := encode(template)
+	e, err := parser.ParseExpr(plain)
+	if err != nil {
+		panic(fmt.Sprintf("quote: %q is not an expression: %v", template, err))
+	}
+	return fill(e, vars, directives)
+}
+
+var serial atomic.Int64
+
+// Fresh returns a name that is like no other, for use in several templates. stem makes it readable.
+func Fresh(stem string) *ast.Ident {
+	return ast.NewIdent(stem + syntax.Fresh + strconv.FormatInt(serial.Add(1), 10))
+}
+
+var directiveHole = regexp.MustCompile(`\$\w+`)
+
+func fill[N ast.Node](template N, vars Vars, directives []string) N {
+	lookup := func(name string) ast.Node {
+		if vars[name] == nil {
+			panic(fmt.Sprintf("quote: nothing is bound to $%s", name))
+		}
+		return vars[name]
+	}
+	declared, fresh := syntax.Declared(template), map[string]*ast.Ident{}
+	return syntax.Copy(template, func(n, parent ast.Node, slot reflect.Type) ([]ast.Node, bool) {
+		if name, ok := hole(n, holeMark); ok {
+			return fit(name, List{lookup(name)}, slot), true
+		}
+		if name, ok := hole(n, listMark); ok {
+			list, ok := lookup(name).(List)
+			if !ok {
+				list = List{lookup(name)}
+			}
+			return fit(name, list, slot), true
+		}
+		if number, ok := hole(n, directiveMark); ok {
+			i, _ := strconv.Atoi(number) // encode wrote it
+			text := directiveHole.ReplaceAllStringFunc(directives[i], func(hole string) string {
+				return types.ExprString(fit(hole[1:], List{lookup(hole[1:])}, reflect.TypeFor[ast.Expr]())[0].(ast.Expr))
+			})
+			return fit("", List{ast.NewIdent(text)}, slot), true // a name is printed as it stands
+		}
+		id, ok := n.(*ast.Ident)
+		if sel, isField := parent.(*ast.SelectorExpr); !ok || !declared[id.Name] || isField && sel.Sel == id {
+			return nil, false
+		}
+		if fresh[id.Name] == nil {
+			fresh[id.Name] = Fresh(id.Name)
+		}
+		return []ast.Node{fresh[id.Name]}, true
+	})
+}
+
+// fit returns nodes as values of the type slot.
+func fit(name string, nodes List, slot reflect.Type) (fitted []ast.Node) {
+	for _, n := range nodes {
+		if e, ok := n.(ast.Expr); ok && slot == reflect.TypeFor[ast.Stmt]() {
+			n = &ast.ExprStmt{X: e}
+		}
+		if !reflect.TypeOf(n).AssignableTo(slot) {
+			panic(fmt.Sprintf("quote: $%s is a %T where the template needs an %s", name, n, slot))
+		}
+		fitted = append(fitted, n)
+	}
+	return fitted
+}
