@@ -144,6 +144,9 @@ func validate(e *Event) error {
 	if e.Kind == Copy && e.Dir != Upload && e.Dir != Download {
 		return fmt.Errorf("a copy's dir is %q or %q, not %q", Upload, Download, e.Dir)
 	}
+	if e.Kind != Copy && e.Dir != "" {
+		return fmt.Errorf("a %s has no dir", e.Kind)
+	}
 	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes) || outside(most>>10, e.Array) ||
 		outside(math.MaxUint16, int64(e.Device)) || e.Stream != int(int32(e.Stream))
 	for _, u := range e.Uses {

@@ -9,8 +9,8 @@ import (
 // that an event may cost, and would make every event escape to the heap.
 type line []byte
 
-// AppendJSON appends e and a newline, as encoding/json would read them back.
-func (e *Event) AppendJSON(b []byte) []byte {
+// appendJSON appends e and a newline, as encoding/json would read them back.
+func (e *Event) appendJSON(b []byte) []byte {
 	l := append(line(b), `{"kind":`...).quote(string(e.Kind))
 	l = l.text("format", e.Format).number("version", int64(e.Version))
 	l = l.number("id", e.ID).number("t", e.T).number("dur", e.Dur)

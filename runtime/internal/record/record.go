@@ -90,9 +90,9 @@ func attach(s *sink) {
 	if len(os.Args) > 0 {
 		first.Name = filepath.Base(os.Args[0])
 	}
-	b := first.AppendJSON(nil)
+	b := first.appendJSON(nil)
 	for _, d := range slices.Sorted(maps.Keys(devices)) {
-		b = (&Event{Kind: Device, Device: d, Name: devices[d]}).AppendJSON(b)
+		b = (&Event{Kind: Device, Device: d, Name: devices[d]}).appendJSON(b)
 	}
 	if s.write(b); s.err == nil {
 		sinks = append(sinks, s)
@@ -129,7 +129,7 @@ func NameDevice(device int, name string) {
 	mu.Lock()
 	defer mu.Unlock()
 	devices[device] = name
-	write((&Event{Kind: Device, Device: device, Name: name}).AppendJSON(buf[:0]))
+	write((&Event{Kind: Device, Device: device, Name: name}).appendJSON(buf[:0]))
 }
 
 // Emit records what the host did.
@@ -163,5 +163,5 @@ func Enqueued(e *Event, timer Timer) int64 {
 func appendWithPos(b []byte, e *Event) []byte {
 	placed := *e
 	placed.Pos = lines.complete(e.Pos)
-	return placed.AppendJSON(b)
+	return placed.appendJSON(b)
 }

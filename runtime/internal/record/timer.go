@@ -59,7 +59,7 @@ func (ts *timers) collect(b []byte) []byte {
 	}
 	slices.SortFunc(ts.finished, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
 	for i := range ts.finished {
-		b = ts.finished[i].AppendJSON(b)
+		b = ts.finished[i].appendJSON(b)
 	}
 	return b
 }

@@ -1,0 +1,135 @@
+package petri
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+// program returns a net in which one thread does the actions.
+func program(hw Hardware, actions ...Action) (*GPU, *Net, func(*Marking) bool) {
+	n := New()
+	g := NewGPU(n, hw)
+	todo := NewPlace[*Action](n, "program", nil)
+	for _, a := range actions {
+		todo.initial = append(todo.initial, &token{value: &a})
+	}
+	g.Interpret(NewPlace(n, "thread", nil, Dot{}), todo)
+	return g, n, func(m *Marking) bool { return len(todo.Tokens(m)) == 0 && g.Idle(m) }
+}
+
+// The paper's Figure 6: n actions on stream 0, some on streams 1 to 3, k on
+// stream 0, and more on the others, form a logical queue of n + 1 + k + 1 steps.
+func TestFigure6(t *testing.T) {
+	var actions []Action
+	for step, streams := range [][]int32{{0}, {0}, {1, 2, 1, 3}, {0}, {0}, {3, 2, 1}} {
+		for _, id := range streams {
+			actions = append(actions, Action{Op: Launch, Stream: Stream{ID: id}, Bytes: int64(step), Time: time.Second})
+		}
+	}
+	g, n, final := program(Hardware{}, actions...)
+	r := n.Start().Search(Query{Final: final, Bad: func(m *Marking) bool {
+		// Whatever runs belongs to the earliest unfinished step.
+		running := g.running.Tokens(m)
+		for _, c := range running {
+			if slices.ContainsFunc(append(g.queued.Tokens(m), running...), func(o *command) bool { return o.Bytes < c.Bytes }) {
+				return true
+			}
+		}
+		return false
+	}})
+	require.True(t, r.Complete)
+	require.Nil(t, r.Bad)
+	require.Nil(t, r.Deadlock)
+	require.Equal(t, 3, r.Bounds["running"], "the other streams run concurrently")
+
+	end, rest := n.Start().Simulate(1000)
+	require.True(t, rest)
+	require.Equal(t, 7*time.Second, end)
+}
+
+// Figures 2 and 3: a header, then chunks; only the synchronous copy holds the thread.
+func TestChunkedCopy(t *testing.T) {
+	for sync, released := range map[bool]time.Duration{true: 11 * time.Second, false: 0} {
+		n := New()
+		g := NewGPU(n, Hardware{Bandwidth: 100, Header: time.Second, Chunk: 300})
+		before, after := NewPlace(n, "before", nil, Dot{}), NewPlace[Dot](n, "after", nil)
+		map[bool]func(from, to Place[Dot], a Action){true: g.SyncCopy, false: g.Step}[sync](before, after, Action{Op: Upload, Bytes: 1000})
+		m, chunks, at := n.Start(), 0, time.Duration(-1)
+		m.Watch = func(s Step) {
+			if s.Transition == g.SendChunk {
+				chunks++
+			}
+			if at < 0 && len(after.Tokens(m)) > 0 {
+				at = s.Time
+			}
+		}
+		end, _ := m.Simulate(100)
+		require.Equal(t, []any{4, 11 * time.Second, released}, []any{chunks, end, at})
+	}
+}
+
+func TestAForgottenCopyIsADeadlock(t *testing.T) {
+	x := []Use{{Array: 1, Bytes: 8, Writes: true}}
+	actions := []Action{{Op: Declare, Uses: x}, {Op: Allocate, Uses: x}, {Op: Launch, Uses: x}, {Op: Download, Uses: x}, {Op: Read, Uses: x}}
+	_, n, final := program(Hardware{}, actions...)
+	require.Nil(t, n.Start().Search(Query{Final: final}).Deadlock)
+	_, n, final = program(Hardware{}, slices.Delete(actions, 3, 4)...)
+	require.Equal(t, []string{"declare", "allocate", "launch", "start kernel", "finish"}, n.Start().Search(Query{Final: final}).Deadlock)
+}
+
+func TestAnUnboundedQueueReachesTheLimit(t *testing.T) {
+	n := New()
+	thread := NewPlace(n, "thread", nil, Dot{})
+	NewGPU(n, Hardware{}).Step(thread, thread, Action{Op: Launch})
+	r := n.Start().Search(Query{Limit: 50})
+	require.False(t, r.Complete)
+	require.Equal(t, 50, r.States)
+	require.Greater(t, r.Bounds["queued"], 10)
+	_, rest := n.Start().Simulate(50)
+	require.False(t, rest)
+}
+
+func TestARefusedFiringChangesNothing(t *testing.T) {
+	n := New()
+	numbers := NewPlace(n, "numbers", func(v int) int64 { return int64(v % 2) }, 1, 2, 3)
+	halve := n.Add("halve", func(f *Firing) {
+		v := numbers.Take(f, f.Key())
+		if numbers.Put(f, v/2); v%2 != 0 {
+			f.Refuse("%d is odd", v)
+		}
+	}, numbers.InOut())
+	undeclared := n.Add("copy", func(f *Firing) { numbers.Put(f, 0) }, numbers.In())
+	m := n.Start()
+	require.EqualError(t, m.Fire(halve, 1), "halve is not enabled: 1 is odd")
+	require.Equal(t, []int{2, 1, 3}, numbers.Tokens(m))
+	require.NoError(t, m.Fire(halve, 0))
+	require.Equal(t, []int{1, 3, 1}, numbers.Tokens(m))
+	require.ErrorContains(t, m.Fire(halve, 0), `no token on "numbers"`)
+	require.PanicsWithValue(t, `petri: "copy" has no arc for its use of "numbers"`, func() { _ = m.Fire(undeclared, 1) })
+}
+
+func TestSpansAgreeWithBytes(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		var set spans
+		var bytes [24]bool
+		for range 12 {
+			lo := rapid.Int64Range(0, 24).Draw(r, "lo")
+			s := span{lo, rapid.Int64Range(lo, 24).Draw(r, "hi")}
+			gap, missing := set.missing(s)
+			require.Equal(r, slices.Contains(bytes[s.lo:s.hi], false), missing, fmt.Sprint(set, s))
+			require.False(r, missing && slices.Contains(bytes[gap.lo:gap.hi], true))
+			add := rapid.Bool().Draw(r, "add")
+			if set = set.without(s); add {
+				set = set.with(s)
+			}
+			for i := s.lo; i < s.hi; i++ {
+				bytes[i] = add
+			}
+		}
+	})
+}
