@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,8 +13,6 @@ import (
 	"reflect"
 	"slices"
 
-	"golang.org/x/tools/go/gcexportdata"
-
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/genfile"
@@ -23,8 +20,8 @@ import (
 	"github.com/nugo-gpu/nugo/internal/source"
 )
 
-// check parses and type-checks a package. imported collects what it reads from export data.
-func (p *program) check(listed *gocmd.Package, imported map[string]*types.Package) (*Package, error) {
+// check parses and type-checks a package. compiled imports those that are not checked from source.
+func (p *program) check(listed *gocmd.Package, compiled types.Importer) (*Package, error) {
 	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}}, Listed: listed, Text: map[*ast.File][]byte{}}
 	for _, name := range files(listed) {
 		if err := p.parse(pkg, name); err != nil {
@@ -36,7 +33,7 @@ func (p *program) check(listed *gocmd.Package, imported map[string]*types.Packag
 		return pkg, nil
 	}
 
-	conf := types.Config{Importer: &importer{p, listed, imported}, Sizes: types.SizesFor("gc", p.g.Env.GOARCH)}
+	conf := types.Config{Importer: &imports{p, listed, compiled}, Sizes: types.SizesFor("gc", p.g.Env.GOARCH)}
 	if m := listed.Module; m != nil {
 		conf.GoVersion = "go" + cmp.Or(m.GoVersion, "1.16") // the go command's reading of no go line
 	}
@@ -155,55 +152,4 @@ func (p *program) cgo(listed *gocmd.Package, conf *types.Config) ([]*ast.File, e
 		}
 	}
 	return nil, errors.Join(fmt.Errorf("cgo failed on %s", listed.Path()), compiled[0].Err())
-}
-
-type importer struct {
-	*program
-	from     *gocmd.Package
-	imported map[string]*types.Package
-}
-
-func (im *importer) Import(path string) (*types.Package, error) {
-	id := path
-	if mapped, ok := im.from.ImportMap[path]; ok {
-		id = mapped
-	}
-	switch pkg := im.imported[id]; {
-	case path == "unsafe":
-		return types.Unsafe, nil
-	case im.eager[id] != nil:
-		return im.eager[id].Types, nil
-	case pkg != nil && pkg.Complete():
-		return pkg, nil
-	case im.exports[id] == "":
-		return im.uncompiled(id)
-	}
-	file, err := os.Open(im.exports[id])
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	r, err := gcexportdata.NewReader(bufio.NewReader(file))
-	if err != nil {
-		return nil, err
-	}
-	pkg, err := gcexportdata.Read(r, im.fset, im.imported, id)
-	if err != nil {
-		return nil, fmt.Errorf("%w; install nugo again with %s", err, im.g.Env.GOVERSION)
-	}
-	return pkg, nil
-}
-
-// uncompiled imports a package that only generated declarations name, such as cgo's runtime/cgo.
-func (im *importer) uncompiled(id string) (*types.Package, error) {
-	built, err := im.g.List([]string{id}, "-export")
-	if err != nil {
-		return nil, err
-	}
-	if built[0].Export == "" {
-		return nil, errors.Join(fmt.Errorf("%s has no export data", id), built[0].Err())
-	}
-	other := *im.program
-	other.exports = map[string]string{id: built[0].Export}
-	return (&importer{&other, &gocmd.Package{}, im.imported}).Import(id)
 }

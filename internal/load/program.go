@@ -73,9 +73,9 @@ func (l *Listing) Check(fset *token.FileSet, hooks Hooks) ([]*Package, diag.List
 	}
 
 	var between diag.List
-	imported := map[string]*types.Package{}
+	compiled := p.compiled()
 	for _, listed := range eager {
-		pkg, err := p.check(listed, imported)
+		pkg, err := p.check(listed, compiled)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -156,7 +156,7 @@ func (p *program) prepare(pkgs []*gocmd.Package) (eager []*gocmd.Package, err er
 // dependency checks a package that marked code calls. It reads export data
 // afresh, since reading completes packages that other goroutines may be looking at.
 func (p *program) dependency(listed *gocmd.Package) (*source.Package, error) {
-	pkg, err := p.check(listed, map[string]*types.Package{})
+	pkg, err := p.check(listed, p.compiled())
 	if err != nil {
 		return nil, err
 	}

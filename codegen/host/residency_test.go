@@ -1,0 +1,101 @@
+package host_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nugo-gpu/nugo/codegen/host"
+	"github.com/nugo-gpu/nugo/internal/driver"
+	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// unit stands in for the translator, so that this test fixes which memory is
+// an operand: each slice that the loop's body names, and each struct, in place.
+func unit(info *types.Info, loop *ast.RangeStmt) *offload.Unit {
+	p := &plan.Plan{}
+	u := &offload.Unit{Instances: []*offload.Instance{{Plan: p}}}
+	for n := range ast.Preorder(loop.Body) {
+		id, _ := n.(*ast.Ident)
+		v, ok := info.Uses[id].(*types.Var)
+		if !ok || v.IsField() || v.Pos() > loop.Pos() {
+			continue
+		}
+		root, path := offload.Root{Kind: offload.Copied, Var: v}, plan.Path{Root: len(u.Roots)}
+		switch v.Type().Underlying().(type) {
+		case *types.Slice:
+			p.Operands = append(p.Operands, plan.Operand{Kind: plan.Slice, Path: path})
+		case *types.Struct:
+			root.Kind, p.Operands = offload.Shared, append(p.Operands, plan.Operand{Kind: plan.InPlace, Path: path})
+		}
+		u.Roots = append(u.Roots, root)
+	}
+	u.Roots = append(u.Roots, offload.Root{Kind: offload.Range, Expr: loop.X})
+	return u
+}
+
+func TestResidency(t *testing.T) {
+	program, pkgs, err := driver.Load("testdata/residency", ".")
+	require.NoError(t, err)
+	pkg := pkgs[0]
+	file := &host.File{Fset: program.FileSet(), Package: pkg, Syntax: pkg.Files[0], LineName: func(name string) string { return name }}
+	file.Text, err = os.ReadFile(file.Name())
+	require.NoError(t, err)
+	for n := range ast.Preorder(file.Syntax) {
+		if stmt, ok := n.(*ast.RangeStmt); ok && pkg.Directives.Loops[stmt] != nil {
+			file.Loops = append(file.Loops, host.Loop{Loop: pkg.Directives.Loops[stmt], Unit: unit(pkg.Info, stmt)})
+		}
+	}
+	text, errs := file.Overlay()
+	require.Empty(t, errs)
+
+	got := residencyByLine(t, file.Name(), text)
+	for i, line := range strings.Split(string(file.Text), "\n") {
+		var want []string
+		if m := regexp.MustCompile(`// ((?: ?(?:sync|scope|defer|operand))+)$`).FindStringSubmatch(line); m != nil {
+			want = strings.Fields(m[1])
+		}
+		assert.ElementsMatch(t, want, got[i+1], "line %d: %s", i+1, line)
+	}
+}
+
+func residencyByLine(t *testing.T, name string, text []byte) map[int][]string {
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, "out.go", text, 0)
+	require.NoError(t, err)
+	found := map[int][]string{}
+	ast.PreorderStack(syntax, nil, func(n ast.Node, stack []ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		if !ok || id.Name != "nu_scope" || fset.Position(id.Pos()).Filename != name {
+			return true
+		}
+		at, what := id.Pos(), ""
+		switch outer := stack[len(stack)-3].(type) {
+		case *ast.ExprStmt:
+			what = "sync"
+		case *ast.CompositeLit:
+			what = "scope"
+		case *ast.BinaryExpr:
+			what = "operand"
+		case *ast.DeferStmt:
+			what = "defer"
+			if body := stack[1].(*ast.FuncDecl).Body; body.List[1] == outer {
+				at = body.Lbrace
+			}
+		default:
+			return true
+		}
+		found[fset.Position(at).Line] = append(found[fset.Position(at).Line], what)
+		return true
+	})
+	return found
+}
