@@ -146,7 +146,7 @@ func TestMentionsPassesOverOrdinaryComments(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"//nu:work(16, 16) fma", "//nu:work on=a split=func() int { return n }()", "// nu: wrok", "//nu:pack m.data `",
-		"//nu:permute j i", "/* nu:tile 4 */", "//nu:", "//nu:unroll 1e400", "//nu:dmine )(", "//nu:work =", "// nu work (",
+		"//nu:permute j i", "/* nu:tile 4 */", "//nu:", "//nu:unroll 1e400", "//nu:dmine )(", "//nu:work =", "// nu work (", "//nu:_",
 	} {
 		f.Add(seed)
 	}

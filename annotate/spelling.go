@@ -16,7 +16,7 @@ var (
 func Builtin(name string) bool { return slices.Contains(directives, name) }
 
 // resemblance matches a directive and its near misses: the prefix, the name, the rest.
-var resemblance = regexp.MustCompile(`(?is)^((?:///?|/\*+)[ \t]*(?:nu|nugo|un)(?:[ \t]*[:：.;=_-]+[ \t]*|[ \t]+))([\pL\pN_]*)(.*)$`)
+var resemblance = regexp.MustCompile(`(?is)^((?:///?|/\*+)[ \t]*(?:nu|nugo|un)(?:[ \t]*[:：.;=-]+[ \t]*|[ \t]+|_))([\pL\pN_]*)(.*)$`)
 
 // A comment is the text of something that is, or resembles, a directive.
 type comment struct {

@@ -230,8 +230,8 @@ func (s *site) splice() {
 	for _, e := range s.replaced {
 		s.edits.add(e)
 	}
-	s.edits.insert(s.Stmt.End(), fmt.Sprintf("; if %s != nil { %s%s%s } } }", check,
-		assignment(s.results.copies, "=", s.results.originals), s.mark(s.Stmt.Pos()), render(jen.Id(check).Dot("Verify").Call(s.roots...))))
+	s.edits.insert(s.Stmt.End(), fmt.Sprintf("; if %s != nil { %s%s } } }", check,
+		assignment(s.results.copies, "=", s.results.originals), render(jen.Id(check).Dot("Verify").Call(s.roots...))))
 }
 
 // relabel returns where the launch starts, and any new label for the original loop.

@@ -43,7 +43,9 @@ func (c *invocation) build(verb string, args []string, budget *time.Duration) er
 		if err != nil {
 			return err
 		}
-		program = programName(r.Listing, line.Patterns)
+		if verb == "run" {
+			program = programName(r.Listing, line.Patterns)
+		}
 	}
 	flags, err := c.goFlags(cfg.Go, line)
 	if err != nil {

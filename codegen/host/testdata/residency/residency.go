@@ -99,8 +99,8 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 			s++
 		}
 	}
-end:
-	use() // sync
+end: // sync
+	use()
 	return s
 }
 
