@@ -2,11 +2,14 @@
 # make test    run all the tests
 # make lint    check formatting, run the linters, and cross-compile
 # make dist    build archives of the command for Linux, macOS and Windows, in dist/
+# make fuzz    compare 10,000 random loops with plain Go, and fuzz the directive parser (hours)
+# make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
 
-.PHONY: demo test lint dist
+.PHONY: demo test lint dist fuzz drivers
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nugo-tools
 GOLANGCI := PATH="$(CURDIR)/bin/lint/bin:$$PATH" golangci-lint
 
 demo:
@@ -30,6 +33,26 @@ lint: $(WEB)/node_modules
 
 dist:
 	go run ./internal/dist
+
+fuzz:
+	@.ci/need driver oclgrind
+	go test -run '^$$' -fuzz FuzzParse -fuzztime 1m ./annotate
+	go run ./internal/difftest/fuzz $(FUZZ)
+	go run ./internal/difftest/fuzz -seed 100000 -n 500 -modes oclgrind,oclgrind-gpu
+
+drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
+	@.ci/need driver
+	go run ./internal/conformance/conform -schedule cpu,gpu \
+		-drivers ",$(TOOLS)/pocl7/etc/OpenCL/vendors,$(TOOLS)/intel/etc/OpenCL/vendors" testdata/conformance
+
+# Drivers and peers from conda-forge.
+$(TOOLS)/pocl7: PACKAGE = pocl-cpu=7.1
+$(TOOLS)/intel: PACKAGE = intel-opencl-rt
+$(TOOLS)/numba: PACKAGE = numba
+$(TOOLS)/cuda: PACKAGE = cuda-nvcc-tools
+$(TOOLS)/%:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install $(PACKAGE) from conda-forge."; exit 1; }
+	micromamba create -y -q -p "$@" -c conda-forge $(PACKAGE)
 
 # What the tests of the trace viewer need.
 $(WEB)/node_modules: $(WEB)/package-lock.json

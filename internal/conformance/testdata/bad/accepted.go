@@ -1,0 +1,4 @@
+// conform: refuse
+package main
+
+func main() {}
