@@ -4,6 +4,9 @@ package launch
 import (
 	"unsafe"
 
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/engine"
+	"github.com/nugo-gpu/nugo/runtime/internal/threads"
 	"github.com/nugo-gpu/nugo/runtime/nu"
 )
 
@@ -24,32 +27,64 @@ type Code struct {
 }
 
 // A Frame holds the arguments of the work-items that run on goroutines.
-type Frame struct {
-	Words []uint64
-	Mem   []unsafe.Pointer
-}
+type Frame engine.Frame
 
 // Fault reports a failed check. The lowest iteration wins.
-func (f *Frame) Fault(iteration int64, check int, x, y int64) { panic("unimplemented") }
+func (f *Frame) Fault(iteration int64, check int, x, y int64) {
+	(*engine.Frame)(f).Fault(iteration, check, x, y)
+}
 
 // Print reports a println statement.
-func (f *Frame) Print(iteration int64, statement int, args ...uint64) { panic("unimplemented") }
+func (f *Frame) Print(iteration int64, statement int, args ...uint64) {
+	(*engine.Frame)(f).Print(iteration, statement, args)
+}
 
 // An Arg is a root: a pointer to a variable that the loop captures.
-type Arg struct{ p any }
+type Arg struct{ root engine.Root }
+
+// never is false, but escape analysis cannot know that.
+var (
+	never bool
+	sink  any
+)
 
 // Copy passes a variable made for this launch. It stays on the caller's stack; what it refers to does not.
-func Copy[T any](p *T) Arg { return Arg{p} }
+func Copy[T any](p *T) Arg {
+	if never {
+		sink = *p
+	}
+	// The detour through an integer hides p from escape analysis. The result is
+	// a true pointer again, so it is adjusted if the stack moves.
+	address := uintptr(unsafe.Pointer(p))
+	return Arg{engine.Root{Type: (*T)(nil), Ptr: *(*unsafe.Pointer)(unsafe.Pointer(&address)), Copied: true}}
+}
 
 // Share passes one of the user's variables, which other pointers may reach.
-func Share[T any](p *T) Arg { return Arg{p} }
+func Share[T any](p *T) Arg {
+	if never {
+		sink = p
+	}
+	return Arg{engine.Root{Type: (*T)(nil), Ptr: unsafe.Pointer(p)}}
+}
+
+func rootsOf(args []Arg) []engine.Root {
+	return unsafe.Slice((*engine.Root)(unsafe.Pointer(unsafe.SliceData(args))), len(args))
+}
 
 // A Loop is a marked loop or an explicit kernel.
-type Loop struct{}
+type Loop struct{ loop engine.Loop }
 
 // New returns a loop. It does no work until the first launch. globals are the
 // addresses of the package variables that the loop uses.
-func New(instances []Code, globals ...any) *Loop { return &Loop{} }
+func New(instances []Code, globals ...any) *Loop {
+	l := &Loop{engine.Loop{Globals: globals}}
+	for _, c := range instances {
+		// The two Frames are one type under two names.
+		steps := *(*[][]func(*engine.Frame, int64))(unsafe.Pointer(&c.Steps))
+		l.loop.Codes = append(l.loop.Codes, engine.Code{Plan: c.Plan, Sources: c.Sources, Steps: steps, Merge: c.Merge, Raise: c.Raise})
+	}
+	return l
+}
 
 // Options are a launch's clauses and surroundings. The zero value is the default.
 type Options struct {
@@ -61,24 +96,58 @@ type Options struct {
 
 // Run runs the loop. If it returns false, the caller must run the original
 // loop, and then call Verify; the scope has been synchronised.
-func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) { return false, nil }
+func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
+	// Passing on the stream by value keeps the scope, which is beside it, from escaping.
+	var stream device.Stream
+	if o.On != nil {
+		stream = device.Stream(*o.On)
+	}
+	done, c, failure := l.loop.Run((*engine.Scope)(o.Scope), stream, o.Split, rootsOf(roots))
+	if failure != nil {
+		panic((*nu.Error)(failure))
+	}
+	return done, (*Check)(c)
+}
 
 // A Check holds what a device computed under NU_CHECK=1. It is nil otherwise.
-type Check struct{}
+type Check engine.Check
 
 // Verify compares c with what the original loop left. roots are as for Run,
 // with the copies of results brought up to date. Generated code calls it only if c is not nil.
-func (c *Check) Verify(roots ...Arg) {}
+func (c *Check) Verify(roots ...Arg) {
+	if failure := (*engine.Check)(c).Verify(rootsOf(roots)); failure != nil {
+		panic((*nu.Error)(failure))
+	}
+}
 
 // Launch starts an explicit kernel. roots are Copy of each of the launcher's
 // arguments. With no device, it calls bind once, with the arrays on the host:
 // bind calls Read or Write on each and returns the body of a thread.
-func (l *Loop) Launch(c nu.Config, bind func() func(nu.Thread), roots ...Arg) error { return nil }
+func (l *Loop) Launch(c nu.Config, bind func() func(nu.Thread), roots ...Arg) error {
+	bindThreads := func() func(*threads.Thread) {
+		body := bind()
+		return func(t *threads.Thread) { body(nu.Thread(threads.HandleOf(t))) }
+	}
+	if failure := l.loop.Launch((*engine.Config)(&c), bindThreads, rootsOf(roots)); failure != nil {
+		return (*nu.Error)(failure)
+	}
+	return nil
+}
 
 // A Scope keeps plain slices on the device from loop to loop within one call of a function.
 // The zero value is ready, and stays on the caller's stack.
-type Scope struct{}
+type Scope engine.Scope
 
 // Sync brings every slice up to date on the host, and forgets the device's copies.
 // It costs almost nothing when there are none.
-func (s *Scope) Sync() {}
+func (s *Scope) Sync() {
+	if *s != (Scope{}) {
+		s.sync()
+	}
+}
+
+func (s *Scope) sync() {
+	if err := (*engine.Scope)(s).Sync("the host may use it next"); err != nil {
+		panic(&nu.Error{Op: "copying slices back", Err: err})
+	}
+}

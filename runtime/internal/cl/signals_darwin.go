@@ -1,0 +1,18 @@
+//go:build !nuhost && (amd64 || arm64)
+
+package cl
+
+import (
+	"runtime"
+
+	"github.com/ebitengine/purego"
+)
+
+// sigaction fails only for signals that nobody can handle.
+func sigaction(n int, set, get *action) {
+	if fn := symbol(purego.RTLD_DEFAULT, "sigaction"); fn != 0 {
+		invoke(fn, []uintptr{uintptr(n), heap(set), heap(get)})
+	}
+	runtime.KeepAlive(set)
+	runtime.KeepAlive(get)
+}

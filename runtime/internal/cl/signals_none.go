@@ -1,0 +1,5 @@
+//go:build nuhost || !(linux || darwin) || !(amd64 || arm64)
+
+package cl
+
+func sigaction(int, *action, *action) {}

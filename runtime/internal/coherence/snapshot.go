@@ -1,0 +1,6 @@
+//go:build !race
+
+package coherence
+
+// Snapshot copies the user's memory.
+func Snapshot(dst, src []byte) { copy(dst, src) }

@@ -1,0 +1,163 @@
+package coherence
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
+)
+
+// A Use is what one launch does with one operand. Before the launch come
+// [Begin], Pin for every use, then Prepare for each; after it, Commit.
+type Use struct {
+	Region      *Region
+	Name, Pos   string
+	Read, Write Span
+	// Dense says that every byte of Write is written.
+	Dense bool
+	// Bare says that the kernel takes no offset, so that the region must start its buffer.
+	Bare bool
+	// Whole says that the launch is not a piece of a cut loop.
+	Whole bool
+
+	// Prepare sets these: the buffer, and where the region starts in it.
+	Mem    device.Mem
+	Offset int64
+
+	buffer *device.Buffer // nil if the region is used in place
+}
+
+// epoch numbers the launches.
+var epoch uint64
+
+// Begin starts a launch. Regions that earlier ones pinned may now be evicted.
+func Begin() { epoch++ }
+
+// Pin keeps the region on the device until the next Begin.
+func (u *Use) Pin() { u.Region.epoch, u.Region.name = epoch, u.Name }
+
+// Prepare makes what the launch needs current on q's device, and orders q's next command after other uses.
+func (u *Use) Prepare(q *device.Queue) (err error) {
+	r, d := u.Region, q.Device
+	r.pos = u.Pos
+	if u.buffer = nil; d.Shared && (!u.Bare || r.address%d.HostAlign() == 0) {
+		err = u.inPlace(q)
+	} else {
+		err = u.replicate(q)
+	}
+	r.pos = ""
+	if err == nil {
+		err = r.order(q, u.buffer, u.Read, false)
+	}
+	if err == nil {
+		err = r.order(q, u.buffer, u.Write, true)
+	}
+	return err
+}
+
+func (u *Use) inPlace(q *device.Queue) (err error) {
+	r, d := u.Region, q.Device
+	if len(r.replicas) > 0 || len(r.landings) > 0 {
+		if err := r.home(r.all(), false, "a device uses the host's memory", device.Ticket.Block); err != nil {
+			return err
+		}
+	}
+	i := slices.IndexFunc(r.views, func(v view) bool { return v.device == d })
+	if i < 0 {
+		i, r.views = len(r.views), append(r.views, view{device: d})
+		if record.On() {
+			r.emit(record.Alloc, r.all(), "", func(e *record.Event) { e.Device, e.Shared = d.Index, true })
+		}
+	}
+	if d.Flat && !u.Bare {
+		var start uintptr
+		u.Mem, start, err = q.Anchor()
+		u.Offset = r.address - int64(start)
+		return err
+	}
+	v, align := &r.views[i], d.HostAlign()
+	if v.mem == (device.Mem{}) {
+		v.pad = r.address % align
+		v.mem, err = d.View(uintptr(r.address-v.pad), (v.pad+r.size+align-1)&^(align-1))
+	}
+	u.Mem, u.Offset = v.mem, v.pad
+	return err
+}
+
+// Footprint returns the device memory that a region of this size takes, at most.
+func Footprint(size int64) int64 { return device.Round(size + 16) }
+
+func (u *Use) replicate(q *device.Queue) (err error) {
+	r := u.Region
+	// Kernels count on device addresses that equal the host's modulo 8.
+	pad := r.address % 8
+	if u.Bare {
+		pad = 0
+	}
+	rep := r.replicaOn(q.Device)
+	if rep != nil && rep.pad != pad {
+		if err := r.evict(q.Device, "the kernel needs it aligned otherwise"); err != nil {
+			return err
+		}
+		rep = nil
+	}
+	if rep == nil {
+		if rep, err = r.newReplica(q, pad); err != nil {
+			return err
+		}
+	}
+	u.buffer, u.Mem, u.Offset = rep.buffer, rep.buffer.Mem, pad
+	const reads, partly = "the device reads it, and the host's copy is newer", "the device writes only part of it, and must keep the rest"
+	// The rest of an array that is mostly needed will be needed soon, and one copy is cheaper than three.
+	if most := u.Read.Hull(u.Write); r.isArray && u.Whole && len(rep.valid) == 0 && most.Len() > r.size/2 && (!u.Dense || u.Write != r.all()) {
+		if err := r.upload(q, rep, r.all(), reads); err != nil {
+			return err
+		}
+	}
+	if !u.Dense && u.Write.Overlaps(Span{u.Read.Lo - 1, u.Read.Hi + 1}) && !u.Read.IsEmpty() {
+		return r.upload(q, rep, u.Read.Hull(u.Write), reads)
+	}
+	if err = r.upload(q, rep, u.Read, reads); err == nil && !u.Dense {
+		err = r.upload(q, rep, u.Write, partly)
+	}
+	return err
+}
+
+// Commit records the use by q's newest command.
+func (u *Use) Commit(q *device.Queue) {
+	r := u.Region
+	r.note(q.Last(), u.buffer, u.Read, false)
+	r.note(q.Last(), u.buffer, u.Write, true)
+	var rep *replica
+	if u.buffer == nil {
+		q.Hold(unsafe.Pointer(unsafe.SliceData(r.memory())), r.size)
+	} else {
+		rep = r.replicaOn(q.Device)
+	}
+	if u.Write.IsEmpty() {
+		return
+	}
+	if rep != nil {
+		rep.writer = q
+	}
+	r.written(rep, u.Write, u.Dense)
+}
+
+// Describe appends the use as the trace has it.
+func (u *Use) Describe(to []record.Use) []record.Use {
+	add := func(mode string, s Span) {
+		if !s.IsEmpty() {
+			to = append(to, record.Use{Array: u.Region.id, Name: u.Name, Mode: mode, Offset: s.Lo, Bytes: s.Len()})
+		}
+	}
+	if u.Dense || u.Read.Hull(u.Write) != u.Write {
+		add(record.In, u.Read)
+	}
+	if u.Dense {
+		add(record.Out, u.Write)
+	} else {
+		add(record.InOut, u.Write)
+	}
+	return to
+}

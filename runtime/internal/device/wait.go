@@ -1,0 +1,104 @@
+package device
+
+import "github.com/nugo-gpu/nugo/runtime/internal/record"
+
+// Wait waits for the command, and gives up Mu meanwhile.
+func (t Ticket) Wait(why string) error { return t.wait(why, true) }
+
+// Block waits for the command, and keeps Mu.
+func (t Ticket) Block(why string) error { return t.wait(why, false) }
+
+func (t Ticket) wait(why string, unlock bool) error {
+	if t.Done() {
+		return nil
+	}
+	q, api := t.Queue, t.Queue.Device.api
+	if q.Device.lost != nil {
+		// Even so, the caller must not go on while the device may write its memory.
+		return q.fail(nil)
+	}
+	c := q.command(t.number)
+	event, id := c.event, c.id
+	var start int64
+	if record.On() {
+		start = record.Now()
+	}
+	// Another goroutine may retire the command while the lock is free.
+	unlock = unlock && api.RetainEvent(event) == nil
+	if unlock {
+		Mu.Unlock()
+	}
+	err := api.Wait(event)
+	if unlock {
+		api.ReleaseEvent(event)
+		Mu.Lock()
+	}
+	if err != nil {
+		return q.fail(err)
+	}
+	if record.On() {
+		record.Emit(&record.Event{Kind: record.Wait, Device: q.Device.Index, After: []int64{id}, Dur: record.Now() - start, Why: why})
+	}
+	q.retire(t.number)
+	return nil
+}
+
+// Poll is like Done, but asks the driver.
+func (t Ticket) Poll() bool {
+	if t.Done() {
+		return true
+	}
+	q := t.Queue
+	c := q.command(t.number)
+	// An error will be met again by whoever waits.
+	if done, err := q.Device.api.Finished(c.event); !done || err != nil {
+		return false
+	}
+	if record.On() {
+		record.Emit(&record.Event{Kind: record.Wait, Device: q.Device.Index, After: []int64{c.id}, Why: "found finished"})
+	}
+	q.retire(t.number)
+	return true
+}
+
+// retire forgets the commands up to number, which have ended.
+func (q *Queue) retire(number uint64) {
+	d := q.Device
+	for ; q.done < number; q.done++ {
+		c := q.command(q.done + 1)
+		d.api.ReleaseEvent(c.event)
+		q.weight -= c.weight
+		clear(c.holds)
+		c.holds, c.weight = c.holds[:0], 0
+	}
+	if d.signals != nil {
+		d.signals.Restore()
+		if q.done == q.issued {
+			d.signals = nil
+		}
+	}
+}
+
+// Pace starts q's commands, and keeps the host from running so far ahead that
+// they pile up. It may give up Mu.
+func (q *Queue) Pace() error {
+	const maxCommands, maxWeight = 512, 512 << 20
+	if err := q.Flush(); err != nil {
+		return err
+	}
+	if n := q.issued - q.done; n >= maxCommands || n >= 8 && q.weight >= maxWeight {
+		return Ticket{q, q.done + n/2}.Wait("the host is far ahead of the device")
+	}
+	return nil
+}
+
+// Finish waits for all that q has been asked to do. It gives up Mu meanwhile.
+func (q *Queue) Finish(why string) error {
+	var room [8]Ticket
+	for _, t := range append(append(room[:0], q.after...), q.Last()) {
+		if err := t.Wait(why); err != nil {
+			return err
+		}
+	}
+	return nil
+}

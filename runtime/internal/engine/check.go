@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+)
+
+// A Check holds what an isolated launch computed, until the original loop has run.
+type Check struct {
+	in         *instance
+	where      string
+	fault      *plan.Fault
+	state      []uint64
+	magnitudes []float64
+	terms      int64
+	outputs    []placed
+}
+
+// placed is an output, and where the program has the same elements.
+type placed struct {
+	output
+	home    unsafe.Pointer
+	onStack *source // if not nil, home must be found again
+}
+
+// newCheck takes what r, which is isolated, has computed. The outputs share the clones' memory.
+func (r *run) newCheck() *Check {
+	c := &Check{in: r.instance, where: "on goroutines", fault: r.fault, state: slices.Clone(r.state), magnitudes: r.magnitudes, terms: r.cost}
+	if d := r.pieces[0].device; d != nil {
+		c.where = "on " + d.Name
+	}
+	for k := range r.ops {
+		o, use := &r.ops[k], &r.pieces[0].variant.Uses[k]
+		var written span
+		for i := range r.pieces {
+			written = written.Hull(r.pieces[i].touches[k].write)
+		}
+		switch {
+		case written.IsEmpty():
+		case o.Kind == plan.Rows:
+			for _, s := range r.tables.gathered {
+				if int(s.operand) == k {
+					name := fmt.Sprintf("%s[%d]", r.ops[k-1].Name, s.entry)
+					c.outputs = append(c.outputs, placed{output: output{name, 0, o.Elem, use, bytesAt(unsafe.Add(o.base, s.offset), s.size)}, home: s.home})
+				}
+			}
+		case o.Kind == plan.InPlace:
+			p := placed{output: output{o.Name, -1, o.Elem, use, bytesAt(o.base, o.size)}, home: o.home}
+			if o.onStack {
+				p.onStack = o.source
+			}
+			c.outputs = append(c.outputs, p)
+		default:
+			first, end := written.Lo/o.Elem, (written.Hi+o.Elem-1)/o.Elem
+			data := bytesAt(o.base, o.size)[first*o.Elem : end*o.Elem]
+			c.outputs = append(c.outputs, placed{output: output{o.Name, first, o.Elem, use, data}, home: unsafe.Add(o.home, first*o.Elem)})
+		}
+	}
+	return c
+}
+
+// Verify compares c with what the original loop left in the roots.
+func (c *Check) Verify(roots []Root) *Failure {
+	in := c.in
+	if f := c.fault; f != nil {
+		check := &in.Checks[f.Check]
+		return in.failure(fmt.Errorf("NU_CHECK: it panics %s (%s: %s), but not in plain Go", c.where, check.Pos, check.Message(f.X, f.Y)))
+	}
+	var d *difference
+	for i := 0; d == nil && i < len(c.outputs); i++ {
+		o := &c.outputs[i]
+		want := make([]byte, len(o.data))
+		if o.onStack != nil {
+			copy(want, bytesAt(o.onStack.find(roots), int64(len(want))))
+		} else {
+			coherence.Snapshot(want, bytesAt(o.home, int64(len(want))))
+		}
+		d = o.compare(want)
+	}
+	if d == nil {
+		want := make([]uint64, len(in.results))
+		for i := range in.results {
+			want[i] = in.results[i].bits(in.results[i].find(roots))
+		}
+		d = in.compareResults(c.state, want, c.magnitudes, c.terms)
+	}
+	if d == nil {
+		return nil
+	}
+	return in.failure(errors.New("NU_CHECK: " + d.describe(c.where, "in plain Go") + "; are the iterations independent?"))
+}

@@ -1,0 +1,245 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+)
+
+// A piece is a range of the outermost loop's iterations, and how it will run.
+type piece struct {
+	first, count int64
+	device       *device.Device // nil for goroutines
+
+	tried   int // how many candidates pick has looked at
+	variant *variant
+	vals    []plan.Interval
+	touches []touch // for each operand
+	kernels []*device.Kernel
+
+	queue               *device.Queue
+	last                device.Ticket // the last of its commands, but for downloads
+	records, fault, log device.Mailbox
+}
+
+// A touch is the bytes of an operand that a piece may read and write.
+type touch struct {
+	read, write span
+	dense       bool
+}
+
+func (t touch) all() span { return t.read.Hull(t.write) }
+
+func (p *piece) reset(first, count int64, d *device.Device) {
+	p.first, p.count, p.device, p.tried = first, count, d, 0
+}
+
+// number returns the value of a node that is a size.
+func (p *piece) number(n plan.Node) int64 {
+	if v := p.vals[n]; !v.IsEmpty() {
+		return max(v.Hi, 0)
+	}
+	return 0
+}
+
+func (p *piece) scratch() (total, largest int64) {
+	for _, n := range p.variant.Scratch {
+		size := min(p.number(n), 1<<56)
+		total, largest = total+size, max(largest, size)
+	}
+	return total, largest
+}
+
+// candidate returns the nth variant to consider, which may be nil: the tuned one, then the plan's.
+func (r *run) candidate(n int, d *device.Device) *variant {
+	target := plan.Host
+	if d != nil {
+		target = d.Target()
+	}
+	switch {
+	case r.trial != nil:
+		if n == 0 {
+			return r.trial.variant
+		}
+	case n == 0:
+		if d != nil && r.grid == nil {
+			return r.tuning(d).winner(r.sizeClass())
+		}
+	case r.grid != nil || r.variants[n-1].Target == target && !r.variants[n-1].Trial:
+		return r.variants[n-1]
+	}
+	return nil
+}
+
+// pick moves p on to the next variant that can run it. If there is none, the
+// error is a refusal unless the device is to blame.
+func (r *run) pick(p *piece) error {
+	var unable error
+	refused := refusal("it has no variant for this device")
+	for p.tried <= len(r.variants) {
+		v := r.candidate(p.tried, p.device)
+		if p.tried++; v == nil {
+			continue
+		}
+		r.evaluate(p, v)
+		if why := r.objection(p); why != "" {
+			refused = refusal(why)
+		} else if err := r.inability(p); err != nil {
+			unable = cmp.Or(err, unable)
+		} else {
+			return nil
+		}
+	}
+	if unable != nil {
+		return unable
+	}
+	return refused
+}
+
+func (r *run) evaluate(p *piece, v *variant) {
+	inputs := plan.Inputs{Params: r.values, First: p.first, Count: p.count}
+	if p.device != nil {
+		inputs.Units = p.device.Units
+	} else {
+		inputs.Units = int64(runtime.GOMAXPROCS(0))
+	}
+	p.variant, p.vals, p.touches = v, resize(p.vals, len(v.Program)+1), resize(p.touches, len(r.ops))
+	v.Program.Eval(p.vals, &inputs)
+	for k := range r.ops {
+		o, use := &r.ops[k], &v.Uses[k]
+		bytes := func(n plan.Node) span {
+			value := p.vals[n].Meet(plan.Interval{Lo: 0, Hi: o.size - 1})
+			switch {
+			case n != 0 && (r.grid != nil || o.Kind == plan.Rows):
+				return span{Hi: o.size}
+			case value.IsEmpty():
+				return span{}
+			}
+			return span{Lo: value.Lo, Hi: value.Hi + 1}
+		}
+		dense := use.Dense != 0 && p.vals[use.Dense].Holds() && r.grid == nil && o.Kind != plan.Rows
+		p.touches[k] = touch{bytes(use.Read), bytes(use.Write), dense}
+	}
+}
+
+// objection says why the launch's values rule out p's variant, if they do.
+func (r *run) objection(p *piece) string {
+	for _, need := range p.variant.Require {
+		if !p.vals[need.Node].Holds() {
+			return need.Why
+		}
+	}
+	if r.grid != nil { // a kernel's threads are not a loop's iterations: what overlaps is its author's affair
+		return ""
+	}
+	for a := range r.ops {
+		if r.ops[a].Kind == plan.Rows || r.ops[a].Table { // distinctRows has seen to them
+			continue
+		}
+		start := addressOf(r.ops[a].home)
+		touched, written := p.touches[a].all().Shift(start), p.touches[a].write.Shift(start)
+		for _, v := range r.watched {
+			if v.addresses.Overlaps(written) || v.isResult && v.addresses.Overlaps(touched) {
+				return "one of its variables lies in a slice or array that it uses"
+			}
+		}
+		for b := range a {
+			if r.ops[b].Kind == plan.Rows || r.ops[b].Table {
+				continue
+			}
+			other := addressOf(r.ops[b].home)
+			meet := written.Overlaps(p.touches[b].all().Shift(other)) || touched.Overlaps(p.touches[b].write.Shift(other))
+			// A loop that may have to run again must leave its inputs as they were.
+			if meet && (r.hasRetry || !p.variant.Harmless(p.vals, a, b, other-start)) {
+				return "what it writes overlaps other data that it uses"
+			}
+		}
+	}
+	return ""
+}
+
+// inability says why p's device cannot run its variant, if that is plain without building it.
+func (r *run) inability(p *piece) error {
+	d := p.device
+	if d == nil {
+		return nil
+	}
+	if total, largest := p.scratch(); total > d.Capacity/2 || largest > d.MaxBuffer || r.lean && total > 0 {
+		return fmt.Errorf("%s has no room for %s of working memory", d.Name, byteCount(total))
+	}
+	return d.Lacks(&p.variant.Needs)
+}
+
+// ready builds p's kernels. If they cannot have the groups that they need, it moves on to the next variant.
+func (r *run) ready(p *piece) (err error) {
+	for {
+		p.kernels, err = r.kernels(p.variant, p.device, r.trial != nil)
+		if tuned := p.tried == 1; err != nil && !tuned {
+			return err
+		}
+		for i := 0; err == nil && i < len(p.kernels); i++ {
+			if grid := r.stepGrid(p, i); !p.kernels[i].Allows(&grid) {
+				err = groupTooLarge(grid, p.device, p.kernels[i])
+			}
+		}
+		if err == nil || r.pick(p) != nil {
+			return err
+		}
+	}
+}
+
+func groupTooLarge(g cl.Range, d *device.Device, k *device.Kernel) error {
+	return fmt.Errorf("a group of %v is too large: %s allows this kernel %d threads, and at most %v by dimension",
+		slices.Clone(g.Local[:g.Dims]), d.Name, k.MaxGroup, d.MaxItems)
+}
+
+// stepGrid returns the work-items of p's ith step.
+func (r *run) stepGrid(p *piece, i int) (g cl.Range) {
+	if r.grid != nil {
+		return *r.grid
+	}
+	step, k := &p.variant.Steps[i], p.kernels[i]
+	g.Dims = len(step.Global)
+	for d, n := range step.Global {
+		if g.Global[d] = p.number(n); len(step.Local) > 0 {
+			g.Local[d] = 1
+		}
+	}
+	if len(step.Local) == 0 {
+		return g
+	}
+	for d, n := range step.Local {
+		g.Local[d] = max(p.number(n), 1)
+	}
+	if p.variant.groups != nil {
+		copy(g.Local[:], p.variant.groups[i])
+	}
+	for d := 0; d < g.Dims && !step.Fixed; d++ {
+		g.Local[d] = min(g.Local[d], p.device.MaxItems[d])
+	}
+	// Dimension 0 is cut last, because neighbours in it touch neighbouring memory.
+	for d := g.Dims - 1; d >= 0 && !step.Fixed; d-- {
+		for g.Local[d] > 1 && !k.Allows(&g) {
+			g.Local[d] /= 2
+		}
+	}
+	for d, n := range g.Local[:g.Dims] {
+		g.Global[d] = (g.Global[d] + n - 1) / n * n
+	}
+	return g
+}
+
+func byteCount(n int64) string {
+	switch {
+	case n >= 1<<20:
+		return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
+	case n >= 1<<10:
+		return fmt.Sprintf("%.1f KiB", float64(n)/(1<<10))
+	}
+	return fmt.Sprintf("%d bytes", n)
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
+	"github.com/nugo-gpu/nugo/runtime/internal/settings"
+	"github.com/nugo-gpu/nugo/runtime/internal/threads"
+)
+
+// A Config is nu.Config. A count of sizes may be wrong; it is reported at launch.
+type Config struct {
+	grid, group         [3]int
+	gridDims, groupDims int
+	grouped             bool
+	stream              device.Stream
+}
+
+// SetGrid sets the number of threads.
+func (c *Config) SetGrid(sizes []int) { c.gridDims = len(sizes); copy(c.grid[:], sizes) }
+
+// SetGroup sets the shape of a group.
+func (c *Config) SetGroup(sizes []int) {
+	c.grouped, c.groupDims = true, len(sizes)
+	copy(c.group[:], sizes)
+}
+
+// SetStream sets the stream.
+func (c *Config) SetStream(s device.Stream) { c.stream = s }
+
+// fill checks the configuration, and gives g its threads, in whole groups.
+func (c *Config) fill(g *cl.Range) error {
+	switch {
+	case c.gridDims < 1 || c.gridDims > 3:
+		return fmt.Errorf("the grid has %d sizes; give nu.Grid 1 to 3", c.gridDims)
+	case c.grouped && c.groupDims != c.gridDims:
+		return fmt.Errorf("the grid has %d sizes and the group %d; give both the same number", c.gridDims, c.groupDims)
+	}
+	*g = cl.Range{Dims: c.gridDims}
+	total := 1.0
+	for d := range g.Dims {
+		n, size := int64(c.grid[d]), int64(1)
+		if n < 0 {
+			return fmt.Errorf("the grid's size %d is negative", n)
+		}
+		if c.grouped {
+			if size = int64(c.group[d]); size < 1 {
+				return fmt.Errorf("the group's size %d is not positive", size)
+			}
+			g.Local[d] = size
+		}
+		if total *= math.Ceil(float64(n)/float64(size)) * float64(size); total > plan.MaxIterations {
+			return fmt.Errorf("the grid has over %d threads", int64(plan.MaxIterations))
+		}
+		g.Global[d] = (n + size - 1) / size * size
+	}
+	return nil
+}
+
+func isEmpty(g *cl.Range) bool { return slices.Contains(g.Global[:g.Dims], 0) }
+
+// Launch starts an explicit kernel. bind returns its Go function, for when there is no device.
+func (l *Loop) Launch(c *Config, bind func() func(*threads.Thread), roots []Root) (failure *Failure) {
+	in := l.only.Load()
+	if in == nil {
+		if in, failure = l.instance(roots); failure != nil {
+			return failure
+		}
+	}
+	r := newRun(in, settings.Get(), c.stream)
+	defer r.free()
+	r.grid, r.trips = &r.kernelGrid, 1
+	err := errors.Join(r.config.Err, c.fill(r.grid))
+	if err == nil {
+		err = r.bind(roots)
+	}
+	for k := 0; err == nil && k < len(r.ops); k++ {
+		if o := &r.ops[k]; o.Kind == plan.Array && o.array == nil && len(o.Path.Steps) == 0 && o.global == nil {
+			err = fmt.Errorf("the array %s is nil", o.Name)
+		}
+	}
+	if _, refused := errors.AsType[refusal](err); err != nil && !refused || err == nil && isEmpty(r.grid) {
+		return in.failure(err)
+	}
+	var why string
+	if err == nil {
+		why, err = r.tryDevices()
+	}
+	if reason, refused := errors.AsType[refusal](err); refused {
+		why = string(reason)
+	}
+	if why != "" {
+		return in.failure(r.threadsOnHost(why, bind))
+	}
+	if err == nil {
+		r.deliver(roots)
+	}
+	return in.failure(err)
+}
+
+// maxHostGroup is the largest group on goroutines. No device allows more.
+const maxHostGroup = 1 << 13
+
+func (r *run) threadsOnHost(why string, bind func() func(*threads.Thread)) error {
+	grid := threads.Grid{Global: [3]int{1, 1, 1}, Local: [3]int{1, 1, 1}}
+	for d := range r.grid.Dims {
+		grid.Global[d], grid.Local[d] = int(r.grid.Global[d]), int(max(r.grid.Local[d], 1))
+	}
+	if r.grid.Local[0] == 0 {
+		for grid.Local[0] = 256; grid.Global[0]%grid.Local[0] != 0; {
+			grid.Local[0]--
+		}
+	}
+	if grid.Local[0]*grid.Local[1]*grid.Local[2] > maxHostGroup {
+		return fmt.Errorf("a group of %v is too large: goroutines allow %d threads", slices.Clone(grid.Local[:r.grid.Dims]), maxHostGroup)
+	}
+	if err := r.borrow(true, "a kernel runs on goroutines"); err != nil {
+		return err
+	}
+	size, start := runtime.GOMAXPROCS(0), record.Now()
+	if r.config.Device == settings.Serial {
+		size = 1
+	}
+	f := threads.RunKernel(size, grid, bind())
+	if f != nil {
+		device.Mu.Lock()
+		r.stream.Fault(fmt.Errorf("%s: kernel %s panicked: %v", f.Pos, r.Name, f.Value))
+		device.Mu.Unlock()
+	}
+	r.ranOnHost(why, start)
+	return nil
+}

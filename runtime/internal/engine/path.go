@@ -1,0 +1,297 @@
+package engine
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"unsafe"
+
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+)
+
+// A path is a plan.Path, as offsets.
+type path struct {
+	root    int
+	global  unsafe.Pointer // stands for the root, if not nil
+	derefs  []uintptr      // of each pointer to follow
+	offset  uintptr
+	onStack bool // the variable is part of a copied root
+}
+
+// find returns the variable, or nil if it is behind a nil pointer.
+func (p *path) find(roots []Root) unsafe.Pointer {
+	at := p.global
+	if at == nil {
+		at = roots[p.root].Ptr
+	}
+	for _, offset := range p.derefs {
+		if at == nil {
+			return nil
+		}
+		at = *(*unsafe.Pointer)(unsafe.Add(at, offset))
+	}
+	if at == nil {
+		return nil
+	}
+	return unsafe.Add(at, p.offset)
+}
+
+// A scalar says how to read a param or result.
+type scalar struct {
+	path
+	size   uint8 // in bytes
+	signed bool
+	isNil  bool // the word says whether a pointer is nil
+	// mutable says that a loop could write the variable, as it cannot a pointer or a length.
+	mutable bool
+}
+
+// bits returns the variable's bytes in the low end of a word.
+func (s *scalar) bits(at unsafe.Pointer) uint64 {
+	switch {
+	case at == nil:
+		return 0
+	case s.size == 8:
+		return *(*uint64)(at)
+	case s.size == 4:
+		return uint64(*(*uint32)(at))
+	case s.size == 2:
+		return uint64(*(*uint16)(at))
+	}
+	return uint64(*(*uint8)(at))
+}
+
+// word returns the value as kernels take it.
+func (s *scalar) word(at unsafe.Pointer) uint64 {
+	w := s.bits(at)
+	switch {
+	case s.signed:
+		shift := (64 - 8*s.size) & 63
+		return uint64(int64(w) << shift >> shift)
+	case !s.isNil:
+		return w
+	case w == 0:
+		return 1
+	}
+	return 0
+}
+
+func (s *scalar) store(at unsafe.Pointer, w uint64) {
+	switch s.size {
+	case 8:
+		*(*uint64)(at) = w
+	case 4:
+		*(*uint32)(at) = uint32(w)
+	case 2:
+		*(*uint16)(at) = uint16(w)
+	default:
+		*(*uint8)(at) = uint8(w)
+	}
+}
+
+// A source says how to find an operand. For an Array, its path leads to the coherence.Array.
+type source struct {
+	path
+	*plan.Operand
+	isString bool             // the variable is, or each row is
+	headers  int64            // the size of an element, for a table
+	constant *coherence.Array // holds a Constant's data
+	mayWrite bool
+}
+
+// sliceHeader is the layout of a slice. A string is its first two words.
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+type rootType struct {
+	pointer reflect.Type
+	copied  bool
+}
+
+// A resolver turns a plan's names into offsets.
+type resolver struct {
+	roots   []rootType
+	globals []any
+}
+
+// A cursor is a path being built, and the type that it leads to. The first wrong step sticks.
+type cursor struct {
+	path
+	typ reflect.Type
+	err error
+}
+
+func (r *resolver) follow(name string, p plan.Path) *cursor {
+	c := &cursor{path: path{root: p.Root}}
+	switch g := p.Root - len(r.roots); {
+	case g < 0:
+		c.typ, c.onStack = r.roots[p.Root].pointer.Elem(), r.roots[p.Root].copied
+	case g < len(r.globals):
+		v := reflect.ValueOf(r.globals[g])
+		c.typ, c.global = v.Type().Elem(), v.UnsafePointer()
+	default:
+		c.typ, c.err = reflect.TypeFor[struct{}](), fmt.Errorf("%s is not passed", name)
+	}
+	return c.step(p.Steps...)
+}
+
+func (c *cursor) step(steps ...string) *cursor {
+	for _, s := range steps {
+		index, err := strconv.Atoi(s)
+		switch kind := c.typ.Kind(); {
+		case c.err != nil:
+		case s == "*" && kind == reflect.Pointer:
+			c.derefs, c.offset, c.onStack, c.typ = append(slices.Clip(c.derefs), c.offset), 0, false, c.typ.Elem()
+		case err == nil && kind == reflect.Array && index < c.typ.Len():
+			c.typ = c.typ.Elem()
+			c.offset += uintptr(index) * c.typ.Size()
+		default:
+			if f, ok := field(c.typ, s); ok {
+				c.offset, c.typ = c.offset+f.Offset, f.Type
+			} else {
+				c.err = fmt.Errorf("%s has no %q", c.typ, s)
+			}
+		}
+	}
+	return c
+}
+
+// field, unlike FieldByName, does not look into embedded structs.
+func field(t reflect.Type, name string) (reflect.StructField, bool) {
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Name == name {
+				return f, true
+			}
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+func (c *cursor) expect(ok bool, want string) {
+	if c.err == nil && !ok {
+		c.err = fmt.Errorf("it is a %s, not %s", c.typ, want)
+	}
+}
+
+// array steps from a *nu.Array, *nu.Array2 or *nu.Array3 to its core, and returns the type of an element.
+func (c *cursor) array() (elem reflect.Type) {
+	if _, ok := field(c.step("*").typ, "flat"); ok {
+		c.step("flat", "*")
+	}
+	data, ok := field(c.typ, "data")
+	c.expect(c.step("core").typ == reflect.TypeFor[coherence.Array]() && ok, "a nu.Array")
+	if c.err != nil {
+		return c.typ
+	}
+	return data.Type.Elem()
+}
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// kindName returns a kind as a plan.Param has it.
+func kindName(k reflect.Kind) string {
+	switch k {
+	case reflect.Int:
+		return "int64"
+	case reflect.Uint, reflect.Uintptr:
+		return "uint64"
+	}
+	return k.String()
+}
+
+func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
+	for _, p := range params {
+		c := r.follow(p.Name, p.Path)
+		s := scalar{size: uint8(wordSize)}
+		switch kind := c.typ.Kind(); p.Part {
+		case plan.Value:
+			c.expect(kindName(kind) == p.Type, "a "+p.Type)
+			s = scalar{size: uint8(c.typ.Size()), signed: reflect.Int <= kind && kind <= reflect.Int64, mutable: true}
+		case plan.Real, plan.Imag:
+			c.expect(kind == reflect.Complex64 && p.Type == "float32" || kind == reflect.Complex128 && p.Type == "float64", "a complex of "+p.Type)
+			if s = (scalar{size: uint8(c.typ.Size() / 2), mutable: true}); p.Part == plan.Imag {
+				c.offset += uintptr(s.size)
+			}
+		case plan.Len:
+			if kind == reflect.Pointer {
+				c.array()
+				c.step("Len")
+				break
+			}
+			c.expect(kind == reflect.Slice || kind == reflect.String, "a slice or string")
+			c.offset += wordSize
+		case plan.Cap:
+			c.expect(kind == reflect.Slice, "a slice")
+			c.offset += 2 * wordSize
+		case plan.IsNil:
+			c.expect(kind == reflect.Slice || kind == reflect.Pointer, "a slice or pointer")
+			s.isNil = true
+		case plan.Dim0, plan.Dim1, plan.Dim2:
+			c.step("*", string(p.Part)) // a slice as long as the extent
+			c.offset += wordSize
+		default:
+			c.err = fmt.Errorf("its part %q is unknown", p.Part)
+		}
+		if c.err != nil {
+			return nil, stale("%s: %w", p.Name, c.err)
+		}
+		s.path = c.path
+		list = append(list, s)
+	}
+	return list, nil
+}
+
+func (r *resolver) sources(operands []plan.Operand) (list []source, err error) {
+	var row reflect.Type // the element of the previous operand, if that is a table
+	for i := range operands {
+		op := &operands[i]
+		s := source{Operand: op}
+		if op.Kind == plan.Constant {
+			data := device.Aligned(int64(len(op.Data)), 128)
+			copy(data, op.Data)
+			s.constant = new(coherence.Array)
+			s.constant.Init(unsafe.Pointer(unsafe.SliceData(data)), int64(len(data)), len(data), false)
+			list = append(list, s)
+			continue
+		}
+		c := &cursor{typ: row}
+		if op.Kind != plan.Rows || row == nil {
+			c = r.follow(op.Name, op.Path)
+		}
+		elem := c.typ
+		switch op.Kind {
+		case plan.Slice, plan.Rows:
+			s.isString = c.typ.Kind() == reflect.String
+			c.expect(s.isString || c.typ.Kind() == reflect.Slice, "a slice or string")
+			if elem = reflect.TypeFor[byte](); c.typ.Kind() == reflect.Slice {
+				elem = c.typ.Elem()
+			}
+		case plan.Array:
+			elem = c.array()
+		case plan.InPlace:
+		default:
+			c.err = fmt.Errorf("its kind %q is unknown", op.Kind)
+		}
+		if c.err == nil && int64(elem.Size()) != op.Elem {
+			c.err = fmt.Errorf("a %s has %d bytes, not %d", elem, elem.Size(), op.Elem)
+		}
+		if row = nil; op.Table {
+			for row = elem; row.Kind() == reflect.Array; {
+				row = row.Elem()
+			}
+			s.headers = int64(row.Size())
+		}
+		if c.err != nil {
+			return nil, stale("%s: %w", op.Name, c.err)
+		}
+		s.path = c.path
+		list = append(list, s)
+	}
+	return list, nil
+}

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
+	"github.com/nugo-gpu/nugo/runtime/internal/settings"
+)
+
+// A Scope is launch.Scope.
+type Scope struct{ held *coherence.Scope }
+
+var scopes = sync.Pool{New: func() any { return new(coherence.Scope) }}
+
+// IsEmpty reports whether Sync has nothing to do.
+func (s *Scope) IsEmpty() bool { return s == nil || s.held == nil }
+
+// Sync writes back what the scope holds. s may be nil.
+func (s *Scope) Sync(why string) error {
+	if s.IsEmpty() {
+		return nil
+	}
+	held := s.held
+	s.held = nil
+	defer scopes.Put(held)
+	return syncScope(held, why, "")
+}
+
+func syncScope(s *coherence.Scope, why, pos string) error {
+	if s.IsEmpty() {
+		return nil
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	return s.Sync(why, pos)
+}
+
+// A refusal says why the launch's values call for the original loop.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// Run runs a marked loop, or reports that the caller must. It panics if the loop does.
+func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) (done bool, check *Check, failure *Failure) {
+	in := l.only.Load()
+	if in == nil {
+		if in, failure = l.instance(roots); failure != nil {
+			return false, nil, failure
+		}
+	}
+	config := settings.Get()
+	if config.Err != nil {
+		return false, nil, in.failure(config.Err)
+	}
+	if !scope.IsEmpty() && in.readsFrom(scope.held, roots) {
+		if err := scope.Sync("a loop reads one of its variables on the host"); err != nil {
+			return false, nil, in.failure(err)
+		}
+	}
+	trips, cost, ok := in.measure(roots)
+	free := config.Device == "" && !config.Check && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
+	var why string
+	switch {
+	case !ok:
+		why = "its step is zero or leads away, or its index would wrap"
+	case trips == 0:
+		return true, nil, nil
+	case free && cost < minParallelCost:
+		why = "it is too small to repay a launch"
+	case config.Device == settings.Serial:
+		why = "NU_DEVICE=serial"
+	default:
+		r := newRun(in, config, stream)
+		r.trips, r.cost, r.split = trips, cost, split
+		r.middling = free && config.Tune == 0 && in.staysOnGoroutines(cost)
+		return r.loop(scope, roots)
+	}
+	if scope.IsEmpty() && !record.On() {
+		return false, nil, nil
+	}
+	return false, nil, in.original(scope, why)
+}
+
+// original prepares for the caller to run the original loop.
+func (in *instance) original(scope *Scope, why string) *Failure {
+	err := scope.Sync("a loop runs as plain Go")
+	if record.On() {
+		record.Emit(&record.Event{Kind: record.Host, Name: in.Name, Pos: in.Pos, Why: "the original loop ran: " + why})
+	}
+	return in.failure(err)
+}
+
+// loop runs a loop that is worth it.
+func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure *Failure) {
+	in := r.instance
+	if scope != nil {
+		if scope.held == nil {
+			scope.held = scopes.Get().(*coherence.Scope)
+		}
+		r.scope = scope.held
+	}
+	err := r.bind(roots)
+	if err == nil && r.config.Check {
+		err = r.isolate()
+	}
+	if err == nil {
+		err = r.execute()
+	}
+	if scope != nil && scope.held.IsEmpty() {
+		scopes.Put(scope.held)
+		scope.held = nil
+	}
+	raised := r.fault
+	switch {
+	case err != nil:
+		raised = nil
+	case raised != nil && in.Checks[raised.Check].Retry:
+		err = refusal("a check failed that Go might not have reached")
+	case r.config.Check:
+		check, err = r.newCheck(), refusal("NU_CHECK=1")
+	default:
+		r.deliver(roots)
+	}
+	r.free()
+	if why, ok := errors.AsType[refusal](err); ok {
+		return false, check, in.original(scope, string(why))
+	}
+	if raised != nil {
+		in.raise(raised)
+	}
+	return err == nil, nil, in.failure(err)
+}
+
+var noDevice sync.Once
+
+// execute runs the bound launch on devices or, failing that, on goroutines.
+func (r *run) execute() error {
+	why, err := r.tryDevices()
+	if why == "" {
+		return err
+	}
+	return r.onGoroutines(why)
+}
+
+// tryDevices returns the reason to use goroutines, or else the outcome of using the devices.
+func (r *run) tryDevices() (why string, err error) {
+	if r.middling {
+		return "it is too small to repay opening the driver", nil
+	}
+	if r.devices, err = r.stream.Devices(r.config); err != nil {
+		return "", err
+	}
+	if len(r.devices) == 0 {
+		if r.config.Device != "" {
+			return "NU_DEVICE=" + r.config.Device, nil
+		}
+		noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
+		return "there is no OpenCL device", nil
+	}
+	err = r.onDevices()
+	if _, refused := errors.AsType[refusal](err); err == nil || refused || r.started || r.config.Device != "" || r.stream.IsBound() {
+		return "", err
+	}
+	if !r.warned.Swap(true) {
+		fmt.Fprintf(os.Stderr, "nugo: the %s runs on goroutines: %v\n", r.what(), err)
+	}
+	return err.Error(), nil
+}
