@@ -157,7 +157,7 @@ func serialStreams(r *run) []finding {
 		var total, longest int64
 		var previous, barrier *event
 		for _, e := range r.events {
-			if e.blocks() && e.Dur > 0 || e.isCommand() && e.Device == device && e.Stream == 0 {
+			if e.blocks() || e.isCommand() && e.Device == device && e.Stream == 0 {
 				barrier = cmp.Or(barrier, e)
 			}
 			if !e.isCommand() || !chosen(e) {

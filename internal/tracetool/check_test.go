@@ -71,6 +71,10 @@ func TestCheckNamesTheFirstEventNotEnabled(t *testing.T) {
 			s.wait()
 			return len(s.events) - 1
 		}, "stream 0 and the other streams"},
+		"host changes what is being uploaded": {func(s *script) int {
+			s.copy(trace.Upload, 1, 0)
+			return s.access(trace.Write, 1)
+		}, `nothing waits for "upload"`},
 		"eviction loses data": {func(s *script) int {
 			s.launch("last", "w", 1, 0)
 			return s.host(trace.Event{Kind: trace.Free, Array: 1})
@@ -101,6 +105,11 @@ func TestCheckAllows(t *testing.T) {
 			s.launch("a", "r", 1, 1)
 			s.launch("b", "r", 1, 2)
 			s.access(trace.Read, 1)
+		},
+		"the host changes what it has staged": func(s *script) {
+			s.copy(trace.Upload, 1, 0)
+			s.events[len(s.events)-1].Staged = true
+			s.access(trace.Write, 1)
 		},
 		"shared memory": func(s *script) {
 			s.events[len(s.events)-1].Shared = true

@@ -23,7 +23,6 @@ type replay struct {
 	tickets tickets
 	started tickets
 	pending map[int64]queued
-	plain   map[int64]bool
 	done    []*event // a run of Done events, not yet fired
 
 	// stray is the first mention of a command that the trace lacks. It is held
@@ -55,7 +54,7 @@ func (v *violation) Error() string {
 func newReplay(file string, name func(*event) string) *replay {
 	return &replay{
 		model: newModel(petri.Hardware{}), file: file, name: name,
-		tickets: tickets{}, started: tickets{}, pending: map[int64]queued{}, plain: map[int64]bool{},
+		tickets: tickets{}, started: tickets{}, pending: map[int64]queued{},
 	}
 }
 
@@ -134,19 +133,18 @@ func (p *replay) action(e *event) *petri.Action {
 	if !ok || op < petri.Wait && !followed {
 		return nil
 	}
-	a := &petri.Action{Op: op, Name: p.name(e), Stream: e.stream(), Bytes: e.Bytes, Zero: e.Zero, Shared: e.Shared, Discard: e.Discard}
-	switch {
-	case op == petri.Declare && e.Class == plainClass:
-		p.plain[e.Array] = true
-	case op == petri.Free:
-		a.Last = p.plain[e.Array] || e.Discard
+	a := &petri.Action{
+		Op: op, Name: p.name(e), Stream: e.stream(), Bytes: e.Bytes,
+		Zero: e.Zero, Shared: e.Shared, Staged: e.Staged, Discard: e.Discard, Last: e.Last,
 	}
 	if followed && op != petri.Wait {
 		a.Uses = []petri.Use{{Array: e.Array, Offset: e.Offset, Bytes: e.Bytes}}
 	}
 	for _, u := range e.Uses {
 		if u.Array > p.header.Array {
-			a.Uses = append(a.Uses, petri.Use{Array: u.Array, Offset: u.Offset, Bytes: u.Bytes, Reads: u.Mode != "w", Writes: u.Mode != "r"})
+			a.Uses = append(a.Uses, petri.Use{
+				Array: u.Array, Offset: u.Offset, Bytes: u.Bytes, Reads: u.Mode != "w", Writes: u.Mode != "r", Shared: u.Shared,
+			})
 		}
 	}
 	for _, id := range e.After {

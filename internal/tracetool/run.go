@@ -24,7 +24,7 @@ func (e *event) isCommand() bool {
 }
 
 // blocks reports whether the host spent e.Dur waiting for the device.
-func (e *event) blocks() bool { return e.Kind == trace.Wait || e.Sync }
+func (e *event) blocks() bool { return e.Dur > 0 && (e.Kind == trace.Wait || e.Sync) }
 
 func (e *event) stream() petri.Stream {
 	return petri.Stream{Device: uint16(e.Device), ID: int32(e.Stream)}

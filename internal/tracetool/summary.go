@@ -93,7 +93,7 @@ func (j *job) byLine(r *run) {
 		if e.Kind == trace.Launch {
 			lines.at(e.Pos).launches++
 		}
-		if e.blocks() && e.Dur > 0 {
+		if e.blocks() {
 			lines.at(e.Pos).wait.add(0, e.Dur)
 		}
 	}

@@ -29,7 +29,7 @@ func (o Op) String() string { return opNames[o] }
 // An Action is something that a thread does.
 type Action struct {
 	Op   Op
-	Name string // for people
+	Name string // for people; Declare, or else Allocate, gives it to the array
 	// Stream is where a command goes. For Allocate and Free, only its Device counts.
 	Stream Stream
 	// After lists the commands that a command or a Wait waits for.
@@ -42,9 +42,10 @@ type Action struct {
 	Pause time.Duration // that the thread takes before its next action
 
 	Zero    bool // Declare: the array starts as zeros, so a Fill can stand for an upload
-	Shared  bool // Allocate: the device uses the host's memory, which fuses the two places
+	Shared  bool // Allocate, Free: the device uses the host's memory, which fuses the two places
+	Staged  bool // Upload, Download: the thread, not the device, touches RAM, before or after the copy
 	Discard bool // Free: the contents may be lost
-	Last    bool // Free: with its last buffer the array leaves the net, and the host may use it unseen
+	Last    bool // Free: with its last buffer the array leaves the net
 }
 
 func (a Action) String() string {
@@ -60,6 +61,7 @@ type Use struct {
 	Array         int64
 	Offset, Bytes int64
 	Reads, Writes bool
+	Shared        bool // of an array that has both kinds of buffer on the device, use the shared one
 }
 
 // A Stream is a queue of a device. ID 0 is the default stream, which waits for

@@ -3,6 +3,7 @@ package petri
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // This file is the lazy array: which bytes are valid where. Validity changes
@@ -19,15 +20,22 @@ type storage struct {
 
 type hostCopy struct {
 	storage
-	zeros   spans    // declared as zeros, and never written since
-	devices []uint16 // that have a token
+	zeros   spans // declared as zeros, and never written since
+	buffers []buffer
 }
 
 type deviceCopy struct {
 	storage
+	buffer
+}
+
+// A buffer names one of an array's tokens on the device place.
+type buffer struct {
 	device uint16
 	shared bool
 }
+
+func (b buffer) key(array int64) int64 { return array<<17 | int64(b.device)<<1 | bit(b.shared) }
 
 func (s storage) state() string {
 	if len(s.valid) == 0 && s.bytes > 0 {
@@ -52,11 +60,9 @@ func (d deviceCopy) String() string {
 	return name + d.state()
 }
 
-func deviceKey(array int64, device uint16) int64 { return array<<16 | int64(device) }
-
 func (g *GPU) addStorage() {
 	g.ram = NewPlace(g.net, "RAM", func(h hostCopy) int64 { return h.array })
-	g.device = NewPlace(g.net, "device", func(d deviceCopy) int64 { return deviceKey(d.array, d.device) })
+	g.device = NewPlace(g.net, "device", func(d deviceCopy) int64 { return d.key(d.array) })
 }
 
 // use does what a does to one array. c is nil unless a is a command.
@@ -84,7 +90,7 @@ func (g *GPU) use(f *Firing, a *Action, c *command, u Use) {
 	case Allocate:
 		g.allocate(f, &h, a)
 	case Free:
-		if g.free(f, &h, a); a.Last && len(h.devices) == 0 {
+		if g.free(f, &h, a); a.Last && len(h.buffers) == 0 {
 			return
 		}
 	case Write:
@@ -98,13 +104,15 @@ func (g *GPU) use(f *Firing, a *Action, c *command, u Use) {
 	g.ram.Put(f, h)
 }
 
+func unnamed(array int64) string { return "array " + strconv.FormatInt(array, 10) }
+
 func (g *GPU) declare(f *Firing, a *Action, u Use) {
 	if g.ram.has(f, u.Array) {
 		f.Refuse("array %d exists already", u.Array)
 	}
 	h := hostCopy{storage: storage{array: u.Array, name: a.Name, bytes: u.Bytes, valid: spans{}.with(span{0, u.Bytes})}}
 	if h.name == "" {
-		h.name = fmt.Sprint("array ", u.Array)
+		h.name = unnamed(u.Array)
 	}
 	if a.Zero {
 		h.zeros = h.valid
@@ -113,41 +121,42 @@ func (g *GPU) declare(f *Firing, a *Action, u Use) {
 }
 
 func (g *GPU) allocate(f *Firing, h *hostCopy, a *Action) {
-	device := a.Stream.Device
-	if slices.Contains(h.devices, device) {
-		f.Refuse("%s has a buffer on device %d already", h.name, device)
+	b := buffer{a.Stream.Device, a.Shared}
+	if slices.Contains(h.buffers, b) {
+		f.Refuse("%s has a buffer on device %d already", h.name, b.device)
 	}
-	h.devices = append(slices.Clip(h.devices), device)
-	g.device.Put(f, deviceCopy{storage{array: h.array, name: h.name, bytes: h.bytes}, device, a.Shared})
+	if h.name == unnamed(h.array) && a.Name != "" {
+		h.name = a.Name
+	}
+	h.buffers = append(slices.Clip(h.buffers), b)
+	g.device.Put(f, deviceCopy{storage{array: h.array, name: h.name, bytes: h.bytes}, b})
 }
 
-func (g *GPU) buffer(f *Firing, h *hostCopy, device uint16) deviceCopy {
-	if !slices.Contains(h.devices, device) {
-		f.Refuse("%s has no buffer on device %d", h.name, device)
+func (g *GPU) takeBuffer(f *Firing, h *hostCopy, b buffer) deviceCopy {
+	if !slices.Contains(h.buffers, b) {
+		f.Refuse("%s has no buffer on device %d", h.name, b.device)
 	}
-	return g.device.Take(f, deviceKey(h.array, device))
+	return g.device.Take(f, b.key(h.array))
 }
 
 func (g *GPU) free(f *Firing, h *hostCopy, a *Action) {
-	d := g.buffer(f, h, a.Stream.Device)
-	h.devices = slices.DeleteFunc(slices.Clone(h.devices), func(other uint16) bool { return other == d.device })
+	d := g.takeBuffer(f, h, buffer{a.Stream.Device, a.Shared})
+	h.buffers = slices.DeleteFunc(slices.Clone(h.buffers), func(other buffer) bool { return other == d.buffer })
 	if a.Discard {
 		return
 	}
 	only := d.valid.minus(h.valid)
-	for _, other := range h.devices {
-		only = only.minus(g.device.Read(f, deviceKey(h.array, other)).valid)
+	for _, other := range h.buffers {
+		only = only.minus(g.device.Read(f, other.key(h.array)).valid)
 	}
 	if len(only) > 0 {
-		f.guard("keep", "lost data: %v of %s are valid only in this buffer", only[0], h.name)
-	}
-	if a.Last && len(h.devices) == 0 {
-		g.ordered(f, &h.storage, nil, span{0, h.bytes}, true)
+		f.Refuse("lost data: %v of %s are valid only in this buffer", only[0], h.name)
 	}
 }
 
 func (g *GPU) command(f *Firing, h *hostCopy, c *command, u Use, s span) {
-	d := g.buffer(f, h, c.Stream.Device)
+	private := !u.Shared && slices.Contains(h.buffers, buffer{device: c.Stream.Device})
+	d := g.takeBuffer(f, h, buffer{c.Stream.Device, !private})
 	there, where := &d.storage, "on the device"
 	if d.shared {
 		there, where = &h.storage, "in RAM"
@@ -155,12 +164,20 @@ func (g *GPU) command(f *Firing, h *hostCopy, c *command, u Use, s span) {
 	switch c.Op {
 	case Upload:
 		h.need(f, s, "in RAM")
-		g.touch(f, &h.storage, c, s, false)
+		if c.Staged {
+			g.ordered(f, &h.storage, nil, s, false)
+		} else {
+			g.touch(f, &h.storage, c, s, false)
+		}
 		g.touch(f, there, c, s, true)
 	case Download:
 		there.need(f, s, where)
 		g.touch(f, there, c, s, false)
-		g.touch(f, &h.storage, c, s, true)
+		if c.Staged {
+			g.note(f, &h.storage, c, s, true)
+		} else {
+			g.touch(f, &h.storage, c, s, true)
+		}
 	default:
 		if u.Reads {
 			there.need(f, s, where)
@@ -168,7 +185,7 @@ func (g *GPU) command(f *Firing, h *hostCopy, c *command, u Use, s span) {
 		_, written := h.zeros.missing(s)
 		if u.Writes || c.Op == Fill && written {
 			h.valid = h.valid.without(s)
-			g.outdate(f, h, s, d.device)
+			g.outdate(f, h, s, d.buffer)
 		}
 		g.touch(f, there, c, s, u.Writes || c.Op == Fill)
 	}
@@ -183,11 +200,11 @@ func (st *storage) need(f *Firing, s span, where string) {
 }
 
 // outdate marks s stale on the devices, but for those that the caller holds.
-func (g *GPU) outdate(f *Firing, h *hostCopy, s span, held ...uint16) {
+func (g *GPU) outdate(f *Firing, h *hostCopy, s span, held ...buffer) {
 	h.zeros = h.zeros.without(s)
-	for _, device := range h.devices {
-		if !slices.Contains(held, device) {
-			d := g.device.Take(f, deviceKey(h.array, device))
+	for _, b := range h.buffers {
+		if !slices.Contains(held, b) {
+			d := g.device.Take(f, b.key(h.array))
 			d.valid = d.valid.without(s)
 			g.device.Put(f, d)
 		}

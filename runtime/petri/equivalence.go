@@ -39,10 +39,7 @@ func (g *GPU) addEquivalence() {
 		s.storage(h.storage)
 		s.spans(h.zeros)
 	})
-	describe(g, g.device, func(s *sketch, d deviceCopy) {
-		s.storage(d.storage)
-		s.add(bit(d.shared))
-	})
+	describe(g, g.device, func(s *sketch, d deviceCopy) { s.storage(d.storage) })
 }
 
 func describe[C any](g *GPU, p Place[C], draw func(*sketch, C)) {

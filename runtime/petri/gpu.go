@@ -108,7 +108,9 @@ func (g *GPU) arcs(op Op) []Arc {
 		return []Arc{g.ram.Out()}
 	case Allocate:
 		return []Arc{g.ram.InOut(), g.device.Out()}
-	case Free, Write:
+	case Free:
+		return []Arc{g.ram.InOut(), g.device.In()}
+	case Write:
 		return []Arc{g.ram.InOut(), g.device.InOut(), g.finished.Test()}
 	case Read:
 		return []Arc{g.ram.Test(), g.finished.Test()}

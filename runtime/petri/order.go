@@ -56,9 +56,13 @@ func (g *GPU) ordered(f *Firing, st *storage, c *command, s span, writes bool) {
 	}
 }
 
-// touch records that c uses s. What it writes is valid from now on.
 func (g *GPU) touch(f *Firing, st *storage, c *command, s span, writes bool) {
 	g.ordered(f, st, c, s, writes)
+	g.note(f, st, c, s, writes)
+}
+
+// note records that c uses s. What it writes is valid from now on.
+func (g *GPU) note(f *Firing, st *storage, c *command, s span, writes bool) {
 	if writes {
 		st.valid = st.valid.with(s)
 	}

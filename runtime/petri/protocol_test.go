@@ -95,7 +95,7 @@ func (m *memory) renumber() {
 func anyAction() []Action {
 	var all []Action
 	for array := range int64(2) {
-		use := func(reads, writes bool) []Use { return []Use{{array, 0, 1, reads, writes}} }
+		use := func(reads, writes bool) []Use { return []Use{{Array: array, Bytes: 1, Reads: reads, Writes: writes}} }
 		name := fmt.Sprint("array ", array)
 		all = append(all, Action{Op: Read, Name: name, Uses: use(false, false)}, Action{Op: Write, Name: name, Uses: use(false, false)})
 		for id := range int32(3) {

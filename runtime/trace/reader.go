@@ -147,13 +147,13 @@ func validate(e *Event) error {
 	if e.Kind != Copy && e.Dir != "" {
 		return fmt.Errorf("a %s has no dir", e.Kind)
 	}
-	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes) || outside(most>>10, e.Array) ||
+	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes) || outside(most>>11, e.Array) ||
 		outside(math.MaxUint16, int64(e.Device)) || e.Stream != int(int32(e.Stream))
 	for _, u := range e.Uses {
 		if u.Mode != record.In && u.Mode != record.Out && u.Mode != record.InOut {
 			return fmt.Errorf("unknown mode %q", u.Mode)
 		}
-		bad = bad || outside(most, u.Offset, u.Bytes) || outside(most>>10, u.Array)
+		bad = bad || outside(most, u.Offset, u.Bytes) || outside(most>>11, u.Array)
 	}
 	if bad {
 		return errors.New("a number is out of range")

@@ -31,7 +31,8 @@ func Start(w io.Writer) (stop func() error) { return record.Start(w) }
 //	Class               string
 //	Addr                uint64
 //	Zero, Shared        bool
-//	Sync, Discard       bool
+//	Sync, Staged        bool
+//	Discard, Last       bool
 //	Why, Pos            string
 //	Format              string
 //	Version             int
@@ -40,7 +41,7 @@ func Start(w io.Writer) (stop func() error) { return record.Start(w) }
 type Event = record.Event
 
 // A Use is a range of an array that a launch touches: Array, Name, Offset,
-// Bytes, and a Mode of "r", "w" (wholly overwritten) or "rw".
+// Bytes, Shared, and a Mode of "r", "w" (wholly overwritten) or "rw".
 type Use = record.Use
 
 // A Kind says what an event is.

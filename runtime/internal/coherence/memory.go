@@ -124,12 +124,12 @@ func (r *Region) evict(d *device.Device, why string) error {
 		return err
 	}
 	runtime.KeepAlive(alive)
-	r.release(slices.IndexFunc(r.replicas, func(rep replica) bool { return rep.device == d }), why, false)
+	r.release(slices.IndexFunc(r.replicas, func(rep replica) bool { return rep.device == d }), why, false, false)
 	return nil
 }
 
-// release gives up the ith replica.
-func (r *Region) release(i int, why string, discard bool) {
+// release gives up the ith replica. The trace is told if the region is at its end, and if that loses data.
+func (r *Region) release(i int, why string, end, lossy bool) {
 	rep, last := r.replicas[i], len(r.replicas)-1
 	r.accesses = slices.DeleteFunc(r.accesses, func(a access) bool {
 		if a.buffer == rep.buffer {
@@ -138,7 +138,7 @@ func (r *Region) release(i int, why string, discard bool) {
 		return a.buffer == rep.buffer
 	})
 	if record.On() {
-		r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device, e.Discard = rep.device.Index, discard })
+		r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device, e.Last, e.Discard = rep.device.Index, end, lossy })
 	}
 	rep.buffer.Release()
 	r.replicas[i], r.replicas[last] = r.replicas[last], replica{valid: rep.valid}
@@ -151,14 +151,14 @@ func (r *Region) release(i int, why string, discard bool) {
 func (r *Region) discard(why string) {
 	lossy := len(r.stale) > 0 || len(r.landings) > 0
 	for len(r.replicas) > 0 {
-		r.release(0, why, lossy)
+		r.release(0, why, true, lossy)
 	}
 	for _, v := range r.views {
 		if v.mem != (device.Mem{}) {
 			v.device.ReleaseView(v.mem)
 		}
 		if record.On() {
-			r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device = v.device.Index })
+			r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device, e.Shared, e.Last = v.device.Index, true, true })
 		}
 	}
 	for _, l := range r.landings {

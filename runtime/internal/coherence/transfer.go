@@ -41,6 +41,7 @@ func (r *Region) upload(q *device.Queue, rep *replica, s Span, why string) error
 // send copies s from the host.
 func (r *Region) send(q *device.Queue, rep *replica, s Span, why string) (t device.Ticket, err error) {
 	e := r.event(record.Copy, s, why)
+	e.Staged = r.guarded || s.Len() <= device.MaxStaging
 	from := r.memory()[s.Lo:s.Hi]
 	switch {
 	case r.guarded:
@@ -111,6 +112,7 @@ func (r *Region) receive(q *device.Queue, rep *replica, s Span, loose bool, why 
 	}
 	if err == nil {
 		e := r.event(record.Copy, s, why)
+		e.Staged = l.staging != nil
 		l.ticket, err = q.Read(rep.buffer.Mem, rep.pad+s.Lo, to, &e)
 	}
 	if err != nil {

@@ -148,7 +148,7 @@ func (u *Use) Commit(q *device.Queue) {
 func (u *Use) Describe(to []record.Use) []record.Use {
 	add := func(mode string, s Span) {
 		if !s.IsEmpty() {
-			to = append(to, record.Use{Array: u.Region.id, Name: u.Name, Mode: mode, Offset: s.Lo, Bytes: s.Len()})
+			to = append(to, record.Use{Array: u.Region.id, Name: u.Name, Mode: mode, Offset: s.Lo, Bytes: s.Len(), Shared: u.buffer == nil})
 		}
 	}
 	if u.Dense || u.Read.Hull(u.Write) != u.Write {

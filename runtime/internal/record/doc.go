@@ -14,8 +14,8 @@
 //
 // Array is a number from [NewArray], taken whether tracing is on or not, for
 // anything that has one host copy and at most one copy on each device: a
-// nu.Array for its whole life, or a range of plain memory while it has a buffer
-// (one launch, one piece, or a function's scope). Offsets count from its first
+// nu.Array for its whole life, or a range of plain memory while it is lent
+// (for one launch, one piece, or a function's scope). Offsets count from its first
 // byte. Array 0 is the runtime's own memory (scratch, records, fault words,
 // constants, row tables): its commands are counted and ordered, but its
 // contents are not followed, and Name says what it is.
@@ -34,7 +34,9 @@
 // # Commands: [Enqueued], once for each clEnqueue that succeeded
 //
 //   - [Copy], for each read or write of a buffer: Array, Name, Dir, Offset,
-//     Bytes, Why, and Sync if the call blocked. Staging counts as part of it.
+//     Bytes, Why, and Sync if the call blocked. Staged says that the device
+//     sees only a staging buffer: the host itself copies the array's bytes
+//     there before an upload, or from there once it has waited for a download.
 //   - [Fill], for each fill: Array, Name, Offset, Bytes, Why. Filling bytes of
 //     a Zero array that nobody has written leaves the host copy valid.
 //   - [Launch], for each kernel: Name, Items, and Uses, with an entry for each
@@ -53,15 +55,14 @@
 //     nu.New; Name and Addr for plain memory.
 //   - [Alloc], when an array gets a buffer, new or pooled: Array, Device, Bytes,
 //     and Shared if the buffer is the host's memory. Optional for array 0.
-//   - [Free], when it gives the buffer up: Array, Device, Why. Unless Discard
-//     is set (Free, the collector, a fault), no newer data may be lost with it,
-//     so downloads, and the Wait for them, come first.
+//   - [Free], when it gives the buffer up: Array, Device, Shared, Why, and Last
+//     if the array is at its end. Unless Discard is set, no newer data may be
+//     lost with it, so downloads come first.
 //   - [Read] and [Write], when the host is given an array's bytes, after any
 //     download and Wait: Array, Offset, Bytes. Of a run of like accesses with no
 //     command on the array between them, only the first is needed, and then
-//     covers all that the run may touch. Plain memory needs a Read only when it
-//     is written back but keeps its buffer, and a Write when the host may
-//     then change it.
+//     covers all that the run may touch. Plain memory gets a Write when it is
+//     handed back.
 //   - [Wait], after blocking for the device, but for a Sync copy: Dur, Why, and
 //     After, the commands waited for (for a stream, its last). This is also
 //     when times are collected, so emit it after every wait, and with no Dur

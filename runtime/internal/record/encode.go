@@ -28,7 +28,8 @@ func (e *Event) appendJSON(b []byte) []byte {
 	if e.Addr != 0 {
 		l = strconv.AppendUint(l.key("addr"), e.Addr, 10)
 	}
-	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("sync", e.Sync).flag("discard", e.Discard)
+	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("sync", e.Sync).flag("staged", e.Staged)
+	l = l.flag("discard", e.Discard).flag("last", e.Last)
 	return append(l.text("why", e.Why).text("pos", e.Pos), "}\n"...)
 }
 
@@ -84,7 +85,8 @@ func (l line) uses(uses []Use) line {
 	for i := range uses {
 		u := &uses[i]
 		l = strconv.AppendInt(append(l, `{"array":`...), u.Array, 10)
-		l = append(l.text("name", u.Name).text("mode", u.Mode).number("offset", u.Offset).number("bytes", u.Bytes), "},"...)
+		l = l.text("name", u.Name).text("mode", u.Mode).number("offset", u.Offset).number("bytes", u.Bytes)
+		l = append(l.flag("shared", u.Shared), "},"...)
 	}
 	l[len(l)-1] = ']'
 	return l

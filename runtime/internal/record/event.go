@@ -71,7 +71,9 @@ type Event struct {
 	Zero    bool   `json:"zero,omitempty"`
 	Shared  bool   `json:"shared,omitempty"`
 	Sync    bool   `json:"sync,omitempty"`
+	Staged  bool   `json:"staged,omitempty"`
 	Discard bool   `json:"discard,omitempty"`
+	Last    bool   `json:"last,omitempty"`
 
 	Why string `json:"why,omitempty"` // for people: "the loop reads it, and the host's copy is newer"
 	Pos string `json:"pos,omitempty"`
@@ -88,4 +90,5 @@ type Use struct {
 	Mode   string `json:"mode"`
 	Offset int64  `json:"offset,omitempty"`
 	Bytes  int64  `json:"bytes"`
+	Shared bool   `json:"shared,omitempty"` // used in place, in the host's memory
 }

@@ -140,7 +140,7 @@ func BenchmarkEvent(b *testing.B) {
 	require.NoError(b, err)
 	stop, timer := Start(f), &fakeTimer{start: 6000, end: 7000}
 	for b.Loop() {
-		uses := [...]Use{{1, "x", In, 0, 1 << 20}, {2, "y", InOut, 0, 1 << 20}}
+		uses := [...]Use{{1, "x", In, 0, 1 << 20, false}, {2, "y", InOut, 0, 1 << 20, false}}
 		Enqueued(&Event{Kind: Launch, Name: "saxpy", Items: 1 << 18, Uses: uses[:], Pos: "main.go:12"}, timer)
 	}
 	require.NoError(b, errors.Join(stop(), f.Close()))
