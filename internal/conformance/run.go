@@ -3,6 +3,8 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,8 +39,18 @@ func (s Suite) Run(c Case, setting Setting) error {
 	if setting.PoCL {
 		env = append(env, "POCL_DEBUG=events")
 	}
+	dir, err := os.MkdirTemp("", "nugo-trace")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // A folder left behind does no harm.
 	for _, mode := range []string{"NU_ZEROCOPY=", "NU_ZEROCOPY=0", "NU_DEVICE=host"} {
-		out, err := scratch.Command{Args: []string{s.Program, c.Name}, Env: append(env, mode), Timeout: 5 * time.Minute}.Run()
+		// The runtime takes short cuts when it is not traced, so most cases run both ways.
+		trace := ""
+		if mode == "NU_ZEROCOPY=0" || mode == "NU_ZEROCOPY=" && strings.HasPrefix(c.Name, "arrays/") {
+			trace = filepath.Join(dir, "run.jsonl")
+		}
+		out, err := scratch.Command{Args: []string{s.Program, c.Name}, Env: append(env, mode, "NU_TRACE="+trace), Timeout: 5 * time.Minute}.Run()
 		if err == nil {
 			err = compare(out.Stdout, c.Want)
 		}
@@ -47,6 +59,9 @@ func (s Suite) Run(c Case, setting Setting) error {
 		}
 		if err == nil && setting.Quiet && out.Stderr != "" {
 			err = errors.New(scratch.Head(out.Stderr, 24))
+		}
+		if err == nil && trace != "" && c.Launches > 0 {
+			err = CheckTrace(trace, out.Stderr, setting.PoCL)
 		}
 		if err != nil {
 			return fmt.Errorf("with %s: %w", mode, err)
