@@ -1,0 +1,185 @@
+package ir
+
+import (
+	"go/token"
+	"math"
+
+	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// A Func is a marked loop or an explicit kernel, with everything that it calls.
+type Func struct {
+	Name string
+	// Body is, for a marked loop, one For from First to First+Count, after any
+	// statements that only prepare for it.
+	Body []*Stmt
+	// First and Count are nil for an explicit kernel.
+	First, Count *Var
+
+	Params     []*Param
+	Operands   []*Mem
+	Reductions []*Reduction
+	Checks     []plan.Check
+	Prints     []plan.Print
+
+	// Tags has the Mem for each tag from 1 on.
+	Tags []*Mem
+	// Comparisons are the tags of the pointers that are compared with each other.
+	Comparisons []Comparison
+	// Header lists what the loop's bound and step read from memory.
+	Header []*Stmt
+	// Guesses has the site of each check that is marked Retry, by ID.
+	Guesses map[int]*Site
+
+	FMA, FastMath bool
+}
+
+// A Comparison is a test of two pointers for equality.
+type Comparison struct {
+	A, B *Expr
+	Site *Site
+}
+
+// A Param is a scalar that the host supplies.
+type Param struct {
+	plan.Param
+	Var *Var
+	// Reads are the places that name it, to report if it turns out to be a reduction's variable.
+	Reads []*Site
+}
+
+// A Site is a place in the user's program.
+type Site struct {
+	Pos   token.Pos
+	Where string // "file.go:line"
+	Text  string // the Go expression
+	Calls []diag.Call
+}
+
+// Error returns a diagnostic at s.
+func (s *Site) Error(cause, remedy string) diag.Error {
+	return diag.Error{Pos: s.Pos, Cause: cause, Remedy: remedy, Calls: s.Calls}
+}
+
+// A Space is where a Mem lives.
+type Space uint8
+
+// The spaces.
+const (
+	Private Space = iota // to a work-item
+	Local                // to a work-group
+	Global
+)
+
+// A Mem is a region of memory, addressed in bytes.
+type Mem struct {
+	Name  string
+	Space Space
+	Size  int64 // of private and local memory
+
+	// Operand is nil for global memory that a schedule adds.
+	Operand *plan.Operand
+	Fields  []plan.Field
+	// Rows and Table link a table of slices and the memory that they refer to.
+	Rows, Table *Mem
+	// Immutable memory does not change during a launch, even through an alias.
+	Immutable bool
+
+	// NoAccess and NoWrite, if set, say why such a use must be refused.
+	NoAccess, NoWrite *Refusal
+}
+
+// A Refusal is a diagnostic that waits for a position.
+type Refusal struct{ Cause, Remedy string }
+
+// LoopInfo is what the user wrote about a loop.
+type LoopInfo struct {
+	Site *Site // its Text is the name of the index
+	// Declared says that the user vouches for independent iterations.
+	Declared bool
+	Group    int // the work-group's size along this loop
+	Inline   *Site
+	Unroll   int
+	Dmine    int
+	DmineAt  *Site
+	// Tile has a size for this loop and for each of those that are directly nested in it; 0 leaves one whole.
+	Tile   []int
+	TileAt *Site
+	// Permute lists the depths of the nest that starts here, in their new order.
+	Permute   []int
+	PermuteAt *Site
+	Pack      []*Mem
+	PackAt    *Site
+}
+
+// A Reduction combines a value from each iteration into captured variables.
+type Reduction struct {
+	// Op is Add, Mul, And, Or, Xor, Min, Max, MathMin or MathMax; a Mul with
+	// two targets is a complex product. Lt and Le keep the values that came with
+	// the least first value (the greatest, if Greatest), from the first such
+	// iteration for Lt and from the last for Le.
+	Op       Op
+	Greatest bool
+	Targets  []*Param
+}
+
+// Selects reports whether r keeps the values of one iteration.
+func (r *Reduction) Selects() bool { return r.Op == Lt || r.Op == Le }
+
+// Identity returns the value that leaves any other unchanged under op.
+func Identity(op Op, k Kind) *Expr {
+	least := op == Max || op == MathMax
+	switch {
+	case op == Add && k.IsFloat():
+		return Float(k, math.Copysign(0, -1))
+	case op == Add || op == Or || op == Xor:
+		return Int(k, 0)
+	case op == Mul || k == Bool:
+		return Number(Scalar(k), 1)
+	case op == And:
+		return Int(k, -1)
+	case k.IsFloat() && least:
+		return Float(k, math.Inf(-1))
+	case k.IsFloat():
+		return Float(k, math.Inf(1))
+	}
+	lo, hi := k.Limits()
+	if k == U64 {
+		lo, hi = 0, -1
+	}
+	if least {
+		return Int(k, lo)
+	}
+	return Int(k, hi)
+}
+
+// ComplexProduct returns (a+bi)(c+di) as Go computes it, in float64 even for float32 parts.
+func ComplexProduct(a, b, c, d *Expr) (re, im *Expr) {
+	k := a.Type.Kind
+	a, b, c, d = To(F64, a), To(F64, b), To(F64, c), To(F64, d)
+	return To(k, Minus(Times(a, c), Times(b, d))), To(k, Plus(Times(a, d), Times(b, c)))
+}
+
+// A Kernel is the code of one launch.
+type Kernel struct {
+	Name string
+	Body []*Stmt
+}
+
+// A Module is the kernels of one variant, and the arguments that they share, as plan.Variant orders them.
+type Module struct {
+	Title   string
+	Kernels []Kernel
+	// Words has the variable for each word. Those of operands' offsets are nil.
+	Words []*Var
+	// Buffers are the operands, then the scratch buffers, then the records.
+	Buffers []*Mem
+	// Offsets is the index of the word that holds the offset of the first operand.
+	Offsets int
+
+	Indirect, Faults, Prints bool
+	Distinct                 bool // no written buffer overlaps another
+	Contract                 bool // multiplications and additions may fuse
+	FastMath                 bool
+}
