@@ -11,11 +11,13 @@ import (
 // A Func is a marked loop or an explicit kernel, with everything that it calls.
 type Func struct {
 	Name string
-	// Body is, for a marked loop, one For from First to First+Count, after any
-	// statements that only prepare for it.
+	Site *Site
+	// Body is, for a marked loop, one For from First to First+Count.
 	Body []*Stmt
 	// First and Count are nil for an explicit kernel.
 	First, Count *Var
+	// Trips is the number of iterations, if that is a constant; otherwise 0.
+	Trips int64
 
 	Params     []*Param
 	Operands   []*Mem
@@ -27,12 +29,15 @@ type Func struct {
 	Tags []*Mem
 	// Comparisons are the tags of the pointers that are compared with each other.
 	Comparisons []Comparison
-	// Header lists what the loop's bound and step read from memory.
-	Header []*Stmt
+	// HeaderOnly, if not nil, guards the first statement of the loop's body, which
+	// reads what the loop's bound and step read. It is there for analysis, and never runs.
+	HeaderOnly *Var
 	// Guesses has the site of each check that is marked Retry, by ID.
 	Guesses map[int]*Site
 
 	FMA, FastMath bool
+	// Distinct says that the code is only right if no written operand overlaps another.
+	Distinct bool
 }
 
 // A Comparison is a test of two pointers for equality.
@@ -80,7 +85,10 @@ type Mem struct {
 
 	// Operand is nil for global memory that a schedule adds.
 	Operand *plan.Operand
-	Fields  []plan.Field
+	// Fields lays out one element, of Stride bytes. There are Len of them, or Cap if the Operand says so.
+	Fields   []plan.Field
+	Stride   int64
+	Len, Cap *Expr
 	// Rows and Table link a table of slices and the memory that they refer to.
 	Rows, Table *Mem
 	// Immutable memory does not change during a launch, even through an alias.
@@ -96,13 +104,20 @@ type Refusal struct{ Cause, Remedy string }
 // LoopInfo is what the user wrote about a loop.
 type LoopInfo struct {
 	Site *Site // its Text is the name of the index
+	// Marked says that this is the loop under //nu:work.
+	Marked bool
 	// Declared says that the user vouches for independent iterations.
 	Declared bool
 	Group    int // the work-group's size along this loop
 	Inline   *Site
 	Unroll   int
+	UnrollAt *Site
 	Dmine    int
 	DmineAt  *Site
+	// InMarkedNest says that Dmine comes from a directive on the marked loop.
+	InMarkedNest bool
+	// TileSize is this loop's number in a tile directive on the marked loop.
+	TileSize int
 	// Tile has a size for this loop and for each of those that are directly nested in it; 0 leaves one whole.
 	Tile   []int
 	TileAt *Site
@@ -169,6 +184,7 @@ type Kernel struct {
 
 // A Module is the kernels of one variant, and the arguments that they share, as plan.Variant orders them.
 type Module struct {
+	Name    string // of the Go function
 	Title   string
 	Kernels []Kernel
 	// Words has the variable for each word. Those of operands' offsets are nil.

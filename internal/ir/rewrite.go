@@ -92,13 +92,33 @@ func (s *Stmt) Map(f func(*Expr) *Expr) *Stmt {
 func Rewrite(list []*Stmt, f func(b *Builder, s *Stmt)) []*Stmt {
 	var b Builder
 	for _, s := range list {
-		if s.Body != nil || s.Else != nil {
-			s = s.WithBody(Rewrite(s.Body, f))
-			s.Else = Rewrite(s.Else, f)
-		}
-		f(&b, s)
+		f(&b, s.Inside(func(inner []*Stmt) []*Stmt { return Rewrite(inner, f) }))
 	}
 	return b.List
+}
+
+// Descend rebuilds a list, outer statements first. f may add what replaces a
+// statement to b and return true; otherwise the statement stays, and the lists in it are visited.
+func Descend(list []*Stmt, f func(b *Builder, s *Stmt) bool) []*Stmt {
+	var b Builder
+	for _, s := range list {
+		if !f(&b, s) {
+			b.Add(s.Inside(func(inner []*Stmt) []*Stmt { return Descend(inner, f) }))
+		}
+	}
+	return b.List
+}
+
+// Inside returns s with the lists in it passed through f.
+func (s *Stmt) Inside(f func([]*Stmt) []*Stmt) *Stmt {
+	if s.Body == nil && s.Else == nil {
+		return s
+	}
+	c := s.WithBody(f(s.Body))
+	if s.Else != nil {
+		c.Else = f(s.Else)
+	}
+	return c
 }
 
 // RewriteExprs passes every expression of a list through f, from the leaves up.
@@ -220,6 +240,8 @@ func Terminates(list []*Stmt) bool {
 	switch s := list[len(list)-1]; s.Do {
 	case Exit, Loop:
 		return true
+	case Check:
+		return s.Args[0].Is(0)
 	case If:
 		return Terminates(s.Body) && Terminates(s.Else)
 	case Block:

@@ -2,21 +2,51 @@ package offload
 
 import (
 	"github.com/nugo-gpu/nugo/annotate"
+	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/lift"
 	"github.com/nugo-gpu/nugo/internal/source"
+	"github.com/nugo-gpu/nugo/transforms"
 )
 
 // Loop translates a loop marked //nu:work. It may be called concurrently.
-func Loop(_ source.Program, _ *source.Package, loop *annotate.Loop, _ Options) (*Unit, diag.List) {
-	return nil, diag.List{{Pos: loop.Stmt.Pos(), Cause: "this loop is not translated", Remedy: "remove //nu:work"}}
+func Loop(prog source.Program, pkg *source.Package, loop *annotate.Loop, o Options) (*Unit, diag.List) {
+	lifted, errs := lift.Loop(prog, pkg, loop)
+	return translate(lifted, errs, o)
 }
 
 // Kernel translates a function marked //nu:kernel, after checking its signature.
-func Kernel(_ source.Program, _ *source.Package, fn *annotate.Func) (*Unit, diag.List) {
-	return nil, diag.List{{Pos: fn.Decl.Pos(), Cause: "this kernel is not translated", Remedy: "remove //nu:kernel"}}
+func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
+	lifted, errs := lift.Kernel(prog, pkg, fn)
+	return translate(lifted, errs, Options{})
 }
 
 // Code checks that a function marked //nu:code can run on a device.
-func Code(_ source.Program, _ *source.Package, fn *annotate.Func) diag.List {
-	return diag.List{{Pos: fn.Decl.Pos(), Cause: "this function is not checked", Remedy: "remove //nu:code"}}
+func Code(prog source.Program, pkg *source.Package, fn *annotate.Func) diag.List {
+	return lift.Code(prog, pkg, fn)
+}
+
+func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) {
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
+	for _, in := range lifted.Instances {
+		f := in.Func
+		if errs := transforms.Normalize(f); len(errs) > 0 {
+			return nil, errs.Sorted()
+		}
+		g := analysis.NewGraph(f)
+		var schedule *transforms.Schedule
+		if in.Header == nil {
+			schedule, errs = transforms.ScheduleKernel(f, g)
+		} else {
+			schedule, errs = transforms.ScheduleLoop(f, g, o.Trials)
+		}
+		if len(errs) > 0 {
+			return nil, errs.Sorted()
+		}
+		unit.Instances = append(unit.Instances, assemble(in, g, schedule))
+	}
+	return unit, nil
 }

@@ -3,10 +3,9 @@
 package offload
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 
+	"github.com/nugo-gpu/nugo/internal/lift"
 	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
@@ -28,30 +27,24 @@ type Unit struct {
 	Instances []*Instance
 }
 
-// A Root is one argument of a launch: a pointer to a variable.
-type Root struct {
-	Kind RootKind
-	Var  *types.Var       // for Copied, Result and Shared. Another declaration may hide it at the loop.
-	Expr ast.Expr         // for the kinds from Low on; nil for the Step of ++ and --
-	Type *types.TypeParam // for TypeArg
-}
+// Root, RootKind and Panic are what lifting found out about the loop's surroundings.
+type (
+	Root     = lift.Root
+	RootKind = lift.RootKind
+	Panic    = lift.Panic
+)
 
-// A RootKind says what a Root points to.
-type RootKind int
-
-// The kinds of root. Those from Low on are parts of the loop's header, which
-// launch code evaluates once, in order, into new variables.
+// The kinds of root.
 const (
-	Copied  RootKind = iota // a copy of Var, so that Var stays off the heap
-	Result                  // a copy of Var, assigned back after the launch
-	Shared                  // Var itself
-	TypeArg                 // a nil *Type
-
-	Low      // the index's first value. The original loop must not evaluate Expr again.
-	High     // the bound, with the index's type; free of side effects
-	Step     // the step, with the index's type; free of side effects, and evaluated only if the loop is not empty
-	Range    // the range operand. The original loop must not evaluate Expr again.
-	RangeLen // Expr.Len(), where the loop ranges over Expr.Read() or Expr.Write(); free of side effects
+	Copied   = lift.Copied
+	Result   = lift.Result
+	Shared   = lift.Shared
+	TypeArg  = lift.TypeArg
+	Low      = lift.Low
+	High     = lift.High
+	Step     = lift.Step
+	Range    = lift.Range
+	RangeLen = lift.RangeLen
 )
 
 // An Instance is a unit for one choice of type arguments.
@@ -69,14 +62,4 @@ type Instance struct {
 	Panics []Panic
 	// Report is what nugo explain prints under the loop's position, line by line.
 	Report []string
-}
-
-// A Panic says where a failed check panics, and with what.
-// With no other field set, the value is the runtime.Error that the runtime made.
-type Panic struct {
-	Pos    token.Pos
-	Global *types.Var      // the value of this package variable, which is nameable as Globals are
-	Value  string          // a constant, as Go source: "text", int8(3)
-	Type   *types.TypeName // if not nil, convert Value to this package-level type, which is nameable too
-	Error  bool            // errors.New(Value)
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/annotate"
 )
@@ -26,4 +27,7 @@ type Package struct {
 	// Info has all of its maps filled in, Instances and FileVersions included.
 	Info       *types.Info
 	Directives *annotate.Set
+
+	once  sync.Once
+	facts *Facts
 }

@@ -1,0 +1,87 @@
+package opencl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// helper adds a definition to the top of the source, once. In its text, NAME and each first of a pair is replaced.
+func (p *printer) helper(name, text string, pairs ...string) {
+	if !p.defined[name] {
+		p.defined[name] = true
+		p.helpers.WriteString(strings.NewReplacer(append([]string{"NAME", name}, pairs...)...).Replace(text))
+	}
+}
+
+// across returns the name of a function that tests any or all lanes of a mask, by folding it in halves.
+func (p *printer) across(op ir.Op, mask ir.Type) string {
+	t, fold := p.typeName(mask), map[ir.Op]string{ir.AnyLane: "|", ir.AllLanes: "&"}[op]
+	name, rest := fmt.Sprintf("nu_%v_%s", op, t), "(m.lo "+fold+" m.hi) < 0"
+	if mask.Lanes > 2 {
+		rest = p.across(op, ir.Type{Kind: mask.Kind, Lanes: mask.Lanes / 2}) + "(m.lo " + fold + " m.hi)"
+	}
+	p.helper(name, "static inline bool NAME("+t+" m) { return "+rest+"; }\n")
+	return name
+}
+
+// Drivers build their convert_ functions from scalar ones, which does not always optimise away.
+const convertHelper = `#ifdef __clang__
+#define NAME(type, x) __builtin_convertvector(x, type)
+#else
+#define NAME(type, x) convert_##type(x)
+#endif
+`
+
+// looseHelper declares a vector type that is aligned only as its lanes are.
+const looseHelper = "typedef VECTOR __attribute__((aligned(ALIGN))) NAME;\n"
+
+// narrowSwapHelper swaps part of the aligned word that holds it.
+const narrowSwapHelper = `static inline NARROW NAME(SPACE NARROW *p, NARROW want, NARROW next) {
+	uint at = (size_t)p & 3, field = (uint)(NARROW)~0U << 8 * at, guess = (uint)want << 8 * at;
+	for (;;) {
+		uint seen = atomic_cmpxchg((SPACE uint *)((SPACE uchar *)p - at), guess, (guess & ~field) | (uint)next << 8 * at);
+		if (seen == guess || (seen & field) != (guess & field)) return (NARROW)(seen >> 8 * at);
+		guess = seen;
+	}
+}
+`
+
+// faultHelper fills the buffer that plan.DecodeFault reads.
+const faultHelper = `static void NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef cl_khr_int64_base_atomics
+	for (int k = 0; k < 9; k++) {
+		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+		ulong guess = ~0UL;
+		for (ulong seen; part < guess && (seen = atom_cmpxchg(faults + k, guess, part)) != guess;) guess = seen;
+		if (guess < part) return;
+	}
+#else
+	volatile global uint *halves = (volatile global uint *)faults;
+	for (bool done = false; !done;) {
+		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
+			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
+			for (int k = 0; k < 9 && lowest; k++) {
+				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+				atomic_xchg(halves + 2 * k, (uint)part);
+				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
+			}
+			mem_fence(CLK_GLOBAL_MEM_FENCE);
+			atomic_xchg(halves + 18, ~0U);
+			done = true;
+		}
+	}
+#endif
+}
+`
+
+// claimHelper returns where an entry of n words goes in the log, or 0 if that is full.
+const claimHelper = `static uint NAME(volatile global ulong *prints, uint n) {
+	volatile global uint *head = (volatile global uint *)prints;
+	uint at = atomic_add(head + 1, 0U) ? WORDS : atomic_add(head, n) + 1;
+	if (at + n < WORDS) return at;
+	atomic_xchg(head + 1, 1U);
+	return 0;
+}
+`

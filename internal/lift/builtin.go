@@ -1,0 +1,230 @@
+package lift
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"strconv"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// builtinName returns the name of the built-in function that a call calls, if it calls one.
+func (l *lifter) builtinName(e *ast.CallExpr) string {
+	id, _ := ast.Unparen(e.Fun).(*ast.Ident)
+	if b, ok := l.info().Uses[id].(*types.Builtin); ok {
+		return b.Name()
+	}
+	return ""
+}
+
+func (l *lifter) builtin(e *ast.CallExpr) value {
+	name := l.builtinName(e)
+	switch name {
+	case "append":
+		l.fail(e.Pos(), "append may allocate, which a device cannot do", "make a slice of a constant size, or write into one made before the loop")
+	case "panic":
+		l.panicking(e)
+		return value{}
+	case "delete", "close":
+		l.refuseType(e.Pos(), l.typeOf(e.Args[0]))
+	case "", "recover", "print":
+		l.fail(e.Pos(), types.ExprString(e.Fun)+" cannot run on a device", "do this outside the loop")
+	}
+	l.hoist(e.Args...)
+	switch name {
+	case "new":
+		t := elemOf(l.typeOf(e))
+		if l.info().Types[e.Args[0]].IsType() {
+			return l.addressOf(l.variable("new", t, nil, true, true))
+		}
+		init := l.expr(e.Args[0])
+		return l.addressOf(l.variable("new", t, &init, true, true))
+	case "make":
+		return l.making(e)
+	case "println":
+		l.printing(e)
+		return value{}
+	}
+	args, site := l.values(e.Args), l.at(e)
+	x := args[0]
+	if shapeOf(x.t) == opaqueShape {
+		l.refuseType(e.Pos(), x.t)
+	}
+	switch name {
+	case "len", "cap":
+		switch shapeOf(x.t) {
+		case pointerShape:
+			return scalar(intType, ir.Long(lengthOf(elemOf(x.t))))
+		case arrayShape:
+			return scalar(intType, ir.Long(lengthOf(x.t)))
+		}
+		if name == "cap" {
+			return scalar(intType, x.capacity())
+		}
+		return scalar(intType, x.length())
+	case "real":
+		return scalar(l.typeOf(e), x.parts[0])
+	case "imag":
+		return scalar(l.typeOf(e), x.parts[1])
+	case "complex":
+		return value{t: l.typeOf(e), parts: []*ir.Expr{x.num(), args[1].num()}}
+	case "clear":
+		l.repeat(x.length(), func(i *ir.Expr) { l.clear(x.element(i, site)) })
+		return value{}
+	case "copy":
+		return l.copying(x, args[1], site)
+	}
+	return l.extreme(name == "max", args, site)
+}
+
+func (l *lifter) extreme(greatest bool, args []value, site *ir.Site) value {
+	op, better := ir.Min, token.LSS
+	if greatest {
+		op, better = ir.Max, token.GTR
+	}
+	r := args[0]
+	for _, v := range args[1:] {
+		if shapeOf(r.t) == scalarShape {
+			r = scalar(r.t, ir.Binary(op, r.num(), v.num()))
+			continue
+		}
+		take, parts := l.Let("c", l.binary(better, v, r, boolType, site).num()), v.parts
+		r = r.mapParts(func(old *ir.Expr) *ir.Expr {
+			chosen := l.Let("s", ir.Choose(take, parts[0], old))
+			parts = parts[1:]
+			return chosen
+		})
+	}
+	return r
+}
+
+func (l *lifter) making(e *ast.CallExpr) value {
+	t := l.typeOf(e)
+	if shapeOf(t) != sliceShape {
+		l.refuseType(e.Pos(), t)
+	}
+	sizes := l.values(e.Args[1:])
+	length, _ := l.index(sizes[0])
+	capacity, _ := l.index(sizes[len(sizes)-1])
+	n, ok := capacity.Int()
+	if !ok || n < 0 {
+		l.fail(e.Pos(), "make needs a constant size on a device", "use the largest size and slice it, or cut each iteration's part from a slice made before the loop")
+	}
+	l.require(ir.Binary(ir.Le, ir.Long(0), length), l.at(e), "makeslice: len out of range")
+	l.require(ir.Binary(ir.Le, length, capacity), l.at(e), "makeslice: cap out of range")
+	return slice(t, l.variable("made", types.NewArray(elemOf(t), n), nil, true, true), length, capacity)
+}
+
+func (l *lifter) copying(dst, src value, site *ir.Site) value {
+	n := l.Let("n", ir.Binary(ir.Min, dst.length(), src.length()))
+	backward := l.Let("backward", ir.Both(ir.Binary(ir.Eq, dst.tag(), src.tag()), ir.Binary(ir.Lt, src.offset(), dst.offset())))
+	a, b := l.memOf(dst.tag()), l.memOf(src.tag())
+	if (a == nil || a != b) && (a == nil || a.Space == ir.Global) && (b == nil || b.Space == ir.Global) {
+		l.Func.Distinct = true // two operands give no direction to copy in
+	}
+	l.repeat(n, func(k *ir.Expr) {
+		i := l.Let("e", ir.Choose(backward, ir.Minus(ir.Minus(n, k), ir.Long(1)), k))
+		l.move(dst.element(i, site), src.element(i, site))
+	})
+	return scalar(intType, n)
+}
+
+func (l *lifter) printing(e *ast.CallExpr) {
+	var p plan.Print
+	var words []*ir.Expr
+	for _, arg := range e.Args {
+		if c := l.info().Types[arg].Value; c != nil && c.Kind() == constant.String {
+			p.Args = append(p.Args, plan.PrintArg{Text: constant.StringVal(c)})
+			continue
+		}
+		for _, v := range l.values([]ast.Expr{arg}) {
+			switch shapeOf(v.t) {
+			case scalarShape:
+				p.Args = append(p.Args, plan.PrintArg{Type: kindOf(v.t).String()})
+			case complexShape:
+				p.Args = append(p.Args, plan.PrintArg{Type: fmt.Sprint("complex", 2*kindOf(v.t).Bits())})
+			default:
+				l.fail(arg.Pos(), "on a device, println takes numbers, bools and constant strings", "print its length or its elements")
+			}
+			for _, part := range v.parts {
+				words = append(words, ir.Word(part))
+			}
+		}
+	}
+	l.Add(&ir.Stmt{Do: ir.Print, ID: len(l.Func.Prints), Args: words})
+	l.Func.Prints = append(l.Func.Prints, p)
+}
+
+// runtimePanics are variables of package math/bits that the linker fills in.
+var runtimePanics = map[string]string{"overflowError": "integer overflow", "divideError": "integer divide by zero"}
+
+func (l *lifter) panicking(e *ast.CallExpr) {
+	arg, site := ast.Unparen(e.Args[0]), l.at(e)
+	if text := runtimePanics[types.ExprString(arg)]; text != "" && l.frame.pkg.Types.Path() == "math/bits" {
+		l.require(ir.Truth(false), site, text)
+	} else {
+		p, text := l.panicValue(l.info(), arg)
+		l.check(ir.Truth(false), site, plan.Check{Text: text, Explicit: true}, ir.Long(0), ir.Long(0))
+		p.Pos = site.Pos
+		l.Panics[len(l.Panics)-1] = p
+	}
+}
+
+// panicValue says how launch code can make the value of e, and describes it.
+func (l *lifter) panicValue(info *types.Info, e ast.Expr) (Panic, string) {
+	if tv := info.Types[e]; tv.Value != nil {
+		return l.panicConstant(tv.Value, types.Default(tv.Type))
+	}
+	id, _ := e.(*ast.Ident)
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		id = sel.Sel
+	}
+	if v, ok := info.Uses[id].(*types.Var); ok && v.Parent() == v.Pkg().Scope() {
+		if l.nameable(v) {
+			return Panic{Global: v}, v.Name()
+		}
+		// Launch code cannot name the variable, but can make an equal value.
+		pkg := l.source(e.Pos(), v.Pkg())
+		own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
+		init := pkg.Facts().Init[own]
+		call, _ := init.(*ast.CallExpr)
+		switch {
+		case !pkg.Facts().Fixed(own) || init == nil:
+		case pkg.Info.Types[init].Value != nil:
+			return l.panicValue(pkg.Info, init)
+		case call != nil && types.ExprString(call.Fun) == "errors.New" && pkg.Info.Types[call.Args[0]].Value != nil:
+			p, text := l.panicValue(pkg.Info, call.Args[0])
+			p.Error = true
+			return p, text
+		}
+	}
+	l.fail(e.Pos(), "on a device, panic takes a constant or a package variable", "use a constant message")
+	return Panic{}, ""
+}
+
+func (l *lifter) panicConstant(c constant.Value, t types.Type) (p Panic, text string) {
+	basic := t.Underlying().(*types.Basic)
+	switch text = c.ExactString(); {
+	case c.Kind() == constant.String:
+		p.Value, text = text, constant.StringVal(c)
+	case basic.Info()&types.IsComplex != 0:
+		text = fmt.Sprint(complex(number(constant.Real(c), ir.F64).Float(), number(constant.Imag(c), ir.F64).Float()))
+	case basic.Info()&types.IsFloat != 0:
+		text = strconv.FormatFloat(number(c, ir.F64).Float(), 'g', -1, 64)
+	}
+	if p.Value == "" {
+		p.Value = basic.Name() + "(" + text + ")"
+	}
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		if obj := named.Obj(); obj.Parent() == obj.Pkg().Scope() && named.TypeArgs().Len() == 0 && l.nameable(obj) {
+			p.Type = obj
+		} else if obj.Pkg() == l.pkg.Types {
+			l.fail(l.current, "the type "+obj.Name()+" of this panic's value is generic or local to a function", "use a plain type declared at package level")
+		}
+	}
+	return p, text
+}

@@ -1,0 +1,196 @@
+package lift
+
+import (
+	"go/token"
+	"go/types"
+	"math"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+var arithmetic = map[token.Token]ir.Op{
+	token.ADD: ir.Add, token.SUB: ir.Sub, token.MUL: ir.Mul, token.QUO: ir.Div, token.REM: ir.Rem,
+	token.AND: ir.And, token.OR: ir.Or, token.XOR: ir.Xor, token.AND_NOT: ir.And,
+}
+
+// compare returns x op y for scalars.
+func compare(op token.Token, x, y *ir.Expr) *ir.Expr {
+	switch op {
+	case token.LSS:
+		return ir.Binary(ir.Lt, x, y)
+	case token.LEQ:
+		return ir.Binary(ir.Le, x, y)
+	case token.GTR:
+		return ir.Binary(ir.Lt, y, x)
+	case token.GEQ:
+		return ir.Binary(ir.Le, y, x)
+	case token.EQL:
+		return ir.Binary(ir.Eq, x, y)
+	}
+	return ir.Binary(ir.Ne, x, y)
+}
+
+// binary returns x op y, of type t.
+func (l *lifter) binary(op token.Token, x, y value, t types.Type, site *ir.Site) value {
+	switch op {
+	case token.EQL:
+		return scalar(t, l.equal(x, y, site))
+	case token.NEQ:
+		return scalar(t, ir.Negate(l.equal(x, y, site)))
+	case token.LSS, token.LEQ, token.GTR, token.GEQ:
+		if shapeOf(x.t) == stringShape {
+			return scalar(t, compare(op, l.order(x, y, site), ir.Long(0)))
+		}
+		return scalar(t, compare(op, x.num(), y.num()))
+	case token.SHL, token.SHR:
+		return scalar(t, l.shift(op, x.num(), y.num(), site))
+	}
+	switch shapeOf(t) {
+	case stringShape:
+		l.fail(site.Pos, "joining strings allocates", "build the string outside the loop")
+	case complexShape:
+		return l.complexOp(op, l.pin("z", x), l.pin("z", y))
+	}
+	a, b := x.num(), y.num()
+	if op == token.AND_NOT {
+		b = ir.Negate(b)
+	}
+	if (op == token.QUO || op == token.REM) && b.Type.IsInt() {
+		b = l.Let("d", b)
+		l.require(ir.Binary(ir.Ne, b, ir.Number(b.Type, 0)), site, "integer divide by zero")
+	}
+	return scalar(t, ir.Binary(arithmetic[op], a, b))
+}
+
+func (l *lifter) shift(op token.Token, x, count *ir.Expr, site *ir.Site) *ir.Expr {
+	if count.Type.IsFloat() { // an untyped constant such as 2.0
+		count = ir.To(ir.I64, count)
+	}
+	count = l.Let("n", count)
+	if count.Type.IsSigned() {
+		l.require(ir.Binary(ir.Le, ir.Number(count.Type, 0), count), site, "negative shift amount")
+	}
+	k, last := x.Type.Kind, ir.Number(count.Type, int64(x.Type.Bits()-1))
+	if op == token.SHR && k.IsSigned() {
+		return ir.Binary(ir.Shr, x, ir.To(k, ir.Binary(ir.Min, count, last)))
+	}
+	shift := ir.Shl
+	if op == token.SHR {
+		shift = ir.Shr
+	}
+	return ir.Choose(ir.Binary(ir.Le, count, last), ir.Binary(shift, x, ir.To(k, count)), ir.Int(k, 0))
+}
+
+func isUntypedNil(v value) bool { return v.t == types.Typ[types.UntypedNil] }
+
+func (l *lifter) equal(x, y value, site *ir.Site) *ir.Expr {
+	if isUntypedNil(x) {
+		x, y = y, x
+	}
+	for _, v := range []value{x, y} {
+		if shapeOf(v.t) == opaqueShape && !isUntypedNil(v) && (v.fn == nil || !isUntypedNil(y)) {
+			l.refuseType(site.Pos, v.t)
+		}
+	}
+	if isUntypedNil(y) {
+		if x.fn != nil {
+			return ir.Truth(x.fn.isNil)
+		}
+		return x.isNil()
+	}
+	all := ir.Truth(true)
+	switch shapeOf(x.t) {
+	case stringShape:
+		r := l.Decl("same", ir.Binary(ir.Eq, x.length(), y.length()))
+		l.If(l.Let("c", r.Ref()), func() { l.Assign(r, ir.Binary(ir.Eq, l.order(x, y, site), ir.Long(0))) })
+		return l.Let("same", r.Ref())
+	case arrayShape:
+		r := l.Decl("same", all)
+		l.repeat(ir.Long(lengthOf(x.t)), func(i *ir.Expr) {
+			same := l.equal(l.load(x.element(i, site)), l.load(y.element(i, site)), site)
+			l.Assign(r, ir.Both(r.Ref(), same))
+		})
+		return l.Let("same", r.Ref())
+	case structShape:
+		for i := range x.fields {
+			if fieldsOf(x.t).Field(i).Name() != "_" {
+				all = ir.Both(all, l.equal(x.fields[i], y.fields[i], site))
+			}
+		}
+		return all
+	case pointerShape:
+		if x.host != nil && y.host != nil && x.host.key() == y.host.key() {
+			return all
+		}
+		x, y = l.dynamic(x), l.dynamic(y)
+		l.Func.Comparisons = append(l.Func.Comparisons, ir.Comparison{A: x.tag(), B: y.tag(), Site: site})
+		return ir.Both(ir.Binary(ir.Eq, x.tag(), y.tag()), ir.Binary(ir.Or, x.isNil(), ir.Binary(ir.Eq, x.offset(), y.offset())))
+	}
+	for i := range x.parts {
+		all = ir.Both(all, ir.Binary(ir.Eq, x.parts[i], y.parts[i]))
+	}
+	return all
+}
+
+// order returns a number with the sign of the comparison of two strings.
+func (l *lifter) order(x, y value, site *ir.Site) *ir.Expr {
+	r := l.Decl("order", ir.Minus(x.length(), y.length()))
+	l.Block("differ", func(differ *ir.Label) {
+		l.For("k", ir.Long(0), ir.Binary(ir.Min, x.length(), y.length()), func(k *ir.Expr) {
+			a, b := l.load(x.element(k, site)).num(), l.load(y.element(k, site)).num()
+			l.If(ir.Binary(ir.Ne, a, b), func() {
+				l.Assign(r, ir.Minus(ir.To(ir.I64, a), ir.To(ir.I64, b)))
+				l.Exit(differ)
+			})
+		})
+	})
+	return l.Let("order", r.Ref())
+}
+
+func (l *lifter) complexOp(op token.Token, x, y value) value {
+	a, b, c, d := x.parts[0], x.parts[1], y.parts[0], y.parts[1]
+	var re, im *ir.Expr
+	switch op {
+	case token.MUL:
+		re, im = ir.ComplexProduct(a, b, c, d)
+	case token.QUO:
+		re, im = l.quotient(ir.To(ir.F64, a), ir.To(ir.F64, b), ir.To(ir.F64, c), ir.To(ir.F64, d))
+		re, im = ir.To(a.Type.Kind, re), ir.To(a.Type.Kind, im)
+	default:
+		re, im = ir.Binary(arithmetic[op], a, c), ir.Binary(arithmetic[op], b, d)
+	}
+	return value{t: x.t, parts: []*ir.Expr{re, im}}
+}
+
+// quotient returns (a+bi)/(c+di) with Go's operations: Smith's algorithm, then
+// the infinities and zeros of C99's Annex G where that gives two NaNs.
+func (l *lifter) quotient(a, b, c, d *ir.Expr) (re, im *ir.Expr) {
+	zero, one, inf := ir.Float(ir.F64, 0), ir.Float(ir.F64, 1), ir.Float(ir.F64, math.Inf(1))
+	abs := func(x *ir.Expr) *ir.Expr { return ir.Math("Abs", x) }
+	either := func(x, y *ir.Expr) *ir.Expr { return ir.Binary(ir.Or, x, y) }
+	isNaN := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.Ne, x, x) }
+	isInf := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.Eq, abs(x), inf) }
+	finite := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.Lt, abs(x), inf) }
+	unit := func(x *ir.Expr) *ir.Expr { return l.Let("u", ir.Math("Copysign", ir.Choose(isInf(x), one, zero), x)) }
+
+	wide := l.Let("wide", ir.Binary(ir.Le, abs(d), abs(c)))
+	big, small := l.Let("big", ir.Choose(wide, c, d)), l.Let("small", ir.Choose(wide, d, c))
+	r := l.Let("r", ir.Binary(ir.Div, small, big))
+	denominator := l.Let("den", ir.Plus(big, ir.Times(r, small)))
+	e := l.Decl("re", ir.Binary(ir.Div, ir.Choose(wide, ir.Plus(a, ir.Times(b, r)), ir.Plus(ir.Times(a, r), b)), denominator))
+	f := l.Decl("im", ir.Binary(ir.Div, ir.Choose(wide, ir.Minus(b, ir.Times(a, r)), ir.Minus(ir.Times(b, r), a)), denominator))
+	scaled := func(scale, a, b, c, d *ir.Expr) {
+		l.Assign(e, ir.Times(scale, ir.Plus(ir.Times(a, c), ir.Times(b, d))))
+		l.Assign(f, ir.Times(scale, ir.Minus(ir.Times(b, c), ir.Times(a, d))))
+	}
+	l.If(ir.Both(isNaN(e.Ref()), isNaN(f.Ref())), func() {
+		l.IfElse(ir.Both(ir.Binary(ir.Eq, c, zero), ir.Binary(ir.Eq, d, zero), ir.Negate(ir.Both(isNaN(a), isNaN(b)))), func() {
+			l.Assign(e, ir.Times(ir.Math("Copysign", inf, c), a))
+			l.Assign(f, ir.Times(ir.Math("Copysign", inf, c), b))
+		}, func() {
+			l.If(ir.Both(either(isInf(a), isInf(b)), finite(c), finite(d)), func() { scaled(inf, unit(a), unit(b), c, d) })
+			l.If(ir.Both(either(isInf(c), isInf(d)), finite(a), finite(b)), func() { scaled(zero, a, b, unit(c), unit(d)) })
+		})
+	})
+	return l.Let("re", e.Ref()), l.Let("im", f.Ref())
+}

@@ -1,0 +1,147 @@
+package lift
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+func (l *lifter) rangeLoop(s *ast.RangeStmt, info *ir.LoopInfo, exit *ir.Label, body func()) {
+	t, site := l.typeOf(s.X), l.at(s.X)
+	if s.Tok == token.DEFINE && l.sharesVariables(s.Pos()) {
+		l.declare(l.defined(s.Key), nil)
+		l.declare(l.defined(s.Value), nil)
+	}
+	var x value
+	if !l.attempt(func() { x = l.rangeOperand(s, t, site) }) {
+		l.abandon(s)
+		l.nested(body)
+		return
+	}
+	counter := ir.NewVar(info.Site.Text, ir.Scalar(ir.I64))
+	loop := &ir.Stmt{Do: ir.For, Var: counter, Info: info}
+	switch shapeOf(x.t) {
+	case opaqueShape:
+		l.rangeFunc(s, x.fn, body)
+		return
+	case stringShape:
+		l.rangeString(s, x, info, exit, body)
+		return
+	case scalarShape:
+		n := x.num()
+		if n.Type.Kind == ir.U64 { // no loop gets as far as 2^63
+			n = ir.Binary(ir.Min, n, ir.Int(ir.U64, 1<<63-1))
+		}
+		loop.Args = []*ir.Expr{ir.Long(0), l.Let("n", ir.To(ir.I64, n))}
+	default:
+		loop.Args = []*ir.Expr{ir.Long(0), x.length()}
+	}
+	loop.Body = l.scope(func() {
+		l.rangeVariables(s, x, counter.Ref(), site)
+		body()
+	})
+	l.Add(loop)
+}
+
+// rangeOperand returns an integer, a function, a string, or a slice that stands for any other sequence.
+func (l *lifter) rangeOperand(s *ast.RangeStmt, t types.Type, site *ir.Site) value {
+	l.hoist(s.X)
+	array := t
+	if shapeOf(t) == pointerShape {
+		array = elemOf(t)
+	}
+	switch {
+	case shapeOf(array) == arrayShape && isBlank(s.Value):
+		clear(l.frame.early)
+		n := ir.Long(lengthOf(array))
+		return slice(types.NewSlice(elemOf(array)), place{tag: noTag, offset: ir.Long(0)}, n, n)
+	case isInteger(t):
+		return l.expr(s.X)
+	}
+	x := l.expr(s.X)
+	if x.fn != nil && !x.fn.isNil {
+		return x
+	}
+	return l.sequence(holding(x), site)
+}
+
+// rangeVariables sets the variables of iteration i over an integer or a slice.
+func (l *lifter) rangeVariables(s *ast.RangeStmt, x value, i *ir.Expr, site *ir.Site) {
+	values := []value{scalar(intType, i), {}}
+	if shapeOf(x.t) == scalarShape {
+		values[0] = scalar(x.t, ir.Cast(ir.Exact, kindOf(x.t), i))
+	} else if !isBlank(s.Value) && !l.attempt(func() { values[1] = l.load(x.element(i, site)) }) {
+		l.abandon(s)
+		return
+	}
+	l.bindRange(s, values)
+}
+
+func (l *lifter) bindRange(s *ast.RangeStmt, values []value) {
+	lhs := []ast.Expr{s.Key, s.Value}[:len(values)]
+	if s.Tok == token.DEFINE && l.sharesVariables(s.Pos()) {
+		for i, e := range lhs {
+			if p := l.frame.vars[l.defined(e)]; p.tag != nil {
+				l.store(p, values[i])
+				lhs[i] = nil
+			}
+		}
+	}
+	l.hoist(lhs...)
+	l.assign(lhs, values)
+}
+
+func (l *lifter) rangeString(s *ast.RangeStmt, x value, info *ir.LoopInfo, exit *ir.Label, body func()) {
+	next := l.Decl("at", ir.Long(0))
+	l.Add(&ir.Stmt{Do: ir.Loop, Info: info, Body: l.scope(func() {
+		at := l.Let("at", next.Ref())
+		l.If(ir.Binary(ir.Le, x.length(), at), func() { l.Exit(exit) })
+		rest := ir.Minus(x.length(), at)
+		r, width := l.decodeRune(slice(types.Typ[types.String], x.element(at, nil), rest, rest), s.X)
+		l.Assign(next, ir.Plus(at, width.num()))
+		l.bindRange(s, []value{scalar(intType, at), r})
+		body()
+	})})
+}
+
+// A yield is the body of a loop over a function. To leave the loop, the body notes where to go and returns false.
+type yield struct {
+	pending *ir.Var // the index in targets, from 1
+	targets []*ir.Label
+	done    *ir.Label
+}
+
+func (l *lifter) rangeFunc(s *ast.RangeStmt, iterator *closure, body func()) {
+	y := &yield{pending: l.Decl("pending", ir.Long(0))}
+	f, calls := l.frame, l.calls
+	callback := &closure{native: func(args []value) value {
+		inner, innerCalls, yields := l.frame, l.calls, l.yields
+		l.frame, l.calls, l.yields = f, calls, append(slices.Clip(yields), y)
+		l.block("yield", func(done *ir.Label) {
+			y.done = done
+			l.bindRange(s, args)
+			body()
+		})
+		l.frame, l.calls, l.yields = inner, innerCalls, yields
+		return scalar(boolType, ir.Binary(ir.Eq, l.Let("pending", y.pending.Ref()), ir.Long(0)))
+	}}
+	sig := l.typeOf(s.X).Underlying().(*types.Signature)
+	l.apply(iterator, []value{{t: sig.Params().At(0).Type(), fn: callback}}, s.X)
+	for i, target := range y.targets {
+		l.branch(ir.Binary(ir.Eq, l.Let("pending", y.pending.Ref()), ir.Long(i+1)), func() { l.exit(target) }, func() {})
+	}
+}
+
+// exit leaves the block with a label.
+func (l *lifter) exit(label *ir.Label) {
+	if l.level[label] < len(l.yields) {
+		y := l.yields[len(l.yields)-1]
+		y.targets = append(y.targets, label)
+		l.Assign(y.pending, ir.Long(len(y.targets)))
+		label = y.done
+	}
+	l.Exit(label)
+}

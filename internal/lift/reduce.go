@@ -1,0 +1,230 @@
+package lift
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// captured returns the place of e, if it is a number or bool that all iterations share. It adds no statement.
+func (l *lifter) captured(e ast.Expr) (p place, ok bool) {
+	if l.isKernel || isBlank(e) || l.defined(e) != nil || !l.isPath(e) {
+		return p, false
+	}
+	l.Nested(func() { p = l.place(e) })
+	return p, p.host != nil && (shapeOf(p.t) == scalarShape || shapeOf(p.t) == complexShape)
+}
+
+// names reports whether e is the captured variable at p.
+func (l *lifter) names(e ast.Expr, p place) bool {
+	q, ok := l.captured(e)
+	return ok && q.host.key() == p.host.key()
+}
+
+// reduce contributes values to the reduction of the variables at some places.
+func (l *lifter) reduce(op ir.Op, greatest bool, places []place, values []*ir.Expr) {
+	want := &ir.Reduction{Op: op, Greatest: greatest}
+	for _, p := range places {
+		want.Targets = append(want.Targets, l.scalarsAt(p)...)
+		if h := p.host; len(h.Steps) > 0 {
+			l.share(h)
+		} else if h.Root >= 0 && l.unit.Roots[h.Root].Kind == Copied {
+			l.unit.Roots[h.Root].Kind = Result
+		}
+	}
+	parts := []*ir.Reduction{want}
+	if op == ir.Add && len(values) == 2 { // a complex sum is two sums
+		parts = []*ir.Reduction{{Op: op, Targets: want.Targets[:1]}, {Op: op, Targets: want.Targets[1:]}}
+	}
+	for i, r := range parts {
+		known := l.reduced[r.Targets[0]]
+		args := values[i : i+len(r.Targets)]
+		if known != nil && known.Op == op && known.Greatest == greatest && known.Targets[0] == r.Targets[0] {
+			args = inOrderOf(known.Targets, r.Targets, args)
+		} else if slices.ContainsFunc(r.Targets, func(t *ir.Param) bool { return l.reduced[t] != nil }) {
+			args = nil
+		} else {
+			known, l.Func.Reductions = r, append(l.Func.Reductions, r)
+			for _, t := range r.Targets {
+				l.reduced[t] = r
+			}
+		}
+		if args == nil {
+			l.fail(places[0].site.Pos, "the loop updates "+places[0].host.name+" in two different ways, so the result depends on the order of iterations",
+				"use a variable for each")
+		}
+		l.Add(&ir.Stmt{Do: ir.Reduce, Reduction: known, Args: args, Site: places[0].site})
+	}
+}
+
+// inOrderOf returns the values of the targets have, in the order of want, or nil if those are other targets.
+func inOrderOf(want, have []*ir.Param, values []*ir.Expr) (sorted []*ir.Expr) {
+	for _, t := range want {
+		i := slices.Index(have, t)
+		if i < 0 || len(want) != len(have) {
+			return nil
+		}
+		sorted = append(sorted, values[i])
+	}
+	return sorted
+}
+
+// accumulate lifts p op= v for a captured p.
+func (l *lifter) accumulate(p place, op token.Token, v value) {
+	fold, ok := arithmetic[op]
+	if !ok || fold == ir.Div || fold == ir.Rem || shapeOf(p.t) == stringShape || l.isKernel {
+		l.refuseWrite(p)
+	}
+	switch op {
+	case token.SUB:
+		fold, v = ir.Add, v.mapParts(func(e *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, e) })
+	case token.AND_NOT:
+		v = v.mapParts(ir.Negate)
+	}
+	l.reduce(fold, false, []place{p}, v.parts)
+}
+
+// reductions lifts the pairs of an assignment that are reductions, and returns the others.
+func (l *lifter) reductions(lhs, rhs []ast.Expr) (restL, restR []ast.Expr) {
+	places := map[int]place{}
+	for i, e := range lhs {
+		if p, ok := l.captured(e); ok {
+			for _, q := range places {
+				if q.host.key() == p.host.key() { // only the second would count
+					l.refuseWrite(p)
+				}
+			}
+			places[i] = p
+		} else {
+			restL, restR = append(restL, e), append(restR, rhs[i])
+		}
+	}
+	for i := 0; i < len(lhs) && len(places) > 0; i++ {
+		if _, ok := places[i]; ok {
+			l.reduction(l.place(lhs[i]), ast.Unparen(rhs[i]))
+		} else {
+			l.hoist(rhs[i])
+		}
+	}
+	return restL, restR
+}
+
+// reduction lifts p = e for a captured p.
+func (l *lifter) reduction(p place, e ast.Expr) {
+	if c := l.info().Types[e].Value; c != nil && kindOf(p.t) == ir.Bool {
+		v, op := number(c, ir.Bool), ir.And
+		if v.Is(1) {
+			op = ir.Or
+		}
+		l.reduce(op, false, []place{p}, one(v))
+		return
+	}
+	op, terms := l.chain(e)
+	self := slices.IndexFunc(terms, func(t term) bool { return !t.negated && l.names(t.e, p) })
+	if self < 0 || len(terms) < 2 {
+		l.refuseWrite(p)
+	}
+	if kindOf(p.t) == ir.Bool {
+		l.reduce(op, false, []place{p}, one(l.conditions(op, terms, self)))
+		return
+	}
+	terms = slices.Delete(terms, self, self+1)
+	for _, t := range terms {
+		l.hoist(t.e)
+	}
+	for _, t := range terms {
+		v := l.expr(t.e)
+		if t.negated && op == ir.Add {
+			v = v.mapParts(func(e *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, e) })
+		} else if t.negated {
+			v = v.mapParts(ir.Negate)
+		}
+		l.reduce(op, false, []place{p}, v.parts)
+	}
+}
+
+// conditions returns the terms of a chain of && or ||, but for term self, which is the reduction's variable.
+func (l *lifter) conditions(op ir.Op, terms []term, self int) *ir.Expr {
+	r := ir.Identity(op, ir.Bool)
+	for i, t := range terms {
+		if i != self {
+			r = l.shortCircuit(op, r, func() (e *ir.Expr) {
+				l.guess(i > self, t.e, func() { e = l.eval(t.e).num() })
+				return e
+			})
+		}
+	}
+	return r
+}
+
+// guess evaluates what, if guessing is set, Go evaluates only for some values of a reduction's variable.
+func (l *lifter) guess(guessing bool, at ast.Node, f func()) {
+	before, older := l.guessing, len(l.Func.Tags)
+	l.guessing = before || guessing
+	list := l.Nested(f)
+	l.guessing = before
+	if guessing && (len(ir.Carried(list)) > 0 || ir.Contains(list, func(s *ir.Stmt) bool {
+		fresh := s.Writes() && slices.Contains(l.Func.Tags[older:], l.memOf(s.Tag)) && l.memOf(s.Tag).Space == ir.Private
+		return s.Writes() && !fresh || s.Do == ir.Reduce || s.Do == ir.Print
+	})) {
+		l.fail(at.Pos(), "this has side effects, and whether it is evaluated depends on earlier iterations", "evaluate it in a statement of its own")
+	}
+	l.Add(list...)
+}
+
+// A term is an operand of a chain such as a + b - c.
+type term struct {
+	e       ast.Expr
+	negated bool
+}
+
+// chain takes apart an expression whose operator is commutative.
+func (l *lifter) chain(e ast.Expr) (op ir.Op, terms []term) {
+	var collect func(e ast.Expr, negated bool)
+	collect = func(e ast.Expr, negated bool) {
+		inner, operands := l.operator(e)
+		if len(operands) == 0 || op != 0 && inner != op || negated && op != ir.Add {
+			terms = append(terms, term{e, negated})
+			return
+		}
+		op = inner
+		for _, t := range operands {
+			collect(t.e, t.negated != negated)
+		}
+	}
+	collect(e, false)
+	return op, terms
+}
+
+// operator returns the commutative operator at the top of e, and its operands, if it has one.
+func (l *lifter) operator(e ast.Expr) (ir.Op, []term) {
+	if l.info().Types[e].Value != nil {
+		return 0, nil
+	}
+	var op ir.Op
+	var terms []term
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		op = map[token.Token]ir.Op{token.ADD: ir.Add, token.SUB: ir.Add, token.MUL: ir.Mul, token.AND: ir.And, token.AND_NOT: ir.And,
+			token.OR: ir.Or, token.XOR: ir.Xor, token.LAND: ir.And, token.LOR: ir.Or}[e.Op]
+		terms = []term{{e.X, false}, {e.Y, e.Op == token.SUB || e.Op == token.AND_NOT}}
+	case *ast.CallExpr:
+		name := l.builtinName(e)
+		if sel, ok := e.Fun.(*ast.SelectorExpr); ok {
+			if fn, ok := l.info().Uses[sel.Sel].(*types.Func); ok && fn.Pkg() != nil && fn.Pkg().Path() == "math" {
+				name = fn.Name()
+			}
+		}
+		op = map[string]ir.Op{"min": ir.Min, "max": ir.Max, "Min": ir.MathMin, "Max": ir.MathMax}[name]
+		for _, arg := range e.Args {
+			terms = append(terms, term{e: arg})
+		}
+	}
+	if op == 0 {
+		return 0, nil
+	}
+	return op, terms
+}

@@ -1,0 +1,89 @@
+package lift
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// selection lifts if e > m { m, at = e, i } as a reduction, and reports whether s has that form.
+// The comparison may be one of several conditions joined by &&.
+func (l *lifter) selection(s *ast.IfStmt) bool {
+	lhs, rhs := l.capturedAssignments(s.Body)
+	if len(lhs) == 0 || s.Else != nil {
+		return false
+	}
+	conds := []term{{e: s.Cond}}
+	if op, terms := l.chain(s.Cond); op == ir.And {
+		conds = terms
+	}
+	for at, cond := range conds {
+		cmp, _ := ast.Unparen(cond.e).(*ast.BinaryExpr)
+		if cmp == nil || mirrored[cmp.Op] == 0 {
+			continue
+		}
+		for key := range lhs {
+			p, _ := l.captured(lhs[key])
+			candidate, op := cmp.X, cmp.Op
+			if l.names(cmp.X, p) {
+				candidate, op = cmp.Y, mirrored[op]
+			} else if !l.names(cmp.Y, p) {
+				continue
+			}
+			if types.ExprString(ast.Unparen(candidate)) != types.ExprString(ast.Unparen(rhs[key])) {
+				continue
+			}
+			lhs[0], lhs[key], rhs[0], rhs[key] = lhs[key], lhs[0], rhs[key], rhs[0]
+			l.selecting(conds, at, candidate, op, lhs, rhs)
+			return true
+		}
+	}
+	return false
+}
+
+// capturedAssignments returns the two sides of a block that only assigns to captured scalars.
+func (l *lifter) capturedAssignments(body *ast.BlockStmt) (lhs, rhs []ast.Expr) {
+	for _, s := range body.List {
+		a, ok := s.(*ast.AssignStmt)
+		if !ok || a.Tok != token.ASSIGN || len(a.Lhs) != len(a.Rhs) {
+			return nil, nil
+		}
+		for _, e := range a.Lhs {
+			p, ok := l.captured(e)
+			if !ok || slices.ContainsFunc(lhs, func(other ast.Expr) bool { return l.names(other, p) }) {
+				return nil, nil
+			}
+			lhs = append(lhs, e)
+		}
+		rhs = append(rhs, a.Rhs...)
+	}
+	return lhs, rhs
+}
+
+// selecting lifts a selection whose comparison, candidate op lhs[0], is conds[at].
+func (l *lifter) selecting(conds []term, at int, candidate ast.Expr, op token.Token, lhs, rhs []ast.Expr) {
+	before := l.conditions(ir.And, conds[:at], at)
+	l.branch(before, func() {
+		places := []place{l.place(lhs[0])}
+		var values []*ir.Expr
+		// Go evaluates the candidate again for the assignment, so it must be free of side effects.
+		l.guess(false, candidate, func() { values = l.pin("v", l.eval(candidate)).parts })
+		l.Nested(func() { l.guess(true, candidate, func() { l.eval(candidate) }) })
+		l.branch(l.conditions(ir.And, conds[at:], 0), func() {
+			for i := 1; i < len(lhs); i++ {
+				l.guess(true, rhs[i], func() {
+					values = append(values, l.eval(rhs[i]).parts...)
+					places = append(places, l.place(lhs[i]))
+				})
+			}
+			keep := ir.Lt
+			if op == token.LEQ || op == token.GEQ {
+				keep = ir.Le
+			}
+			l.reduce(keep, op == token.GTR || op == token.GEQ, places, values)
+		}, func() {})
+	}, func() {})
+}

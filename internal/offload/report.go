@@ -1,0 +1,97 @@
+package offload
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms"
+)
+
+// report returns the lines of nugo explain. variants matches the plan's.
+func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
+	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	for _, w := range a.Plan.When {
+		say("for a type argument of kind %s", w.Kind)
+	}
+	for i, m := range a.operands {
+		if m.Rows == nil {
+			say("%s: %s", m.Name, traffic(a.Plan.Variants[0].Uses[i], variants[0].Shared[m]))
+		}
+	}
+	for _, r := range a.f.Reductions {
+		for _, t := range r.Targets {
+			say("%s: a reduction", t.Name)
+		}
+	}
+	for _, target := range []plan.Target{plan.CPU, plan.GPU} {
+		first := slices.IndexFunc(variants, func(v *transforms.Variant) bool { return v.Target == target })
+		if first < 0 {
+			continue
+		}
+		v := variants[first]
+		if a.Plan.Header == nil {
+			say("on any device:")
+		} else {
+			say("on a %s: %s in parallel", strings.ToUpper(string(target)), strings.Join(v.Parallel, ", "))
+		}
+		for _, line := range slices.Concat(v.Schedule, v.Notes) {
+			say("  %s", line)
+		}
+		if checks := remaining(v); checks == nil {
+			say("  no checks remain")
+		} else {
+			say("  checks that remain: %s", strings.Join(checks, ", "))
+		}
+		var tests, others []string
+		for _, r := range v.Require {
+			if !slices.Contains(tests, r.Why) {
+				tests = append(tests, r.Why)
+				say("  tested at launch: %s", r.Why)
+			}
+		}
+		if v.Distinct {
+			say("  tested at launch: nothing that is written overlaps another operand")
+		}
+		for _, other := range variants[first+1:] {
+			if other.Target == target && !other.Trial {
+				others = append(others, other.Name)
+			}
+		}
+		if others != nil {
+			say("  failing that: %s", strings.Join(others, ", then "))
+		}
+	}
+	return lines
+}
+
+func traffic(u plan.Use, shared bool) string {
+	switch {
+	case shared:
+		return "updated by several iterations; copied both ways"
+	case u.Write == 0:
+		return "read; copied to the device"
+	case u.Read == 0 && u.Dense != 0:
+		return "written; only copied back, if no gaps are left"
+	case u.Read == 0:
+		return "written in part; copied both ways"
+	}
+	return "read and written; copied both ways"
+}
+
+// remaining lists the checks that a variant makes on the device.
+func remaining(v *transforms.Variant) (checks []string) {
+	for _, step := range v.Steps {
+		ir.Walk(step.Body, func(s *ir.Stmt) {
+			if s.Do != ir.Fault {
+				return
+			}
+			if text := s.Site.Text + " at " + s.Site.Where; !slices.Contains(checks, text) {
+				checks = append(checks, text)
+			}
+		})
+	}
+	return checks
+}

@@ -1,0 +1,198 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// Facts is what the syntax of a package says about its variables and functions.
+type Facts struct {
+	// Writes has the position of each assignment to a variable or a part of it, after its declaration.
+	Writes map[*types.Var][]token.Pos
+	// Addressed holds the variables of which a pointer or a slice is taken.
+	Addressed map[*types.Var]bool
+	// Init has the expression with which a variable is declared.
+	Init map[*types.Var]ast.Expr
+	// Funcs has the declarations, by FuncKey.
+	Funcs map[string]*ast.FuncDecl
+}
+
+// Fixed reports whether v keeps the value that it is declared with.
+func (f *Facts) Fixed(v *types.Var) bool { return len(f.Writes[v]) == 0 && !f.Addressed[v] }
+
+// FuncKey names a function within its package: "F", or "T.M" for a method.
+func FuncKey(fn *types.Func) string {
+	recv := fn.Signature().Recv()
+	if recv == nil {
+		return fn.Name()
+	}
+	t := types.Unalias(recv.Type())
+	if p, ok := t.(*types.Pointer); ok {
+		t = types.Unalias(p.Elem())
+	}
+	if named, ok := t.(*types.Named); ok {
+		return named.Obj().Name() + "." + fn.Name()
+	}
+	return "." + fn.Name()
+}
+
+// Facts returns the package's facts, finding them on first use.
+func (p *Package) Facts() *Facts {
+	p.once.Do(func() {
+		p.facts = &Facts{
+			Writes: map[*types.Var][]token.Pos{}, Addressed: map[*types.Var]bool{},
+			Init: map[*types.Var]ast.Expr{}, Funcs: map[string]*ast.FuncDecl{},
+		}
+		for _, file := range p.Files {
+			for n := range ast.Preorder(file) {
+				p.note(n)
+			}
+		}
+	})
+	return p.facts
+}
+
+func (p *Package) note(n ast.Node) {
+	f := p.facts
+	write := func(e ast.Expr) {
+		if v := p.holder(e); v != nil {
+			f.Writes[v] = append(f.Writes[v], e.Pos())
+		}
+	}
+	define := func(lhs ast.Expr, value ast.Expr) {
+		if id, ok := lhs.(*ast.Ident); ok {
+			if v, ok := p.Info.Defs[id].(*types.Var); ok {
+				f.Init[v] = value
+			}
+		}
+	}
+	switch n := n.(type) {
+	case *ast.FuncDecl:
+		if fn, ok := p.Info.Defs[n.Name].(*types.Func); ok {
+			f.Funcs[FuncKey(fn)] = n
+		}
+	case *ast.AssignStmt:
+		for i, lhs := range n.Lhs {
+			write(lhs)
+			if len(n.Lhs) == len(n.Rhs) {
+				define(lhs, n.Rhs[i])
+			}
+		}
+	case *ast.ValueSpec:
+		if len(n.Names) == len(n.Values) {
+			for i, name := range n.Names {
+				define(name, n.Values[i])
+			}
+		}
+	case *ast.IncDecStmt:
+		write(n.X)
+	case *ast.RangeStmt:
+		write(n.Key)
+		write(n.Value)
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			f.Addressed[p.holder(n.X)] = true
+		}
+	case *ast.SliceExpr:
+		if p.mayBeArray(n.X) {
+			f.Addressed[p.holder(n.X)] = true
+		}
+	case *ast.SelectorExpr:
+		if sel := p.Info.Selections[n]; sel != nil && sel.Kind() == types.MethodVal && !throughPointer(sel) {
+			if _, ok := sel.Obj().(*types.Func).Signature().Recv().Type().Underlying().(*types.Pointer); ok {
+				f.Addressed[p.holder(n.X)] = true
+			}
+		}
+	}
+}
+
+// throughPointer reports whether a selection follows a pointer on the way to its field or receiver.
+func throughPointer(sel *types.Selection) bool {
+	t, index := sel.Recv(), sel.Index()
+	for _, i := range index[:len(index)-1] {
+		s, ok := t.Underlying().(*types.Struct)
+		if !ok {
+			return true
+		}
+		t = s.Field(i).Type()
+	}
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+func (p *Package) mayBeArray(e ast.Expr) bool {
+	t := p.Info.TypeOf(e)
+	if t == nil {
+		return false
+	}
+	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
+		terms, _ := Terms(param)
+		for _, term := range terms {
+			if _, ok := term.Underlying().(*types.Array); ok {
+				return true
+			}
+		}
+	}
+	_, ok := t.Underlying().(*types.Array)
+	return ok
+}
+
+// holder returns the variable whose own memory e names, or nil.
+func (p *Package) holder(e ast.Expr) *types.Var {
+	switch e := e.(type) {
+	case *ast.Ident:
+		v, _ := p.Info.Uses[e].(*types.Var)
+		return v
+	case *ast.ParenExpr:
+		return p.holder(e.X)
+	case *ast.SelectorExpr:
+		if sel := p.Info.Selections[e]; sel != nil && !throughPointer(sel) {
+			return p.holder(e.X)
+		}
+	case *ast.IndexExpr:
+		if p.mayBeArray(e.X) {
+			return p.holder(e.X)
+		}
+	}
+	return nil
+}
+
+// Terms returns the underlying types that a constraint or type parameter allows, and whether they are finitely many.
+func Terms(t types.Type) (terms []types.Type, finite bool) {
+	switch u := t.Underlying().(type) {
+	case *types.Union:
+		for term := range u.Terms() {
+			more, ok := Terms(term.Type())
+			if !ok {
+				return nil, false
+			}
+			terms = append(terms, more...)
+		}
+		return terms, true
+	case *types.Interface:
+		for embedded := range u.EmbeddedTypes() {
+			more, ok := Terms(embedded)
+			if ok && finite {
+				more = intersect(terms, more)
+			}
+			if ok {
+				terms, finite = more, true
+			}
+		}
+		return terms, finite
+	default:
+		return []types.Type{u}, true
+	}
+}
+
+func intersect(a, b []types.Type) (both []types.Type) {
+	for _, x := range a {
+		for _, y := range b {
+			if types.Identical(x, y) {
+				both = append(both, x)
+			}
+		}
+	}
+	return both
+}

@@ -1,0 +1,306 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// On a CPU a work-item is a whole tile of iterations, with loops and vector
+// types of its own, in a group of one. That leaves nothing to how a driver
+// vectorises across work-items, which differs too much between them.
+
+// An axis is one loop of the grid, as a CPU schedule cuts it.
+type axis struct {
+	*ir.Stmt
+	trips *analysis.Node
+	block int            // iterations that run as one
+	tile  *analysis.Node // blocks for each work-item, or nil
+	items *analysis.Node
+	// panel and start are the number and first iteration of the current block; size stands for block until that is chosen.
+	panel, start, size *ir.Var
+}
+
+type cpuSchedule struct {
+	*nest
+	recipe
+	v     *Variant
+	axes  []*axis // in the grid's order
+	order []*axis // outermost first
+	lanes *laneChoice
+	// shift says that a last, partial block moves back to be whole, with the effects of its repeated iterations switched off.
+	shift  bool
+	staged []staged
+}
+
+func (n *nest) forCPU(v *Variant, r recipe) *Variant {
+	c := &cpuSchedule{nest: n, recipe: r, v: v}
+	for d, loop := range n.grid {
+		c.axes = append(c.axes, &axis{Stmt: loop, trips: n.trips[d], block: max(loop.Info.Dmine, 1),
+			panel: ir.NewInput("panel", ir.I64), start: ir.NewInput("start", ir.I64), size: ir.NewInput("size", ir.I64)})
+	}
+	for _, d := range n.order() {
+		c.order = append(c.order, c.axes[d])
+	}
+	var b ir.Builder
+	item := b.Let("item", ir.Position(ir.GlobalID, 0))
+	var copies []privateCopy
+	if r.private {
+		copies = n.privatize(&b, v, item)
+	}
+	a, _ := n.analyze()
+	canShift := n.test && repeatable(a, n.body) && r.target == plan.CPU
+	if canShift && r.pack {
+		c.staged = n.stageable()
+		c.readPanels()
+	} else if r.pack {
+		return nil
+	}
+	c.chooseBlocks()
+	// The remainder of a block is slow in scalar code, unless an iteration does little anyway.
+	c.shift = canShift && (len(c.staged) > 0 || listCost(n.body) > 60 && (c.lanes == nil || len(c.lanes.setup) == 0))
+	if r.pack || len(n.stageable()) == 0 || !canShift {
+		n.notePacking(c.staged)
+	}
+	items := c.chooseItems(copies != nil)
+
+	shares := accumulate(&b, n.f, c.tile(item))
+	if v.Records.Mem != nil {
+		v.Records.Size = items
+		writeRecord(&b, n.f, v.Records.Mem, item, shares, n.innerCount())
+	}
+	for _, s := range c.staged {
+		c.addPacking(s)
+	}
+	body := unrollMarked(lowerUpdates(b.List, func(m *ir.Mem) bool { return m.Operand == nil }))
+	if r.target == plan.CPU {
+		body = narrowLanes(n.g, simplify(body))
+	}
+	v.Steps = append(v.Steps, single("main", body, items))
+	for _, p := range copies {
+		n.addMerging(v, p, items)
+	}
+	c.describe()
+	return v
+}
+
+// single returns a step whose groups have one work-item.
+func single(name string, body []*ir.Stmt, items *analysis.Node) Step {
+	return Step{ir.Kernel{Name: name, Body: finish(body)}, []*analysis.Node{items}, []int{1}, true}
+}
+
+func (n *nest) innerCount() *ir.Expr {
+	count := ir.Long(1)
+	for _, s := range n.grid[1:] {
+		count = ir.Times(count, ir.Minus(s.Args[1], s.Args[0]))
+	}
+	return count
+}
+
+// chooseBlocks picks the loop that runs in lanes, which becomes the innermost, and how many iterations of the others run as one.
+func (c *cpuSchedule) chooseBlocks() {
+	var along *axis
+	if !c.scalar {
+		along = c.chooseLaneAxis()
+	}
+	if along == nil && !c.scalar {
+		c.body = c.scheduleInner(&c.recipe)
+	} else if c.target == plan.CPU {
+		c.body = c.scheduleInner(nil)
+	}
+	if along != nil {
+		c.order = append(slices.DeleteFunc(c.order, func(x *axis) bool { return x == along }), along)
+		a, loop := c.innermost(along)
+		if c.lanes = c.chooseLanes(a, loop, c.recipe); c.lanes != nil {
+			c.accept(proof{tests: c.lanes.tests})
+			c.noteLanes(loop, c.lanes)
+			along.block = c.lanes.size()
+		}
+	}
+	if c.target == plan.Host || c.basis == checked {
+		for _, x := range c.axes {
+			x.block = 1
+		}
+	} else if i := len(c.order) - 1; c.lanes == nil {
+		c.chooseJam(c.order[i])
+	} else if i > 0 {
+		c.chooseJam(c.order[i-1])
+	}
+}
+
+// innermost returns an analysis of the nest with one loop of the grid inside the others, and that loop.
+func (c *cpuSchedule) innermost(x *axis) (*analysis.Analysis, *ir.Stmt) {
+	loop := x.WithBody(c.body)
+	outer := slices.DeleteFunc(slices.Clone(c.grid), func(s *ir.Stmt) bool { return s == x.Stmt })
+	return analysis.Analyze(c.g, nested(outer, []*ir.Stmt{loop})), loop
+}
+
+func (c *cpuSchedule) chooseLaneAxis() (best *axis) {
+	a, _ := c.analyze()
+	cost := worthwhile * c.innerLanes(a, c.body, c.recipe, map[*ir.Stmt]*laneChoice{})
+	candidates := c.order
+	if c.grid[0].Info.Permute != nil {
+		candidates = candidates[len(candidates)-1:]
+	}
+	possible := false
+	for _, x := range slices.Backward(candidates) {
+		a, loop := c.innermost(x)
+		choice := c.chooseLanes(a, loop, c.recipe)
+		if possible = possible || choice != nil; choice != nil && choice.cost < cost {
+			best, cost = x, choice.cost*0.95 // an outer loop must be clearly better
+		}
+	}
+	switch {
+	case best != nil:
+	case possible:
+		c.note("no vector lanes across the parallel loops: gathers and masks would cost more than they save")
+	case !canVectorize(c.body):
+		c.note("no vector lanes across the parallel loops: a check follows a write, or the body prints or uses atomics")
+	}
+	return best
+}
+
+// chooseJam has iterations of a loop run as one where they share loads in an inner loop, or where one alone waits on its own sums.
+func (c *cpuSchedule) chooseJam(x *axis) {
+	if x.Info.Dmine > 0 || ir.Does(c.body, ir.Check) {
+		return
+	}
+	if c.jam > 0 {
+		x.block = c.jam
+		return
+	}
+	a, loops := c.analyze()
+	jammed, last := loops[slices.Index(c.axes, x)], loops[slices.Index(c.axes, c.order[len(c.order)-1])]
+	shares, steady := false, true
+	for _, access := range a.Accesses {
+		offset, inner := access.Args[0], access.Loops[len(loops):]
+		if len(inner) > 0 && access.Do == ir.Load && a.VariesWith(offset, inner[len(inner)-1]) {
+			shares = shares || !a.VariesWith(offset, jammed) && (c.lanes == nil || a.VariesWith(offset, last))
+			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) })
+		}
+	}
+	carried, _ := accumulators(c.body, x.Var)
+	if !shares || !steady || carried == 0 || ir.Size(c.body) > 200 {
+		return
+	}
+	if c.lanes == nil {
+		x.block = max(4/carried, 1)
+	} else {
+		const usable = 12 // of 16 vector registers; the rest hold operands
+		x.block = max(usable/(carried*max(c.lanes.size()*int(elementSize(c.body))/registerBytes, 1)), 1)
+	}
+}
+
+// chooseItems cuts each axis into work-items and returns how many there are in all.
+func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
+	g := c.g
+	// Drivers hand out groups in chunks, so balancing uneven work takes many.
+	each := 64
+	if c.items > 0 {
+		each = c.items
+	} else if private {
+		each = 1
+	}
+	if !private {
+		c.chooseTiles()
+	}
+	want, total := g.Mul(g.Units, g.Const(int64(each))), g.Const(1)
+	for pass := range 2 {
+		for i, x := range c.order {
+			if (x.tile != nil) != (pass == 0) {
+				continue
+			}
+			blocks := g.Max(g.Div(g.High(x.trips), g.Const(int64(x.block))), g.Const(1))
+			switch {
+			case x.tile != nil:
+				x.items = g.Ceil(blocks, x.tile)
+			case i > 0 && !private || len(c.staged) > 0: // cutting rows short costs more than balance gains
+				x.items = g.Min(blocks, g.Ceil(g.Mul(g.Units, g.Const(8)), total))
+			default:
+				x.items = g.Min(blocks, g.Ceil(want, total))
+			}
+			total = g.Mul(total, x.items)
+		}
+	}
+	return total
+}
+
+func (c *cpuSchedule) chooseTiles() {
+	g, last := c.g, c.order[len(c.order)-1]
+	asked := false
+	for _, x := range c.axes {
+		if size := x.Info.TileSize; size > 0 {
+			x.tile, asked = g.Const(int64(max(size/x.block, 1))), true
+		}
+	}
+	if len(c.grid[0].Info.Tile) > len(c.grid) {
+		c.note("//nu:tile at %s blocks only the loops that run in parallel", c.grid[0].Info.TileAt.Where)
+	}
+	if asked || len(c.axes) == 1 {
+		return
+	}
+	if len(c.staged) > 0 {
+		// The innermost axis's panels stay in the level-2 cache while the others' pass through.
+		const cache = 256 << 10
+		bytes := g.Const(1)
+		for _, s := range c.staged {
+			if c.axes[s.axis] == last {
+				bytes = g.Add(bytes, g.Mul(g.High(s.depth), g.Const(int64(last.block)*s.load.Moved().Size())))
+			}
+		}
+		last.tile = g.Min(g.Ceil(g.Const(cache), bytes), g.Const(64))
+		return
+	}
+	// If rows are read and columns written, or the reverse, both must stay in the cache.
+	a, loops := c.analyze()
+	crossed := 0
+	for _, score := range contiguity(a, loops) {
+		if score > 0 {
+			crossed++
+		}
+	}
+	if crossed > 1 && !ir.Contains(c.body, (*ir.Stmt).IsLoop) && slices.ContainsFunc(a.Accesses, func(x *analysis.Access) bool {
+		_, steady := a.Stride(x.Args[0], loops[slices.Index(c.axes, last)])
+		return !steady && a.FromIndices(x.Args[0])
+	}) {
+		for _, x := range c.order[len(c.order)-2:] {
+			x.tile = g.Const(int64(max(64/x.block, 1)))
+		}
+	}
+}
+
+func (c *cpuSchedule) describe() {
+	var blocks []int
+	var names []string
+	for _, x := range c.axes {
+		blocks = append(blocks, x.block)
+	}
+	for _, x := range c.order {
+		names = append(names, x.Var.Name)
+	}
+	if !slices.Equal(c.order, c.axes) {
+		c.v.Schedule = append(c.v.Schedule, "//nu:permute "+strings.Join(names, " "))
+	}
+	c.v.Schedule = append(c.v.Schedule, directives(blocks, c.staged)...)
+}
+
+// directives spells a choice of blocks and staged operands.
+func directives(blocks []int, staged []staged) (lines []string) {
+	if slices.Max(blocks) > 1 {
+		lines = append(lines, "//nu:dmine "+strings.Trim(fmt.Sprint(blocks), "[]"))
+	}
+	var names []string
+	for _, s := range staged {
+		if !slices.Contains(names, s.load.Mem.Name) {
+			names = append(names, s.load.Mem.Name)
+		}
+	}
+	if names != nil {
+		lines = append(lines, "//nu:pack "+strings.Join(names, " "))
+	}
+	return lines
+}

@@ -1,0 +1,99 @@
+// Package transforms rewrites IR: first into a normal form, then into a variant
+// for each kind of device and each thing that may turn out to hold at launch.
+package transforms
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// maxPrivate bounds the bytes of an iteration's own arrays.
+const maxPrivate = 256 << 10
+
+// Normalize resolves the pointers of a lifted function, keeps in variables what
+// it can, and reports the errors that only show then. It replaces f.Body.
+func Normalize(f *ir.Func) diag.List {
+	ir.Verify("lift", f.Body)
+	errs := pointerErrors(f)
+	if len(errs) > 0 {
+		return errs
+	}
+	// Each round may make offsets constant, and so reveal more pointers.
+	list := f.Body
+	for round, changed := 0, true; changed && round < 8; round++ {
+		list = resolve(f, list, false)
+		errs = append(errs, accessErrors(f, list, false)...) // before promote hides a write to a mirror
+		list = unrollOverPrivate(simplify(list))
+		list, changed = promote(f, resolve(f, list, false))
+		ir.Verify("promote", list)
+	}
+	list = simplify(list)
+	if errs = append(errs, accessErrors(f, list, true)...); len(errs) > 0 {
+		return errs
+	}
+	list = simplify(resolve(f, list, true))
+	list, _ = promote(f, list)
+	f.Body = simplify(list)
+	ir.Verify("normalize", f.Body)
+	return slices.Concat(reductionErrors(f), sizeErrors(f))
+}
+
+// reductionErrors reports reads of what reductions update.
+func reductionErrors(f *ir.Func) (errs diag.List) {
+	reads := ir.Reads(f.Body)
+	for _, r := range f.Reductions {
+		for _, t := range r.Targets {
+			for _, site := range t.Reads {
+				if reads[t.Var] > 0 {
+					errs = append(errs, site.Error("this reads "+t.Name+", which the loop updates, so it depends on earlier iterations",
+						"read it after the loop, in a second one if need be"))
+				}
+			}
+			if reads[t.Var] > 0 && len(t.Reads) == 0 {
+				errs = append(errs, f.Site.Error("the loop reads "+t.Name+", which it also updates", "read it after the loop"))
+			}
+		}
+	}
+	return errs
+}
+
+func sizeErrors(f *ir.Func) (errs diag.List) {
+	var total int64
+	ir.Walk(f.Body, func(s *ir.Stmt) {
+		if s.Do == ir.Alloc && total <= maxPrivate {
+			if total += s.Mem.Size; total > maxPrivate {
+				site := f.Site
+				if s.Site != nil {
+					site = s.Site
+				}
+				errs = append(errs, site.Error(fmt.Sprintf("each iteration would need over %d KiB of its own memory", maxPrivate>>10),
+					"use a pointer or a slice instead of copying an array, or cut each iteration's part from a slice made before the loop"))
+			}
+		}
+	})
+	return errs
+}
+
+// privateBytes returns the private memory that a list declares.
+func privateBytes(list []*ir.Stmt) (total int64) {
+	_, mems := ir.Declared(list)
+	for m := range mems {
+		total += m.Size
+	}
+	return total
+}
+
+// unrollOverPrivate unrolls the short loops that index private memory or a constant table, which may then disappear.
+func unrollOverPrivate(list []*ir.Stmt) []*ir.Stmt {
+	return unrollFully(list, func(s *ir.Stmt, trips int64) bool {
+		counter := analysis.FindVarying(s.Body, func(e *ir.Expr) bool { return e.Var == s.Var })
+		indexes := ir.Contains(s.Body, func(x *ir.Stmt) bool {
+			return x.IsAccess() && (x.Mem == nil || x.Mem.Space == ir.Private || x.Mem.Operand != nil && x.Mem.Operand.Data != nil) && counter.Expr(x.Args[0])
+		})
+		return indexes && !ir.Contains(s.Body, directed) && (isSmall(s, trips) || s.Info != nil && s.Info.Inline != nil && trips*int64(ir.Size(s.Body)) <= maxSize)
+	}, nil)
+}

@@ -1,0 +1,222 @@
+package transforms
+
+import (
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// resolve gives an access its Mem if its tag can only name one. With all set,
+// it gives the others a branch for each, and keeps tags that are in memory in a shadow.
+//
+//	v := *tag[o]  =>  if tag == 1 { v := a[o] } else { v := b[o] }
+func resolve(f *ir.Func, list []*ir.Stmt, all bool) []*ir.Stmt {
+	p := analysis.FindPointers(f, list)
+	visible := map[*ir.Mem]bool{}
+	var walk func([]*ir.Stmt) []*ir.Stmt
+	walk = func(list []*ir.Stmt) []*ir.Stmt {
+		var b ir.Builder
+		for _, s := range list {
+			if s.Do == ir.Alloc {
+				visible[s.Mem] = true
+				defer delete(visible, s.Mem)
+			}
+			if s.Tag == nil {
+				b.Add(s.Inside(walk))
+				continue
+			}
+			tags := slices.DeleteFunc(p.Tags(s.Tag), func(t int64) bool { return f.Tags[t-1].Space == ir.Private && !visible[f.Tags[t-1]] })
+			if len(tags) > 1 && !all {
+				b.Add(s)
+			} else {
+				dispatch(&b, f, s, tags)
+			}
+		}
+		return b.List
+	}
+	if list = walk(list); all {
+		list = shadowTags(list)
+	}
+	return list
+}
+
+// dispatch adds an access for each of some tags. With none, a check has already failed.
+func dispatch(b *ir.Builder, f *ir.Func, s *ir.Stmt, tags []int64) {
+	var result *ir.Var
+	if s.Var != nil {
+		result = b.Decl(s.Var.Name, ir.Number(s.Var.Type, 0))
+		defer b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{result.Ref()}})
+	}
+	one := func(tag int64) {
+		c := s.Copy()
+		c.Tag, c.Mem = nil, f.Tags[tag-1]
+		if result != nil {
+			c.Var = s.Var.Like(s.Var.Type)
+		}
+		switch {
+		case c.Do == ir.Load && c.Var.Type.Kind == ir.Tag && c.Mem.Rows != nil:
+			b.Assign(result, ir.Int(ir.Tag, int64(slices.Index(f.Tags, c.Mem.Rows)+1)))
+			return
+		case c.Do == ir.Atomic && c.Mem.Space == ir.Private:
+			plainUpdate(b, c)
+		default:
+			b.Add(c)
+		}
+		if result != nil {
+			b.Assign(result, c.Var.Ref())
+		}
+	}
+	var chain func([]int64)
+	chain = func(tags []int64) {
+		if len(tags) == 1 {
+			one(tags[0])
+		} else if len(tags) > 1 {
+			b.IfElse(ir.Binary(ir.Eq, s.Tag, ir.Int(ir.Tag, tags[0])), func() { one(tags[0]) }, func() { chain(tags[1:]) })
+		}
+	}
+	chain(tags)
+}
+
+func shadowTags(list []*ir.Stmt) []*ir.Stmt {
+	shadows := map[*ir.Mem]*ir.Mem{}
+	isTag := func(s *ir.Stmt) bool { return s.IsAccess() && s.Moved().Kind == ir.Tag && s.Mem.Space == ir.Private }
+	ir.Walk(list, func(s *ir.Stmt) {
+		if isTag(s) && shadows[s.Mem] == nil {
+			shadows[s.Mem] = &ir.Mem{Name: s.Mem.Name + "Tags", Size: s.Mem.Size, NoWrite: s.Mem.NoWrite}
+		}
+	})
+	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
+		if s.Do == ir.Alloc {
+			b.Add(s)
+		}
+		if shadow := shadows[s.Mem]; shadow != nil && (s.Do == ir.Alloc || isTag(s)) {
+			s = s.Copy()
+			s.Mem = shadow
+		} else if s.Do == ir.Alloc {
+			return
+		}
+		b.Add(s)
+	})
+}
+
+// promote keeps private memory in variables if every access to it has a constant offset.
+//
+//	alloc m; m[8] = x; y := m[8]  =>  var m8 = 0; m8 = x; y := m8
+func promote(f *ir.Func, list []*ir.Stmt) (out []*ir.Stmt, changed bool) {
+	type slot struct {
+		offset int64
+		kind   ir.Kind
+	}
+	p := analysis.FindPointers(f, list)
+	stays, vars, order := map[*ir.Mem]bool{}, map[*ir.Mem]map[slot]*ir.Var{}, map[*ir.Mem][]*ir.Var{}
+	slotOf := func(s *ir.Stmt) slot { return slot{int64(s.Args[0].Bits), s.Moved().Kind} }
+	ir.Walk(list, func(s *ir.Stmt) {
+		if !s.IsAccess() {
+			return
+		}
+		for _, m := range p.Targets(s) {
+			if stays[m] = stays[m] || m.Space != ir.Private || s.Mem == nil || s.Args[0].Op != ir.Const || s.Do > ir.Store; stays[m] {
+				continue
+			}
+			if vars[m] == nil {
+				vars[m] = map[slot]*ir.Var{}
+			}
+			if vars[m][slotOf(s)] == nil {
+				v := ir.NewMutable(m.Name, s.Moved())
+				vars[m][slotOf(s)], order[m] = v, append(order[m], v)
+			}
+		}
+	})
+	const most = 256
+	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
+		switch {
+		case s.Mem == nil || stays[s.Mem] || len(order[s.Mem]) > most:
+			b.Add(s)
+		case s.Do == ir.Alloc:
+			changed = changed || len(order[s.Mem]) > 0
+			for _, v := range order[s.Mem] {
+				b.Add(&ir.Stmt{Do: ir.Decl, Var: v, Args: []*ir.Expr{ir.Number(v.Type, 0)}})
+			}
+		case s.Do == ir.Load:
+			b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{vars[s.Mem][slotOf(s)].Ref()}})
+		default:
+			b.Assign(vars[s.Mem][slotOf(s)], s.Args[1])
+		}
+	}), changed
+}
+
+// pointerErrors reports the uses of pointers that the memory model cannot give Go's meaning.
+func pointerErrors(f *ir.Func) (errs diag.List) {
+	p := analysis.FindPointers(f, f.Body)
+	isGlobal := func(m *ir.Mem) bool { return m.Space == ir.Global || m.NoWrite != nil }
+	for _, c := range f.Comparisons {
+		for _, m := range p.Mems(p.Tags(c.A)) {
+			if slices.ContainsFunc(p.Mems(p.Tags(c.B)), func(o *ir.Mem) bool { return o != m && isGlobal(o) && isGlobal(m) }) {
+				errs = append(errs, c.Site.Error("these pointers lead into different captured variables, which a device cannot tell apart",
+					"compare indices instead"))
+			}
+		}
+	}
+	// Every iteration of a loop reuses its private memory, so a pointer must not take it to the next.
+	type home struct {
+		depth int
+		site  *ir.Site
+	}
+	homes := map[any]home{}
+	var walk func(list []*ir.Stmt, depth int)
+	walk = func(list []*ir.Stmt, depth int) {
+		for _, s := range list {
+			var holders []any
+			var value *ir.Expr
+			switch {
+			case s.Do == ir.Alloc:
+				homes[s.Mem] = home{depth, s.Site}
+			case s.Do == ir.Decl:
+				homes[s.Var] = home{depth: depth}
+			case s.Do == ir.Assign && s.Var.Type.Kind == ir.Tag:
+				holders, value = []any{s.Var}, s.Args[0]
+			case s.Do == ir.Store && s.Moved().Kind == ir.Tag:
+				for _, m := range p.Targets(s) {
+					holders, value = append(holders, m), s.Args[1]
+				}
+			case s.IsLoop():
+				walk(s.Body, depth+1)
+			default:
+				walk(s.Body, depth)
+				walk(s.Else, depth)
+			}
+			for _, holder := range holders {
+				for _, m := range p.Mems(p.Tags(value)) {
+					if h, known := homes[holder]; known && homes[m].depth > h.depth && homes[m].site != nil {
+						errs = append(errs, homes[m].site.Error("a pointer to this memory outlives the iteration of the inner loop that made it",
+							"declare it before that loop, or keep a copy instead of a pointer"))
+					}
+				}
+			}
+		}
+	}
+	walk(f.Body, 0)
+	return errs
+}
+
+// accessErrors reports the accesses that are left to memory that may not be read, or written.
+func accessErrors(f *ir.Func, list []*ir.Stmt, reads bool) (errs diag.List) {
+	p := analysis.FindPointers(f, list)
+	ir.Walk(list, func(s *ir.Stmt) {
+		if !s.IsAccess() || s.Site == nil {
+			return
+		}
+		for _, m := range p.Targets(s) {
+			r := m.NoAccess
+			if s.Writes() && r == nil && (s.Mem != nil || reads) {
+				r = m.NoWrite
+			}
+			if r != nil && (reads || s.Writes()) {
+				errs = append(errs, s.Site.Error(r.Cause, r.Remedy))
+			}
+		}
+	})
+	return errs
+}

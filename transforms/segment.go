@@ -1,0 +1,249 @@
+package transforms
+
+import (
+	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// A segment is a run of a loop's iterations over which some comparisons, clamps and
+// remainders of its counter do not change their outcome. In it they need neither
+// masks nor gathers: it is the interior of a stencil, and the rest is its edge.
+//
+//	a[max(x-1, 0)]  =>  a[x-1], from x = 1 on
+type segment struct {
+	// setup computes, for a segment that starts at iteration start, whether it is valid and its greatest length.
+	setup         []*ir.Stmt
+	start         *ir.Var
+	valid, length *ir.Expr
+	body          []*ir.Stmt
+	tests         []Requirement
+}
+
+type segmenter struct {
+	ir.Builder
+	segment
+	a      *analysis.Analysis
+	loop   *ir.Stmt
+	inside map[*ir.Stmt]bool
+	own    map[*ir.Var]bool
+	done   map[string]*ir.Expr
+	test   bool
+}
+
+// findSegment looks at a loop whose body is the statements before and then rest; the first run once, ahead of it.
+func findSegment(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) segment {
+	z := &segmenter{a: a, loop: loop, inside: map[*ir.Stmt]bool{loop: true}, done: map[string]*ir.Expr{}, test: test}
+	z.start, z.valid, z.length = ir.NewVar("start", ir.Scalar(ir.I64)), ir.Truth(true), ir.Long(int64(1<<62))
+	z.own, _ = ir.Declared(rest)
+	ir.Walk(rest, func(s *ir.Stmt) { z.inside[s] = s.IsLoop() })
+	z.body = ir.Rewrite(rest, func(b *ir.Builder, s *ir.Stmt) {
+		var want *ir.Expr
+		if s.Do == ir.Check {
+			want = ir.Truth(true)
+		}
+		b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return z.visit(e, want) }))
+	})
+	z.body, z.setup = simplify(z.body), z.List
+	return z.segment
+}
+
+// visit settles what it can in e. If want is not nil, only segments in which the condition e has that value are wanted.
+func (z *segmenter) visit(e, want *ir.Expr) *ir.Expr {
+	moves := func(e *ir.Expr) bool { return z.a.VariesWith(e, z.loop) }
+	const most = 48
+	if len(e.Args) == 0 || !moves(e) || len(z.done) >= most && z.done[e.Key()] == nil {
+		return e
+	}
+	x, y := e.Args[0], e.Args[len(e.Args)-1]
+	switch {
+	case e.Op == ir.And && e.Type.Kind == ir.Bool && want != nil && want.Is(1):
+		return ir.Both(z.visit(x, want), z.visit(y, want))
+	case e.Op == ir.Select && e.Type.IsInt() && moves(e.Args[1]) != moves(y):
+		return ir.Choose(z.visit(x, ir.Truth(moves(e.Args[1]))), z.visit(e.Args[1], nil), z.visit(y, nil))
+	case !x.Type.IsInt():
+	case e.Op.IsCompare():
+		if r := z.settle(e, want); r != nil {
+			return r
+		}
+	case (e.Op == ir.Min || e.Op == ir.Max) && moves(x) != moves(y):
+		if moves(y) {
+			x, y = y, x
+		}
+		// The clamp of a clamp is linear once the inner one is settled.
+		inner := z.visit(z.a.Def(x), nil)
+		wins := ir.Binary(ir.Le, inner, y)
+		if e.Op == ir.Max {
+			wins = ir.Binary(ir.Le, y, inner)
+		}
+		if wins.Op != ir.Const && z.settle(wins, ir.Truth(true)) != nil {
+			return z.visit(x, nil)
+		}
+	case (e.Op == ir.Rem || e.Op == ir.Div) && !moves(y):
+		if q := z.quotient(x, y); q != nil && e.Op == ir.Div {
+			return q
+		} else if q != nil {
+			return ir.Cast(ir.Exact, e.Type.Kind, ir.Minus(ir.To(ir.I64, x), ir.Times(ir.To(ir.I64, q), ir.To(ir.I64, y))))
+		}
+	}
+	return e.Map(func(arg *ir.Expr) *ir.Expr { return z.visit(arg, nil) })
+}
+
+// bounded reports whether differences of some values cannot overflow, perhaps after a test at launch.
+func (z *segmenter) bounded(values ...*ir.Expr) bool {
+	var tests []Requirement
+	for _, e := range values {
+		r, least := z.a.Range(e), int64(-1<<60)
+		if e.Type.Kind == ir.U64 {
+			least = 0
+		}
+		if small := z.a.Within(r, least, 1<<60); !small.Static.Holds() {
+			if !z.test || !r.Tame() || !small.Dynamic {
+				return false
+			}
+			tests = append(tests, Requirement{small, "indices are far from overflowing"})
+		}
+	}
+	z.tests = append(z.tests, tests...)
+	return true
+}
+
+// atStart returns the least and greatest value of e in the segment's first iteration, and how much it grows with each.
+func (z *segmenter) atStart(e *ir.Expr) (least, most *ir.Expr, step int64) {
+	factors, ok := z.a.Linear(e, func(s *ir.Stmt) bool { return z.inside[s] })
+	full := z.a.Expand(e)
+	if !ok || full == nil {
+		return nil, nil, 0
+	}
+	low, high := map[*ir.Var]*ir.Expr{}, map[*ir.Var]*ir.Expr{}
+	for _, f := range factors {
+		first, last := z.start.Ref(), z.start.Ref()
+		if f.Loop == z.loop {
+			step = f.By
+		} else if first, last = z.a.Expand(f.Loop.Args[0]), z.a.Expand(ir.Minus(f.Loop.Args[1], ir.Long(1))); first == nil || last == nil {
+			return nil, nil, 0
+		}
+		if f.By < 0 {
+			first, last = last, first
+		}
+		low[f.Loop.Var], high[f.Loop.Var] = first, last
+	}
+	least, most = full.Replace(low), full.Replace(high)
+	counter := map[*ir.Var]bool{z.loop.Var: true}
+	if step < -1<<20 || step > 1<<20 || least.Uses(z.own) || most.Uses(z.own) || least.Uses(counter) || most.Uses(counter) {
+		return nil, nil, 0
+	}
+	return least, most, step
+}
+
+func (z *segmenter) limit(applies, length *ir.Expr) {
+	z.length = z.Let("length", ir.Choose(applies, ir.Binary(ir.Min, z.length, length), z.length))
+}
+
+// settle returns the value that a comparison has throughout the segment, or nil.
+func (z *segmenter) settle(e, want *ir.Expr) *ir.Expr {
+	if r := z.done[e.Key()]; r != nil && (want == nil || ir.Same(r, want)) {
+		return r
+	}
+	d := ir.Minus(ir.To(ir.I64, e.Args[0]), ir.To(ir.I64, e.Args[1]))
+	least, most, step := z.atStart(d)
+	if step == 0 || !z.bounded(e.Args...) {
+		return nil
+	}
+	// The difference stays at or below top, or at or above bottom.
+	top, bottom := ir.Long(-1), ir.Long(1)
+	switch e.Op {
+	case ir.Lt:
+		bottom = ir.Long(0)
+	case ir.Le:
+		top = ir.Long(0)
+	}
+	below, above := z.Let("below", ir.Binary(ir.Le, most, top)), z.Let("above", ir.Binary(ir.Le, bottom, least))
+	r, holds := below, ir.Binary(ir.Or, below, above)
+	switch {
+	case e.Op == ir.Eq || e.Op == ir.Ne:
+		if r = ir.Truth(e.Op == ir.Ne); want != nil && !ir.Same(r, want) {
+			return nil
+		}
+	case want != nil:
+		r, holds = want, ir.Choose(want, below, above)
+	}
+	z.valid = z.Let("valid", ir.Both(z.valid, holds))
+	if step > 0 {
+		z.limit(below, ir.Plus(ir.Binary(ir.Div, ir.Minus(top, most), ir.Long(step)), ir.Long(1)))
+	} else {
+		z.limit(above, ir.Plus(ir.Binary(ir.Div, ir.Minus(least, bottom), ir.Long(-step)), ir.Long(1)))
+	}
+	z.done[e.Key()] = r
+	return r
+}
+
+// quotient returns the value that x / y has throughout the segment, or nil.
+func (z *segmenter) quotient(x, y *ir.Expr) *ir.Expr {
+	key := x.Key() + y.Key()
+	if z.done[key] != nil {
+		return z.done[key]
+	}
+	least, most, step := z.atStart(ir.To(ir.I64, x))
+	divisor := z.a.Expand(ir.To(ir.I64, y))
+	const shortest = 64
+	if c, constant := y.Int(); step != 1 || !ir.Same(least, most) || divisor == nil || divisor.Uses(z.own) || constant && c < shortest || !z.bounded(x) {
+		return nil
+	}
+	least = z.Let("x", least)
+	z.valid = z.Let("valid", ir.Both(z.valid, ir.Binary(ir.Le, ir.Long(0), least), ir.Binary(ir.Lt, ir.Long(0), divisor)))
+	q := z.Let("q", ir.Binary(ir.Div, least, divisor))
+	z.limit(ir.Truth(true), ir.Minus(divisor, ir.Minus(least, ir.Times(q, divisor))))
+	z.done[key] = ir.Cast(ir.Exact, x.Type.Kind, q)
+	return z.done[key]
+}
+
+// A laneChoice is a way to run a loop in vector lanes.
+type laneChoice struct {
+	lanes, copies int // copies of the vectors run as one
+	before, rest  []*ir.Stmt
+	segment
+	cost float64 // of one iteration
+}
+
+func (c *laneChoice) size() int { return c.lanes * c.copies }
+
+// block returns the code for c.size() iterations, of which body is one.
+func (c *laneChoice) block(body []*ir.Stmt, v *ir.Var, start *ir.Expr, bail *ir.Label) []*ir.Stmt {
+	if c.copies == 1 {
+		return vectorize(body, v, start, c.lanes, bail)
+	}
+	first := ir.NewVar(v.Name, v.Type)
+	return jam(vectorize(body, v, first.Ref(), c.lanes, bail), first, steps(start, c.copies, c.lanes))
+}
+
+// apply adds a loop in lanes. Iterations that fit no whole block of a segment run one at a time, passed through scalar.
+func (c *laneChoice) apply(b *ir.Builder, loop *ir.Stmt, scalar func([]*ir.Stmt) []*ir.Stmt) {
+	lo, hi := b.Let("lo", loop.Args[0]), b.Let("hi", loop.Args[1])
+	loop = &ir.Stmt{Do: ir.For, Var: loop.Var, Args: []*ir.Expr{lo, hi}, Body: scalar(c.rest)}
+	b.If(ir.Binary(ir.Lt, lo, hi), func() {
+		b.Add(c.before...)
+		if len(c.setup) == 0 && !ir.Does(c.body, ir.Check) {
+			split(b, loop, c.size(), func(start *ir.Expr) []*ir.Stmt { return c.block(c.body, loop.Var, start, nil) })
+			return
+		}
+		next := b.Decl("next", lo)
+		b.While(ir.Binary(ir.Lt, next.Ref(), hi), func(*ir.Label) {
+			start := c.start.Ref()
+			b.Add(&ir.Stmt{Do: ir.Let, Var: c.start, Args: []*ir.Expr{next.Ref()}})
+			b.Add(c.setup...)
+			length := ir.Choose(c.valid, ir.To(ir.I64, ir.Binary(ir.Min, span(start, hi), ir.To(ir.U64, c.length))), ir.Long(0))
+			b.Block("bail", func(bail *ir.Label) {
+				b.For("block", ir.Long(0), wholeBlocks(ir.Long(0), length, c.size()), func(k *ir.Expr) {
+					first := b.Let(loop.Var.Name, ir.Plus(start, ir.Times(k, ir.Long(c.size()))))
+					b.Add(c.block(c.body, loop.Var, first, bail)...)
+					b.Assign(next, ir.Plus(first, ir.Long(c.size())))
+				})
+			})
+			i := b.Let(loop.Var.Name, next.Ref())
+			b.If(ir.Binary(ir.Lt, i, hi), func() {
+				b.Add(ir.Clone(loop.Body, loop.Var, i)...)
+				b.Assign(next, ir.Plus(i, ir.Long(1)))
+			})
+		})
+	})
+}

@@ -1,0 +1,143 @@
+package transforms
+
+import (
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
+
+// findUpdates returns, for each store that only combines a value into what was
+// there, the Update that does the same. The load that it replaces has no other use.
+//
+//	t := m[o]; m[o] = t + e  =>  m[o] += e
+func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
+	reads, found := ir.Reads(list), map[*ir.Stmt]*ir.Stmt{}
+	var scan func(list []*ir.Stmt)
+	scan = func(list []*ir.Stmt) {
+		var loads []*ir.Stmt // those whose value is still in memory
+		for _, s := range list {
+			scan(s.Body)
+			scan(s.Else)
+			if s.Do == ir.Load && reads[s.Var] == 1 {
+				loads = append(loads, s)
+			}
+			for _, load := range loads {
+				if d, ok := distance(a, load, s); s.Do == ir.Store && ok && d == 0 {
+					if op, rest := without(a, reads, s.Args[1], load.Var, 0); rest != nil {
+						found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
+					}
+				}
+			}
+			ir.Walk([]*ir.Stmt{s}, func(w *ir.Stmt) {
+				loads = slices.DeleteFunc(loads, func(load *ir.Stmt) bool {
+					d, ok := distance(a, load, w)
+					return w.Writes() && w.Mem == load.Mem && (!ok || d == 0)
+				})
+			})
+		}
+	}
+	scan(list)
+	return found
+}
+
+// distance returns how far apart two accesses to the same memory are, if that is a constant.
+func distance(a *analysis.Analysis, x, y *ir.Stmt) (int64, bool) {
+	if !y.IsAccess() || x.Mem != y.Mem {
+		return 0, false
+	}
+	return a.Distance(x.Args[0], y.Args[0])
+}
+
+var commutative = []ir.Op{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Min, ir.Max, ir.MathMin, ir.MathMax}
+
+// without writes e as old op rest, where op is want unless that is 0. It returns a nil rest if it cannot.
+func without(a *analysis.Analysis, reads map[*ir.Var]int, e *ir.Expr, old *ir.Var, want ir.Op) (op ir.Op, rest *ir.Expr) {
+	if e.Op == ir.Ref && reads[e.Var] == 1 {
+		e = a.Def(e)
+	}
+	if op = e.Op; op == ir.Sub {
+		op, e = ir.Add, &ir.Expr{Args: []*ir.Expr{e.Args[0], ir.Unary(ir.Neg, e.Args[1])}}
+	}
+	if !slices.Contains(commutative, op) || want != 0 && op != want {
+		return 0, nil
+	}
+	for i, arg := range e.Args {
+		if arg.Var == old {
+			return op, e.Args[1-i]
+		}
+		if _, inner := without(a, reads, arg, old, op); inner != nil {
+			return op, ir.Binary(op, inner, e.Args[1-i])
+		}
+	}
+	return 0, nil
+}
+
+// markUpdates replaces the stores for which want holds by their Updates.
+func markUpdates(g *analysis.Graph, list []*ir.Stmt, want func(update *ir.Stmt) bool) []*ir.Stmt {
+	found := findUpdates(analysis.Analyze(g, list), list)
+	return removeDead(ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
+		u := found[s]
+		if u != nil && want(u) {
+			b.Add(u)
+			return true
+		}
+		return false
+	}))
+}
+
+// plainUpdate adds the load and store for an Update or Atomic on memory that nothing else uses meanwhile.
+func plainUpdate(b *ir.Builder, s *ir.Stmt) {
+	offset, old := b.Let("at", s.Args[0]), s.Var
+	if old == nil {
+		old = ir.NewVar("old", s.Moved())
+	}
+	b.Add(&ir.Stmt{Do: ir.Load, Var: old, Mem: s.Mem, Args: []*ir.Expr{offset}, Mask: s.Mask, Site: s.Site})
+	b.Add(&ir.Stmt{Do: ir.Store, Mem: s.Mem, Args: []*ir.Expr{offset, updated(s, old.Ref())}, Mask: s.Mask, Site: s.Site})
+}
+
+// updated returns what an Update or Atomic makes of a value.
+func updated(s *ir.Stmt, old *ir.Expr) *ir.Expr {
+	switch s.Op {
+	case ir.Const:
+		return s.Args[1]
+	case ir.Eq:
+		return ir.Choose(ir.Binary(ir.Eq, old, s.Args[1]), s.Args[2], old)
+	}
+	return ir.Binary(s.Op, old, s.Args[1])
+}
+
+// lowerUpdates makes each Update plain if its memory is the work-item's own, and otherwise atomic. Only
+// integer addition, swap and compare-and-swap are left as an Atomic; all else becomes a loop around the last.
+func lowerUpdates(list []*ir.Stmt, own func(*ir.Mem) bool) []*ir.Stmt {
+	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
+		if s.Do != ir.Update && s.Do != ir.Atomic {
+			b.Add(s)
+			return
+		}
+		if s.Mem.Space == ir.Private || own(s.Mem) {
+			plainUpdate(b, s)
+			return
+		}
+		k := s.Moved().Kind
+		if k.IsInt() && k.Size() >= 4 && (s.Op == ir.Add || s.Op == ir.Const || s.Op == ir.Eq) {
+			s = s.Copy()
+			s.Do = ir.Atomic
+			b.Add(s)
+			return
+		}
+		bits := func(e *ir.Expr) *ir.Expr { return ir.To(k.Unsigned(), ir.Word(e)) }
+		value := func(e *ir.Expr) *ir.Expr { return ir.FromWord(k, e) }
+		s = s.Map(func(e *ir.Expr) *ir.Expr { return b.Let("x", e) })
+		guess := b.Decl("guess", ir.Int(k.Unsigned(), 0))
+		b.While(ir.Truth(true), func(done *ir.Label) {
+			want, seen := b.Let("want", guess.Ref()), ir.NewVar("seen", guess.Type)
+			b.Add(&ir.Stmt{Do: ir.Atomic, Op: ir.Eq, Var: seen, Mem: s.Mem, Site: s.Site, Args: []*ir.Expr{s.Args[0], want, bits(updated(s, value(want)))}})
+			b.If(ir.Binary(ir.Eq, seen.Ref(), want), func() { b.Exit(done) })
+			b.Assign(guess, seen.Ref())
+		})
+		if s.Var != nil {
+			b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{value(guess.Ref())}})
+		}
+	})
+}
