@@ -18,8 +18,8 @@ type Use struct {
 	Dense bool
 	// Bare says that the kernel takes no offset, so that the region must start its buffer.
 	Bare bool
-	// Whole says that the launch is not a piece of a cut loop.
-	Whole bool
+	// Lasting says that the region stays for later launches, and that this one is not a piece of a cut loop.
+	Lasting bool
 
 	// Prepare sets these: the buffer, and where the region starts in it.
 	Mem    device.Mem
@@ -109,8 +109,8 @@ func (u *Use) replicate(q *device.Queue) (err error) {
 	}
 	u.buffer, u.Mem, u.Offset = rep.buffer, rep.buffer.Mem, pad
 	const reads, partly = "the device reads it, and the host's copy is newer", "the device writes only part of it, and must keep the rest"
-	// The rest of an array that is mostly needed will be needed soon, and one copy is cheaper than three.
-	if most := u.Read.Hull(u.Write); r.isArray && u.Whole && len(rep.valid) == 0 && most.Len() > r.size/2 && (!u.Dense || u.Write != r.all()) {
+	// The rest of a region that is mostly needed will be needed soon, and one copy is cheaper than three.
+	if most := u.Read.Hull(u.Write); u.Lasting && len(rep.valid) == 0 && most.Len() >= r.size/4*3 && (!u.Dense || u.Write != r.all()) {
 		if err := r.upload(q, rep, r.all(), reads); err != nil {
 			return err
 		}

@@ -79,6 +79,10 @@ func (s Stream) Wait() error {
 			errs = append(errs, err)
 		}
 	}
+	if s.state == nil {
+		// Once that has been said, a lost device concerns only those who need it.
+		opened = slices.DeleteFunc(opened, func(d *Device) bool { return slices.Contains(errs, d.lost) })
+	}
 	return errors.Join(append(errs, s.takeFault())...)
 }
 

@@ -69,6 +69,8 @@ type operand struct {
 	array          *coherence.Array
 	// demoted says that the array's host copy is used like a plain slice.
 	demoted bool
+	// copied says that home is only a copy of a variable on the stack.
+	copied bool
 	// scattered says that the operand is rows, used where they are.
 	scattered bool
 	touched   span // by all pieces
@@ -118,7 +120,7 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:cap(s)], max(n-cap(
 func (in *instance) readsFrom(scope *coherence.Scope, roots []Root) bool {
 	for _, list := range [...][]scalar{in.params, in.results} {
 		for i := range list {
-			if s := &list[i]; s.mutable && !s.onStack && scope.Overlaps(span{Hi: int64(s.size)}.Shift(addressOf(s.find(roots)))) {
+			if s := &list[i]; s.mutable && !s.onStack(roots) && scope.Overlaps(span{Hi: int64(s.size)}.Shift(addressOf(s.find(roots)))) {
 				return true
 			}
 		}
@@ -130,7 +132,7 @@ func (in *instance) readsFrom(scope *coherence.Scope, roots []Root) bool {
 func (r *run) bind(roots []Root) error {
 	r.values, r.watched, r.initial = resize(r.values, len(r.params)), r.watched[:0], r.initial[:0]
 	watch := func(s *scalar, at unsafe.Pointer, p *plan.Param, isResult bool) {
-		if s.mutable && !s.onStack && at != nil {
+		if s.mutable && !s.onStack(roots) && at != nil {
 			r.watched = append(r.watched, variable{span{Hi: int64(s.size)}.Shift(addressOf(at)), p, isResult})
 		}
 	}
@@ -175,7 +177,8 @@ func (o *operand) bind(s *source, roots []Root) (err error) {
 		o.homeSize = n * s.Elem
 	case s.Kind == plan.Array:
 		o.array = (*coherence.Array)(at)
-	case s.onStack: // which may move
+	case s.onStack(roots): // which may move
+		o.copied = true
 		copied := device.Aligned(s.Elem, 8)
 		copy(copied, bytesAt(at, s.Elem))
 		o.home, o.homeSize = unsafe.Pointer(unsafe.SliceData(copied)), s.Elem

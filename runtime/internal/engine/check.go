@@ -51,7 +51,7 @@ func (r *run) newCheck() *Check {
 			}
 		case o.Kind == plan.InPlace:
 			p := placed{output: output{o.Name, -1, o.Elem, use, bytesAt(o.base, o.size)}, home: o.home}
-			if o.onStack {
+			if o.copied {
 				p.onStack = o.source
 			}
 			c.outputs = append(c.outputs, p)

@@ -80,6 +80,7 @@ func (r *run) candidate(n int, d *device.Device) *variant {
 // error is a refusal unless the device is to blame.
 func (r *run) pick(p *piece) error {
 	var unable error
+	var unmet *plan.Requirement
 	refused := refusal("it has no variant for this device")
 	for p.tried <= len(r.variants) {
 		v := r.candidate(p.tried, p.device)
@@ -87,8 +88,10 @@ func (r *run) pick(p *piece) error {
 			continue
 		}
 		r.evaluate(p, v)
-		if why := r.objection(p); why != "" {
-			refused = refusal(why)
+		if i := slices.IndexFunc(v.Require, func(need plan.Requirement) bool { return !p.vals[need.Node].Holds() }); i >= 0 {
+			unmet = &v.Require[i]
+		} else if why := r.objection(p); why != "" {
+			refused, unmet = refusal(why), nil
 		} else if err := r.inability(p); err != nil {
 			unable = cmp.Or(err, unable)
 		} else {
@@ -97,6 +100,9 @@ func (r *run) pick(p *piece) error {
 	}
 	if unable != nil {
 		return unable
+	}
+	if unmet != nil {
+		return refusal("it could not be shown that " + unmet.Why)
 	}
 	return refused
 }
@@ -127,13 +133,8 @@ func (r *run) evaluate(p *piece, v *variant) {
 	}
 }
 
-// objection says why the launch's values rule out p's variant, if they do.
+// objection says which overlap rules out p's variant, if any does.
 func (r *run) objection(p *piece) string {
-	for _, need := range p.variant.Require {
-		if !p.vals[need.Node].Holds() {
-			return need.Why
-		}
-	}
 	if r.grid != nil { // a kernel's threads are not a loop's iterations: what overlaps is its author's affair
 		return ""
 	}

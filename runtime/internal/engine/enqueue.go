@@ -73,7 +73,7 @@ func (r *run) chooseScope() (*coherence.Scope, error) {
 	stay := r.scope != nil && !r.tight && !r.hasTables && !r.isolated
 	for k := 0; stay && k < len(r.ops); k++ {
 		o := &r.ops[k]
-		stay = !o.demoted && (o.Kind != plan.InPlace || !o.onStack) && (o.array == nil || !r.scope.Overlaps(o.extent()))
+		stay = !o.demoted && !o.copied && (o.array == nil || !r.scope.Overlaps(o.extent()))
 	}
 	if stay {
 		return r.scope, nil
@@ -266,7 +266,7 @@ func (r *run) prepareOperands(p *piece) error {
 	coherence.Begin()
 	for k := range r.ops {
 		o, t, u := &r.ops[k], &p.touches[k], &a.uses[k]
-		switch *u = (coherence.Use{Name: o.Name, Pos: r.Pos, Dense: t.dense, Whole: len(r.pieces) == 1}); {
+		switch *u = (coherence.Use{Name: o.Name, Pos: r.Pos, Dense: t.dense}); {
 		case t.all().IsEmpty():
 			continue
 		case o.resident():
@@ -275,6 +275,7 @@ func (r *run) prepareOperands(p *piece) error {
 			u.Region = r.clusterOf(o).region
 		}
 		start := addressOf(o.base) - u.Region.Address().Lo
+		u.Lasting = len(r.pieces) == 1 && (o.resident() || r.private.IsEmpty())
 		u.Read, u.Write = t.read.Shift(start), t.write.Shift(start)
 		u.Pin()
 	}

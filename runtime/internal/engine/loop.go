@@ -166,9 +166,9 @@ func (l *Loop) readPlans() {
 
 // resolve finds the plan's variables in the roots' types.
 func (in *instance) resolve(roots []Root) (err error) {
-	r := resolver{roots: make([]rootType, len(roots)), globals: in.globals}
+	r := resolver{roots: make([]reflect.Type, len(roots)), globals: in.globals}
 	for i, root := range roots {
-		r.roots[i] = rootType{reflect.TypeOf(root.Type), root.Copied}
+		r.roots[i] = reflect.TypeOf(root.Type)
 	}
 	if in.params, err = r.scalars(in.Params); err != nil {
 		return err

@@ -89,7 +89,7 @@ func (r *run) deliver(roots []Root) {
 		}
 	}
 	for k := range r.ops {
-		if o := &r.ops[k]; o.Kind == plan.InPlace && o.onStack && o.mayWrite && o.home != nil {
+		if o := &r.ops[k]; o.copied && o.mayWrite {
 			copy(bytesAt(o.find(roots), o.homeSize), bytesAt(o.home, o.homeSize))
 		}
 	}

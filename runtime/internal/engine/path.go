@@ -14,11 +14,15 @@ import (
 
 // A path is a plan.Path, as offsets.
 type path struct {
-	root    int
-	global  unsafe.Pointer // stands for the root, if not nil
-	derefs  []uintptr      // of each pointer to follow
-	offset  uintptr
-	onStack bool // the variable is part of a copied root
+	root   int
+	global unsafe.Pointer // stands for the root, if not nil
+	derefs []uintptr      // of each pointer to follow
+	offset uintptr
+}
+
+// onStack reports whether the variable is part of a copied root.
+func (p *path) onStack(roots []Root) bool {
+	return len(p.derefs) == 0 && p.global == nil && roots[p.root].Copied
 }
 
 // find returns the variable, or nil if it is behind a nil pointer.
@@ -108,14 +112,9 @@ type sliceHeader struct {
 	len, cap int
 }
 
-type rootType struct {
-	pointer reflect.Type
-	copied  bool
-}
-
 // A resolver turns a plan's names into offsets.
 type resolver struct {
-	roots   []rootType
+	roots   []reflect.Type // of pointers
 	globals []any
 }
 
@@ -130,7 +129,7 @@ func (r *resolver) follow(name string, p plan.Path) *cursor {
 	c := &cursor{path: path{root: p.Root}}
 	switch g := p.Root - len(r.roots); {
 	case g < 0:
-		c.typ, c.onStack = r.roots[p.Root].pointer.Elem(), r.roots[p.Root].copied
+		c.typ = r.roots[p.Root].Elem()
 	case g < len(r.globals):
 		v := reflect.ValueOf(r.globals[g])
 		c.typ, c.global = v.Type().Elem(), v.UnsafePointer()
@@ -146,7 +145,7 @@ func (c *cursor) step(steps ...string) *cursor {
 		switch kind := c.typ.Kind(); {
 		case c.err != nil:
 		case s == "*" && kind == reflect.Pointer:
-			c.derefs, c.offset, c.onStack, c.typ = append(slices.Clip(c.derefs), c.offset), 0, false, c.typ.Elem()
+			c.derefs, c.offset, c.typ = append(slices.Clip(c.derefs), c.offset), 0, c.typ.Elem()
 		case err == nil && kind == reflect.Array && index < c.typ.Len():
 			c.typ = c.typ.Elem()
 			c.offset += uintptr(index) * c.typ.Size()

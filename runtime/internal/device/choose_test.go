@@ -1,0 +1,38 @@
+package device
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+)
+
+func TestChoose(t *testing.T) {
+	var all []*Device
+	for i, info := range []cl.DeviceInfo{
+		{Name: "FPGA Emulation Device", Type: cl.Accelerator, Units: 64},
+		{Name: "pthread-znver3", Platform: "Portable Computing Language", Type: cl.CPU, Units: 64},
+		{Name: "Iris Xe", Type: cl.GPU, Unified: true, Units: 96},
+		{Name: "GeForce RTX 4090", Type: cl.GPU, Units: 80},
+	} {
+		all = append(all, &Device{DeviceInfo: info, Index: i})
+	}
+	for value, want := range map[string][]int{
+		"": {3}, "opencl": {3}, "gpu": {3}, "cpu": {1}, "2": {2}, "iris": {2}, "4090": {3}, "portable": {1}, "1, gpu,3": {1, 3}, "host": nil,
+	} {
+		used, err := choose(all, value)
+		require.NoError(t, err)
+		var got []int
+		for _, d := range used {
+			got = append(got, d.Index)
+		}
+		require.Equal(t, want, got, value)
+	}
+	used, _ := choose(all[:2], "")
+	require.Equal(t, all[1:2], used)
+	_, err := choose(all[:2], "gpu")
+	require.ErrorContains(t, err, "1: pthread-znver3 (CPU)")
+	_, err = choose(nil, "opencl")
+	require.ErrorIs(t, err, ErrNone)
+}
