@@ -44,8 +44,7 @@ func Build(checkout scratch.Checkout, dir string, cases []Case) (suite Suite, re
 		if err := scratch.Write(module, map[string]string{"main.go": dispatcher(cases)}); err != nil {
 			return scratch.Output{}, err
 		}
-		// With -trimpath, the build cache serves a module in another temporary folder.
-		return scratch.Command{Args: []string{tool, "build", "-trimpath", "-ldflags=-s -w", "-o", program, "."}, Dir: module}.Run()
+		return scratch.Command{Args: []string{tool, "build", "-ldflags=-s -w", "-o", program, "."}, Dir: module}.Run()
 	}
 	suite.Program = filepath.Join(dir, "cases")
 	suite.Cases, err = scratch.Sift(runnable,
@@ -114,7 +113,7 @@ func dispatcher(cases []Case) string {
 }
 
 func checkRefusal(checkout scratch.Checkout, module string, c Case) error {
-	out, err := scratch.Command{Args: []string{checkout.Nugo, "build", "-trimpath", "-o", os.DevNull, "./" + c.Name}, Dir: module}.Run()
+	out, err := scratch.Command{Args: []string{checkout.Nugo, "build", "-o", os.DevNull, "./" + c.Name}, Dir: module}.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || strings.Contains(out.Stderr, "goroutine ") {
 		return fmt.Errorf("want a refusal with status 1, got %v", err)
 	}
