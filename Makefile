@@ -4,8 +4,11 @@
 # make dist    build archives of the command for Linux, macOS and Windows, in dist/
 # make fuzz    compare 10,000 random loops with plain Go, and fuzz the directive parser (hours)
 # make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
+# make bench   time the workloads beside their peers, and rewrite the figures of docs/performance.md
+# make bundle  build programs that check and time nugo on a machine without Go, in bundle/
+# make spills  check the workloads' GPU kernels with NVIDIA's assembler
 
-.PHONY: demo test lint dist fuzz drivers
+.PHONY: demo test lint dist fuzz drivers bench bundle spills
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -19,6 +22,7 @@ demo:
 test: $(WEB)/node_modules
 	@.ci/need driver oclgrind chromium
 	go test -timeout 30m ./...
+	go -C internal/bench test ./...
 
 lint: $(WEB)/node_modules
 	@.ci/need golangci-lint
@@ -44,6 +48,16 @@ drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
 	@.ci/need driver
 	go run ./internal/conformance/conform -schedule cpu,gpu \
 		-drivers ",$(TOOLS)/pocl7/etc/OpenCL/vendors,$(TOOLS)/intel/etc/OpenCL/vendors" testdata/conformance
+
+bench: $(TOOLS)/numba
+	@.ci/need driver
+	go -C internal/bench run ./cmd/bench -python "$(TOOLS)/numba/bin/python" -rounds $(or $(ROUNDS),1)
+
+bundle:
+	go -C internal/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"
+
+spills: $(TOOLS)/cuda
+	go -C internal/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
 
 # Drivers and peers from conda-forge.
 $(TOOLS)/pocl7: PACKAGE = pocl-cpu=7.1

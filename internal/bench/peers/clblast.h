@@ -1,0 +1,32 @@
+// The products with CLBlast, on the first OpenCL device, with the data already there. Part of peer.c.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <clblast_c.h>
+
+static void must(int status, const char *what) {
+    if (status) {
+        fprintf(stderr, "%s failed with status %d\n", what, status);
+        exit(1);
+    }
+}
+
+#define RUN_CLBLAST(T, name, gemm, transpose, n)                                                                       \
+    static void run_##name##_clblast(void) {                                                                           \
+        T *a = UNIFORM(T, 1, n * n, -1, 1), *b = UNIFORM(T, 2, n * n, -1, 1), *c = NEW(T, n * n);                      \
+        cl_platform_id platform;                                                                                       \
+        cl_device_id device;                                                                                           \
+        must(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");                                                \
+        must(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "clGetDeviceIDs");                        \
+        cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);                                      \
+        cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);                                       \
+        size_t size = n * n * sizeof(T);                                                                               \
+        cl_mem da = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, a, NULL);                                      \
+        cl_mem db = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, b, NULL);                                      \
+        cl_mem dc = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, c, NULL);                                      \
+        MEASURE((void)0, (must(gemm(CLBlastLayoutRowMajor, transpose, CLBlastTransposeNo, n, n, n, 1, da, 0, n, db, 0, \
+                                    n, 0, dc, 0, n, &queue, NULL), #gemm), must(clFinish(queue), "clFinish")));        \
+        must(clEnqueueReadBuffer(queue, dc, CL_TRUE, 0, size, c, 0, NULL, NULL), "clEnqueueReadBuffer");               \
+        CHECKSUM(c, n * n);                                                                                            \
+    }
+
+RUN_CLBLAST(float, sgemm, CLBlastSgemm, CLBlastTransposeNo, 1000)
+RUN_CLBLAST(double, dgemm_tn, CLBlastDgemm, CLBlastTransposeYes, 1000)
