@@ -120,8 +120,7 @@ func (s *site) root(root offload.Root) {
 	case offload.TypeArg:
 		s.arg("Copy", "(*"+s.names.of(root.Type.Obj())+")(nil)")
 	case offload.Low:
-		s.low = s.once("low", root.Expr)
-		s.pass("first", s.low)
+		s.pass("first", s.first())
 	case offload.High:
 		s.high = s.indexed("high", "%s = "+s.expr(root.Expr))
 	case offload.Step:
@@ -175,11 +174,19 @@ func (s *site) once(word string, e ast.Expr) string {
 	return name
 }
 
+// first returns a variable that holds the index's first value. It is no root if it is constant.
+func (s *site) first() string {
+	if s.low == "" {
+		s.low = s.once("low", s.Stmt.(*ast.ForStmt).Init.(*ast.AssignStmt).Rhs[0])
+	}
+	return s.low
+}
+
 // indexed makes the next root a variable of the index's type, which may have
 // no name here, and sets it by a statement in which the first %s stands for it.
 func (s *site) indexed(word, set string) string {
-	name := s.fresh(word)
-	s.before = append(s.before, name+" := "+s.low, strings.Replace(set, "%s", name, 1))
+	low, name := s.first(), s.fresh(word)
+	s.before = append(s.before, name+" := "+low, strings.Replace(set, "%s", name, 1))
 	s.arg("Copy", "&"+name)
 	return name
 }
@@ -193,15 +200,21 @@ func (s *site) step(e ast.Expr) {
 	default:
 		// Go never evaluates the step of an empty loop, and it may panic.
 		cond := ast.Unparen(s.Stmt.(*ast.ForStmt).Cond).(*ast.BinaryExpr)
-		x, y := s.low, s.high
-		for _, root := range s.Unit.Roots {
-			if root.Kind == offload.High && contains(cond.X, root.Expr.Pos()) {
-				x, y = y, x
-			}
-		}
 		step := s.indexed("step", "%s = 1")
-		s.before = append(s.before, fmt.Sprintf("if %s %s %s { %s = %s }", x, cond.Op, y, step, s.expr(e)))
+		s.before = append(s.before, fmt.Sprintf("if %s %s %s { %s = %s }", s.side(cond.X), cond.Op, s.side(cond.Y), step, s.expr(e)))
 	}
+}
+
+// side returns one side of the loop's condition, as it is before the first iteration.
+func (s *site) side(e ast.Expr) string {
+	id, _ := ast.Unparen(e).(*ast.Ident)
+	switch obj := s.Package.Info.Uses[id]; {
+	case obj != nil && contains(s.Stmt, obj.Pos()):
+		return s.first()
+	case s.high != "":
+		return s.high
+	}
+	return "(" + s.expr(e) + ")"
 }
 
 func (s *site) splice() {
