@@ -42,16 +42,16 @@ func (f *Frame) Print(iteration int64, statement int, args ...uint64) {
 // An Arg is a root: a pointer to a variable that the loop captures.
 type Arg struct{ root engine.Root }
 
-// never is false, but escape analysis cannot know that.
-var (
+// heap.never is false, but escape analysis cannot know that.
+var heap struct {
 	never bool
 	sink  any
-)
+}
 
 // Copy passes a variable made for this launch. It stays on the caller's stack; what it refers to does not.
 func Copy[T any](p *T) Arg {
-	if never {
-		sink = *p
+	if heap.never {
+		heap.sink = *p
 	}
 	// The detour through an integer hides p from escape analysis. The result is
 	// a true pointer again, so it is adjusted if the stack moves.
@@ -61,8 +61,8 @@ func Copy[T any](p *T) Arg {
 
 // Share passes one of the user's variables, which other pointers may reach.
 func Share[T any](p *T) Arg {
-	if never {
-		sink = p
+	if heap.never {
+		heap.sink = p
 	}
 	return Arg{engine.Root{Type: (*T)(nil), Ptr: unsafe.Pointer(p)}}
 }

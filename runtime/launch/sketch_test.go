@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -151,11 +152,16 @@ func (s sketch) code() launch.Code {
 	return code
 }
 
+// spareItems keeps the sketches from allocating, as generated code does not.
+var spareItems = sync.Pool{New: func() any { return new(item) }}
+
 func (s sketch) step(f *launch.Frame, id int64) {
 	first, count := int64(f.Words[len(f.Words)-2]), int64(f.Words[len(f.Words)-1])
-	w := item{Frame: f, k: uint32(f.Words[1])}
+	w := spareItems.Get().(*item)
+	defer spareItems.Put(w)
+	*w = item{Frame: f, k: uint32(f.Words[1])}
 	for w.i = first + count*id/items; w.i < first+count*(id+1)/items; w.i++ {
-		s.body(&w)
+		s.body(w)
 	}
 	if s.sums {
 		*(*uint64)(unsafe.Add(f.Mem[len(f.Mem)-1], 8*id)) = uint64(w.sum)

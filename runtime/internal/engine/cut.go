@@ -83,8 +83,7 @@ func (r *run) cut() error {
 // cutToFit cuts the loop into pieces of at most limit iterations that each fit in their device's memory.
 func (r *run) cutToFit(limit int64) error {
 	r.pieces, r.tight = r.pieces[:0], true
-	p, err := r.addPiece(0, 1, r.devices[0])
-	if err != nil {
+	if _, err := r.addPiece(0, 1, r.devices[0]); err != nil {
 		return err
 	}
 	// With half of the memory each, one piece's copies overlap another's kernel.
@@ -95,7 +94,8 @@ func (r *run) cutToFit(limit int64) error {
 	r.pieces = r.pieces[:0]
 	for first := int64(0); first < r.trips; {
 		n := len(r.pieces)
-		if p, err = r.addPiece(first, min(limit, r.trips-first), r.devices[n%len(r.devices)]); err != nil {
+		p, err := r.addPiece(first, min(limit, r.trips-first), r.devices[n%len(r.devices)])
+		if err != nil {
 			return err
 		}
 		if p.count == 1 {

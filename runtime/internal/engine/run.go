@@ -157,7 +157,7 @@ func (r *run) tryDevices() (why string, err error) {
 	}
 	if len(r.devices) == 0 {
 		if r.config.Device != "" {
-			return "NU_DEVICE=" + r.config.Device, nil
+			return "NU_DEVICE asks for no device", nil
 		}
 		noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
 		return "there is no OpenCL device", nil
