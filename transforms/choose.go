@@ -88,7 +88,7 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 		return nil
 	}
 	c.before, c.rest = invariantPart(loop)
-	c.segment = findSegment(a, loop, c.rest, n.test)
+	c.segment = findSegment(a, loop, c.rest, n.level != checked && n.f.First != nil)
 	if !canVectorize(c.body) {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 		return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 			if c := chosen[s]; c != nil {
 				n.accept(independent(a, s, a.At(s).Loops))
-				n.accept(proof{tests: c.tests})
+				n.demandAll(c.tests)
 				n.noteLanes(s, c)
 				c.apply(b, s, func(list []*ir.Stmt) []*ir.Stmt { return list })
 				return true

@@ -116,7 +116,7 @@ func (c *cpuSchedule) chooseBlocks() {
 		c.order = append(slices.DeleteFunc(c.order, func(x *axis) bool { return x == along }), along)
 		a, loop := c.innermost(along)
 		if c.lanes = c.chooseLanes(a, loop, c.recipe); c.lanes != nil {
-			c.accept(proof{tests: c.lanes.tests})
+			c.demandAll(c.lanes.tests)
 			c.noteLanes(loop, c.lanes)
 			along.block = c.lanes.size()
 		}

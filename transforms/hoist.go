@@ -1,6 +1,8 @@
 package transforms
 
 import (
+	"slices"
+
 	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -19,19 +21,24 @@ type requirements struct {
 
 // require reports whether n may be relied on.
 func (r *requirements) require(n *analysis.Node, why string) bool {
-	if n.Static.Holds() {
-		return true
+	ok := n.Static.Holds() || r.test && n.Dynamic
+	if ok {
+		r.demand(n, why)
 	}
-	if !r.test || !n.Dynamic {
-		return false
+	return ok
+}
+
+// demand adds a requirement whether or not r tests.
+func (r *requirements) demand(n *analysis.Node, why string) {
+	if !n.Static.Holds() && !slices.ContainsFunc(r.list, func(have Requirement) bool { return have.Node == n }) {
+		r.list = append(r.list, Requirement{n, why})
 	}
-	for _, have := range r.list {
-		if have.Node == n {
-			return true
-		}
+}
+
+func (r *requirements) demandAll(list []Requirement) {
+	for _, t := range list {
+		r.demand(t.Node, t.Why)
 	}
-	r.list = append(r.list, Requirement{n, why})
-	return true
 }
 
 // hoistChecks removes the checks that always hold and, if r tests, those that

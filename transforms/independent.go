@@ -24,9 +24,7 @@ func (n *nest) accept(p proof) bool {
 	if !n.affords(p) {
 		return false
 	}
-	for _, t := range p.tests {
-		n.require(t.Node, t.Why)
-	}
+	n.demandAll(p.tests)
 	n.distinct = n.distinct || p.distinct
 	return true
 }
@@ -42,11 +40,18 @@ func describe(x *analysis.Access) string {
 	return x.Site.Text
 }
 
+func apartness(c analysis.Conflict) string {
+	if c.From == c.To {
+		return describe(c.From) + " is another element in each iteration"
+	}
+	return describe(c.From) + " and " + describe(c.To) + " do not meet in different iterations"
+}
+
 // throughMemory returns the proof that no access meets another as a query describes.
 func throughMemory(a *analysis.Analysis, q analysis.Query, updates bool) (p proof) {
 	for _, c := range a.Conflicts(q, updates) {
 		if c.Testable {
-			p.tests = append(p.tests, Requirement{a.Not(c.Cond), describe(c.From) + " and " + describe(c.To) + " do not meet in different iterations"})
+			p.tests = append(p.tests, Requirement{a.Not(c.Cond), apartness(c)})
 		} else if p.obstacle == "" || c.Certain() && !p.certain {
 			p.obstacle, p.certain = describe(c.From)+" may be the same element as "+describe(c.To)+" in another iteration", c.Certain()
 		}

@@ -18,6 +18,7 @@ type nest struct {
 	grid []*ir.Stmt
 	body []*ir.Stmt
 
+	level basis
 	requirements
 	distinct bool
 	shared   map[*ir.Mem]bool // several iterations may update one element
@@ -66,9 +67,9 @@ var preparation = []struct {
 }
 
 // prepare makes the nest of a marked loop whose checks have been hoisted, relying on r.
-func prepare(f *ir.Func, g *analysis.Graph, loop *ir.Stmt, r []Requirement, test bool) *nest {
+func prepare(f *ir.Func, g *analysis.Graph, loop *ir.Stmt, r []Requirement, level basis) *nest {
 	n := &nest{f: f, g: g, grid: []*ir.Stmt{loop.WithBody(nil)}, body: loop.Body, distinct: f.Distinct,
-		requirements: requirements{slices.Clone(r), test}}
+		requirements: requirements{slices.Clone(r), level == tested}, level: level}
 	for _, p := range preparation {
 		p.run(n)
 		ir.Verify(p.name, nested(n.grid, n.body))
@@ -143,13 +144,13 @@ func (n *nest) admit(loop *ir.Stmt) (obstacle string) {
 		total = n.g.Mul(total, a.Trips(outer))
 	}
 	const far = 1 << 61
-	p.tests = append(p.tests, Requirement{n.g.Min(n.g.Within(total, 0, plan.MaxIterations),
-		n.g.Min(n.g.Within(a.Range(loop.Args[0]), -far, far), n.g.Within(a.Range(loop.Args[1]), -far, far))), "the iterations can be numbered"})
 	if p.obstacle != "" {
 		return p.obstacle
 	} else if !n.accept(p) {
 		return "it needs a test at launch"
 	}
+	n.demand(n.g.Min(n.g.Within(total, 0, plan.MaxIterations),
+		n.g.Min(n.g.Within(a.Range(loop.Args[0]), -far, far), n.g.Within(a.Range(loop.Args[1]), -far, far))), "the iterations can be numbered")
 	n.grid, n.body = append(slices.Clip(n.grid), loop.WithBody(nil)), loop.Body
 	return ""
 }
@@ -185,7 +186,7 @@ func (n *nest) ruleOutMeetings() {
 			apart := n.g.Not(c.Cond)
 			if c.Exact && c.Cond.Dynamic && c.From.Do != ir.Atomic && c.To.Do != ir.Atomic &&
 				!slices.ContainsFunc(n.list, func(r Requirement) bool { return r.Node == apart }) {
-				n.list = append(n.list, Requirement{n.g.High(apart), describe(c.From) + " and " + describe(c.To) + " do not meet in different iterations"})
+				n.demand(n.g.High(apart), apartness(c))
 			}
 		}
 	}

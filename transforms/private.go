@@ -72,13 +72,6 @@ func (n *nest) updateCopy(p privateCopy, base *ir.Expr) {
 	n.note("%s is updated in private copies, which are then merged", p.of.Name)
 }
 
-// demand adds a requirement even to a variant that otherwise relies on no test; another follows it.
-func (n *nest) demand(cond *analysis.Node, why string) {
-	if !cond.Static.Holds() {
-		n.list = append(n.list, Requirement{cond, why})
-	}
-}
-
 // pitch is the distance between work-items' copies, which keeps them off each other's cache lines.
 func (p *privateCopy) pitch() *ir.Expr {
 	return ir.Binary(ir.And, ir.Plus(p.bytes, ir.Long(255)), ir.Long(-128))

@@ -65,8 +65,8 @@ type basis int
 
 const (
 	tested  basis = iota // checks, dependences and sizes are all tested on the host
-	hoisted              // only checks are
-	checked              // nothing is: the variant that always applies
+	hoisted              // only checks are, and that nothing is near overflowing
+	checked              // only that iterations can be numbered: the variant that always applies
 )
 
 // recipes lists the variants in order of preference. Those that come out the same as a later one are dropped.
@@ -134,15 +134,15 @@ func ScheduleLoop(f *ir.Func, g *analysis.Graph, withTrials bool) (*Schedule, di
 	if errs = slices.Concat(loopErrors(f, g, fast), headerErrors(header, fast)); len(errs) > 0 {
 		return nil, errs
 	}
-	nests := map[basis]*nest{tested: prepare(f, g, fast, bounds.list, true)}
+	nests := map[basis]*nest{tested: prepare(f, g, fast, bounds.list, tested)}
 	if errs = nests[tested].errs; len(errs) > 0 {
 		return nil, errs
 	}
-	nests[hoisted] = prepare(f, g, fast, bounds.list, false)
+	nests[hoisted] = prepare(f, g, fast, bounds.list, hoisted)
 	if rewrites(fast.Body) && len(f.Guesses) > 0 && ir.Contains(loop.Body, func(s *ir.Stmt) bool { return isGuess(f, s) }) {
 		nests[checked] = nests[hoisted] // a guess cannot be taken back, so the host must prove it
 	} else {
-		nests[checked] = prepare(f, g, hoist(&requirements{}), nil, false)
+		nests[checked] = prepare(f, g, hoist(&requirements{}), nil, checked)
 	}
 
 	all := recipes

@@ -71,10 +71,14 @@ func (l *lifter) headerRoot(kind RootKind, e ast.Expr, t types.Type) place {
 
 // headerInt evaluates a part of the header to a constant or a param.
 func (l *lifter) headerInt(kind RootKind, e ast.Expr, t types.Type) *ir.Expr {
-	if c := l.info().Types[e].Value; c != nil {
+	c := l.info().Types[e].Value
+	if c != nil && kind == Range {
 		return l.constant(c, t).num()
 	}
-	p := l.headerRoot(kind, e, t)
+	p := l.headerRoot(kind, e, t) // even for a constant, since launch code gets the index's type from the first
+	if c != nil {
+		return l.constant(c, t).num()
+	}
 	p.host.name = map[RootKind]string{Low: "low", High: "high", Step: "step", Range: "high"}[kind]
 	return l.load(p).num()
 }
