@@ -97,6 +97,9 @@ type Options struct {
 // Run runs the loop. If it returns false, the caller must run the original
 // loop, and then call Verify; the scope has been synchronised.
 func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
+	if o.On == nil && (*engine.Scope)(o.Scope).IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
+		return false, nil
+	}
 	// Passing on the stream by value keeps the scope, which is beside it, from escaping.
 	var stream device.Stream
 	if o.On != nil {

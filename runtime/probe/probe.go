@@ -69,7 +69,7 @@ func memory(d *device.Device) string {
 func features(d *device.Device) string {
 	answer := map[bool]string{true: "yes", false: "no"}
 	return fmt.Sprintf("float64: %s; float32 denormals: %s; exact float32 division: %s; 64-bit atomics: %s",
-		answer[d.Float64], answer[d.Denormals], answer[d.ExactDivide], answer[d.Atomics64])
+		answer[d.Float64], answer[d.Denormals], answer[d.DividesExactly()], answer[d.Atomics64])
 }
 
 func advice() string {

@@ -18,12 +18,13 @@ func TestReport(t *testing.T) {
 	empty := t.TempDir()
 	for vars, wants := range map[string][]string{
 		"NU_DEVICE=":               {"* 0: ", "float64: yes", "Loops run on device 0"},
+		"XDG_CACHE_HOME=/dev/null": {"Loops run on device 0"},
 		"NU_DEVICE=host":           {"  0: ", "because NU_DEVICE=host"},
 		"NU_DEVICE=abacus":         {"  0: ", "matches no device", "FAIL"},
 		"OCL_ICD_VENDORS=" + empty: {"No OpenCL device", "no .icd file in " + empty, "goroutines", "pocl-opencl-icd"},
 	} {
 		cmd := exec.Command(os.Args[0], "-test.run=TestReport")
-		cmd.Env = append(os.Environ(), "PROBE_CHILD=1", "NU_DEVICE=", vars)
+		cmd.Env = append(os.Environ(), "PROBE_CHILD=1", "NU_DEVICE=", "NU_CACHE="+t.TempDir(), vars)
 		out, err := cmd.CombinedOutput()
 		require.Equal(t, strings.Contains(vars, "abacus"), err != nil, "%s", out)
 		for _, want := range wants {

@@ -34,7 +34,10 @@ var (
 	surveyMu sync.Mutex
 	surveys  []*Survey
 
-	platforms = sync.OnceValues(func() ([]*cl.Platform, []string) { return cl.DefaultSearch().Platforms() })
+	platforms = sync.OnceValues(func() ([]*cl.Platform, []string) {
+		placePoCLCache(settings.Get().Cache)
+		return cl.DefaultSearch().Platforms()
+	})
 )
 
 // Look loads the drivers, on its first call. The caller need not hold Mu.

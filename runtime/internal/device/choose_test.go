@@ -5,7 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
 func TestChoose(t *testing.T) {
@@ -35,4 +37,18 @@ func TestChoose(t *testing.T) {
 	require.ErrorContains(t, err, "1: pthread-znver3 (CPU)")
 	_, err = choose(nil, "opencl")
 	require.ErrorIs(t, err, ErrNone)
+}
+
+func TestDivisionIsTriedOnACPUThatDoesNotPromiseIt(t *testing.T) {
+	used, err := Used(&settings.Settings{Device: "cpu"})
+	require.NoError(t, err)
+	d := used[0]
+	d.ExactDivide = false
+	Mu.Lock()
+	defer Mu.Unlock()
+	require.NoError(t, d.Open())
+	require.NoError(t, d.Lacks(&plan.Needs{ExactDivide: true}))
+
+	gpu := &Device{DeviceInfo: cl.DeviceInfo{Name: "a GPU", Type: cl.GPU}}
+	require.ErrorContains(t, gpu.Lacks(&plan.Needs{ExactDivide: true}), "fastmath")
 }

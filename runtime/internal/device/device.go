@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime"
-	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -35,6 +34,11 @@ type Device struct {
 	context  cl.Context
 	utility  cl.Queue // for calls that must not wait behind the program's work
 	lost     error    // a command failed, so nothing on the device can be trusted
+
+	division struct {
+		once  sync.Once
+		exact bool
+	}
 
 	main    *Queue   // the default stream's
 	streams []*Queue // those of the user's streams that may be busy
@@ -72,7 +76,7 @@ func (d *Device) Target() plan.Target {
 	return plan.GPU
 }
 
-// Lacks says which of the needs the device cannot meet, if any.
+// Lacks says which of the needs an open device cannot meet, if any. The caller need not hold Mu.
 func (d *Device) Lacks(n *plan.Needs) error {
 	var what string
 	switch {
@@ -80,7 +84,7 @@ func (d *Device) Lacks(n *plan.Needs) error {
 		what = "float64; use float32"
 	case n.Denormals && !d.Denormals:
 		what = "float32 denormals; add the clause fastmath if they do not matter"
-	case n.ExactDivide && !d.ExactDivide:
+	case n.ExactDivide && !d.DividesExactly():
 		what = "correctly rounded float32 division; add the clause fastmath if the last bit does not matter"
 	case n.Atomics64 && !d.Atomics64:
 		what = "64-bit atomics; use 32-bit counters"
@@ -132,39 +136,6 @@ func (d *Device) Open() (err error) {
 	record.NameDevice(d.Index, d.Name)
 	return nil
 }
-
-// worksInPlace reports whether a buffer over the host's memory is that memory.
-// OpenCL lets a driver keep a copy instead, even on a CPU.
-func (d *Device) worksInPlace() bool {
-	if probed, ok := inPlace[d.id]; ok {
-		return probed
-	}
-	size := int64(os.Getpagesize())
-	page := Aligned(size, size)
-	m, err := d.api.NewHostBuffer(d.context, address(page), size)
-	if err != nil {
-		return false
-	}
-	defer d.api.ReleaseMem(m)
-	e, err := d.api.Fill(d.utility, m, 0, size, 1, nil)
-	if err != nil {
-		return false
-	}
-	defer d.api.ReleaseEvent(e)
-	if d.api.Finish(d.utility) != nil {
-		abandoned = append(abandoned, page)
-		return false
-	}
-	runtime.KeepAlive(page)
-	inPlace[d.id] = !slices.Contains(page, 0)
-	return inPlace[d.id]
-}
-
-var (
-	inPlace = map[cl.Device]bool{}
-	// abandoned is memory that a failed device may still write.
-	abandoned []any
-)
 
 // Aligned returns size zero bytes that start at a multiple of align.
 func Aligned(size, align int64) []byte {

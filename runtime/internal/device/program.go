@@ -36,12 +36,12 @@ type Source struct {
 	Passing bool
 }
 
-func (s *Source) options() string {
+func (d *Device) options(s *Source) string {
 	if s.HandWritten {
 		return "-cl-kernel-arg-info"
 	}
 	options := "-cl-std=CL1.2 -w"
-	if s.Needs.ExactDivide {
+	if s.Needs.ExactDivide && d.ExactDivide {
 		options += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
 	if s.Needs.FastMath {
@@ -60,7 +60,7 @@ func (d *Device) Build(s *Source) ([]*Kernel, error) {
 	defer cl.SaveSignals().Restore()
 	start, why := record.Now(), "loaded from the cache"
 	shelf := cache.Shelf{Root: d.settings.Cache, Folder: "kernels", Format: "nugo-kernel-1"}
-	key := cache.Key(d.Identity(), s.options(), s.Text)
+	key := cache.Key(d.Identity(), d.options(s), s.Text)
 	var kernels []*Kernel
 	if binary := shelf.Load(key); len(binary) > 0 {
 		if prog, err := d.api.LoadProgram(d.context, d.id, binary); err == nil {
@@ -91,7 +91,7 @@ func (d *Device) Build(s *Source) ([]*Kernel, error) {
 }
 
 func (d *Device) link(prog cl.Program, s *Source) ([]*Kernel, error) {
-	if err := d.api.Build(prog, s.options()); err != nil {
+	if err := d.api.Build(prog, d.options(s)); err != nil {
 		if log := d.api.BuildLog(prog, d.id); log != "" {
 			err = fmt.Errorf("%w:\n%s", err, log)
 		}

@@ -63,7 +63,7 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 		}
 	}
 	trips, cost, ok := in.measure(roots)
-	free := config.Device == "" && !config.Check && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
+	free := config.Automatic() && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
 	var why string
 	switch {
 	case !ok:
@@ -72,6 +72,7 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 		return true, nil, nil
 	case free && cost < minParallelCost:
 		why = "it is too small to repay a launch"
+		in.small.last.Store(in.small.key(roots))
 	case config.Device == settings.Serial:
 		why = "NU_DEVICE=serial"
 	default:

@@ -7,6 +7,8 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
+	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
 // With NU_DEVICE unset, a loop goes where its cost, in simple operations, repays the start.
@@ -26,6 +28,35 @@ type shortcut struct {
 	low, high, step plan.Bound
 	cost            plan.Program
 	arrays          []*source
+
+	// last is the key of the last launch found to be small. A loop that is
+	// called often enough for this to matter mostly has the same size each time.
+	last    atomic.Uint64
+	keyBits uint8 // for each param
+}
+
+// key packs the params into one word, or returns zero if one is too large.
+func (s *shortcut) key(roots []Root) uint64 {
+	key, all, bits := uint64(1), uint64(0), s.keyBits&63
+	for i := range s.params {
+		p := &s.params[i]
+		w := p.bits(p.find(roots))
+		key, all = key<<bits|w, all|w
+	}
+	if all>>bits != 0 {
+		return 0
+	}
+	return key
+}
+
+// IsSmall reports whether Run, with no scope and no stream, is known to leave the loop to its caller.
+func (l *Loop) IsSmall(roots []Root) bool {
+	in := l.only.Load()
+	if in == nil {
+		return false
+	}
+	key := in.small.key(roots)
+	return key != 0 && key == in.small.last.Load() && settings.Get().Automatic() && !record.On() && in.arraysAtHome(roots)
 }
 
 func (s *shortcut) prepare(in *instance) {
@@ -48,6 +79,7 @@ func (s *shortcut) prepare(in *instance) {
 			s.cost[i].Args = []int64{int64(number(int(instr.Args[0])))}
 		}
 	}
+	s.keyBits = uint8(63 / max(len(s.params), 1))
 	for i := range in.operands {
 		if in.operands[i].Kind == plan.Array {
 			s.arrays = append(s.arrays, &in.operands[i])

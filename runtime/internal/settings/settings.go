@@ -34,6 +34,9 @@ type Settings struct {
 	Err      error         // names each variable that has a bad value
 }
 
+// Automatic reports whether the runtime may choose where a loop runs.
+func (s *Settings) Automatic() bool { return s.Device == "" && !s.Check && s.Err == nil }
+
 var current atomic.Pointer[Settings]
 
 // Get returns the settings, which are read on first use.
