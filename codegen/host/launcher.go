@@ -109,9 +109,6 @@ func (w *writer) launcher(kernel *types.Func, unit *offload.Unit, loop string) {
 		bound.add(p.name, value)
 		args = append(args, jen.Id(p.name))
 	}
-	if kernel.Signature().Variadic() {
-		args[len(params)] = jen.Add(args[len(params)]).Op("...")
-	}
 	bind := jen.Func().Params().Func().Params(jen.Id(w.imports.nu("Thread"))).Block(
 		jen.Id(assignment(bound.copies, ":=", bound.originals)).Return(
 			jen.Func().Params(jen.Id(thread).Id(w.imports.nu("Thread"))).Block(jen.Id(kernel.Name()).Call(args...)),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +54,9 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// positioned matches a message that starts with file:line, which editors look for at the start of a line.
+var positioned = regexp.MustCompile(`^(\w:)?[^:\n]+:\d+`)
+
 func (c *invocation) main(args []string) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -75,7 +79,7 @@ func (c *invocation) main(args []string) (status int) {
 		c.say("nugo: %v", err)
 		return 2
 	}
-	if _, ok := errors.AsType[*driver.Refusal](err); ok {
+	if positioned.MatchString(err.Error()) {
 		c.say("%v", err)
 	} else {
 		c.say("nugo: %v", err)

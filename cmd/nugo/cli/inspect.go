@@ -75,7 +75,7 @@ func (c *invocation) explain(args []string) error {
 		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.pos, b.pos) })
 		for _, e := range entries {
 			for _, inst := range e.unit.Instances {
-				fmt.Fprintf(&b, "%s: %s %s", driver.Where(dir, r.Fset.Position(e.pos)), e.what, inst.Plan.Name)
+				fmt.Fprintf(&b, "%s: %s %s\n", driver.Where(dir, r.Fset.Position(e.pos)), e.what, inst.Plan.Name)
 				describe(&b, inst, sources)
 			}
 		}
@@ -85,14 +85,6 @@ func (c *invocation) explain(args []string) error {
 }
 
 func describe(b *strings.Builder, inst *offload.Instance, sources bool) {
-	var kinds []string
-	for _, arg := range inst.Plan.When {
-		kinds = append(kinds, arg.Kind)
-	}
-	if kinds != nil {
-		fmt.Fprintf(b, ", for %s", strings.Join(kinds, ", "))
-	}
-	b.WriteString("\n")
 	for _, line := range inst.Report {
 		fmt.Fprintf(b, "\t%s\n", line)
 	}
