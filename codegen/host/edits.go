@@ -29,8 +29,8 @@ func (es *edits) replace(n ast.Node, text string) { es.add(edit{n.Pos(), n.End()
 
 func (es *edits) add(e edit) { es.list, es.sorted = append(es.list, e), false }
 
-// apply returns the edited text from start to end.
-func (es *edits) apply(start, end token.Pos) string {
+// apply returns the edited text from start to end, with each edit in brackets if asked.
+func (es *edits) apply(start, end token.Pos, brackets bool) string {
 	if !es.sorted {
 		slices.SortStableFunc(es.list, func(a, b edit) int {
 			// At one place: insertions, then the widest replacement.
@@ -46,6 +46,9 @@ func (es *edits) apply(start, end token.Pos) string {
 		}
 		if e.start >= start && e.end <= end {
 			b.Write(es.text[es.file.Offset(start):es.file.Offset(e.start)])
+			if brackets {
+				e.text = bracket(e.text, es.mark(e.start), es.text[es.file.Offset(e.start):es.file.Offset(e.end)])
+			}
 			b.WriteString(e.text + " " + es.mark(e.end))
 			start = e.end
 		}

@@ -29,8 +29,8 @@ import (
 // the last one in which loop variables have their old meaning, so an older file can be raised to it.
 const minVersion = "go1.21"
 
-// Tail separates the user's code from the declarations that follow it in a translated file.
-const Tail = "\n// The rest of this file is nugo's translation of the marked code.\n"
+// tailComment separates the user's code from the declarations that follow it in a translated file.
+const tailComment = "\n// The rest of this file is nugo's translation of the marked code.\n"
 
 // A File is a source file and the translations of what is marked in it.
 type File struct {
@@ -65,14 +65,14 @@ func (f *File) Overlay() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Twin(f.Name()))
 	w.loops()
 	w.launchers()
-	return append([]byte(w.constraint(nil)), w.spliced()...), w.errs
+	return append([]byte(w.constraint(nil)), w.spliced(true)...), w.errs
 }
 
 // Twin returns the formatted file that stands in for the source under the build tag, without launchers.
 func (f *File) Twin() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Twin(f.Name()))
 	w.loops()
-	return w.generated(genfile.Translated, w.spliced())
+	return w.generated(genfile.Translated, w.spliced(false))
 }
 
 // Launchers returns the formatted file that declares the launchers.
@@ -116,7 +116,7 @@ func (w *writer) mark(pos token.Pos) string {
 func (w *writer) own() string { return fmt.Sprintf("/*line %s:1:1*/", w.LineName(w.output)) }
 
 // spliced returns the edited file and its declarations, without a build constraint.
-func (w *writer) spliced() []byte {
+func (w *writer) spliced(brackets bool) []byte {
 	tail := w.declarations()
 	if imports := w.imports.String(); imports != "" {
 		end := w.Syntax.Name.End()
@@ -127,9 +127,9 @@ func (w *writer) spliced() []byte {
 		}
 		w.edits.insert(end, "\n\n"+strings.TrimSpace(imports))
 	}
-	text := genfile.Rewrite([]byte(w.edits.apply(w.Syntax.FileStart, w.Syntax.FileEnd)), nil)
+	text := genfile.Rewrite([]byte(w.edits.apply(w.Syntax.FileStart, w.Syntax.FileEnd, brackets)), nil)
 	text = bytes.TrimPrefix(text, []byte(genfile.BOM))
-	return fmt.Appendf(nil, "//line %s:1:1\n%s\n%s\n%s%s", w.LineName(w.Name()), text, Tail, w.own(), tail)
+	return fmt.Appendf(nil, "//line %s:1:1\n%s\n%s\n%s%s", w.LineName(w.Name()), text, tailComment, w.own(), tail)
 }
 
 // constraint returns the source's build constraint, with a term added, as the start of a file.

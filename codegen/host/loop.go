@@ -159,7 +159,7 @@ func (s *site) expr(e ast.Expr) string {
 			s.errs.Add(id.Pos(), fmt.Sprintf("the header of this loop uses %s, which it declares", id.Name), "declare it before the loop")
 		}
 	}
-	return s.mark(e.Pos()) + strings.ReplaceAll(s.edits.apply(e.Pos(), e.End()), "\r", "") + " " + s.mark(s.Stmt.Pos())
+	return s.mark(e.Pos()) + strings.ReplaceAll(s.edits.apply(e.Pos(), e.End(), false), "\r", "") + " " + s.mark(s.Stmt.Pos())
 }
 
 func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
@@ -225,7 +225,7 @@ func (s *site) splice() {
 		return ""
 	}
 	done, check := s.fresh("done"), s.fresh("check")
-	start, label := s.relabel()
+	start, first, label := s.relabel()
 
 	var open strings.Builder
 	open.WriteString("{ " + sync(s.residency.syncBefore))
@@ -239,7 +239,8 @@ func (s *site) splice() {
 	} else {
 		fmt.Fprintf(&open, "%s { %s%s} else { %s", done, sync(s.residency.syncResults), results, label)
 	}
-	s.edits.insert(start, open.String())
+	// A replacement, not an insertion, so that Mask sees what a tool puts before the loop.
+	s.edits.add(edit{start, start + token.Pos(len(first)), open.String() + s.mark(start) + first})
 	for _, e := range s.replaced {
 		s.edits.add(e)
 	}
@@ -247,11 +248,11 @@ func (s *site) splice() {
 		assignment(s.results.copies, "=", s.results.originals), render(jen.Id(check).Dot("Verify").Call(s.roots...))))
 }
 
-// relabel returns where the launch starts, and any new label for the original loop.
+// relabel returns where the launch starts, the token there, and any new label for the original loop.
 // A goto must arrive before the launch, and a continue at the loop itself.
-func (s *site) relabel() (start token.Pos, label string) {
+func (s *site) relabel() (start token.Pos, first, label string) {
 	if s.Label == nil {
-		return s.Stmt.Pos(), ""
+		return s.Stmt.Pos(), "for", ""
 	}
 	var inside []*ast.Ident
 	jumpedTo := false
@@ -265,12 +266,12 @@ func (s *site) relabel() (start token.Pos, label string) {
 		}
 	}
 	if !jumpedTo {
-		return s.Label.Pos(), ""
+		return s.Label.Pos(), s.Label.Label.Name, ""
 	}
 	name := s.fresh("label_" + s.Label.Label.Name)
 	for _, id := range inside {
 		s.edits.replace(id, name)
 		label = name + ": "
 	}
-	return s.Stmt.Pos(), label
+	return s.Stmt.Pos(), "for", label
 }

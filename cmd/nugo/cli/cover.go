@@ -59,7 +59,7 @@ func (c *invocation) toolexec(args []string) error {
 	return c.cover(cmd, overlay)
 }
 
-// cover instruments the user's part of each translated file. The launch code after it is not theirs to test.
+// cover instruments the user's statements in each translated file.
 func (c *invocation) cover(cmd *exec.Cmd, overlay string) error {
 	replacements, err := gocmd.ReadReplacements(overlay)
 	if err != nil {
@@ -68,7 +68,7 @@ func (c *invocation) cover(cmd *exec.Cmd, overlay string) error {
 	if c.scratch, err = os.MkdirTemp("", "nugo-"); err != nil {
 		return err
 	}
-	tails := map[int][]byte{} // by the file's distance from the last
+	unmasks := map[int]func([]byte) []byte{} // by the file's distance from the last
 	for i, name := range cmd.Args {
 		if replacements[name] == "" {
 			continue
@@ -77,17 +77,14 @@ func (c *invocation) cover(cmd *exec.Cmd, overlay string) error {
 		if err != nil {
 			return err
 		}
-		if at := bytes.LastIndex(text, []byte(host.Tail)); at >= 0 {
-			text, tails[len(cmd.Args)-i] = text[:at], text[at:]
-		} else {
-			text = slices.Concat([]byte("//line "+name+":1:1\n"), bytes.TrimPrefix(text, []byte(genfile.BOM)))
-		}
+		text, unmasks[len(cmd.Args)-i] = host.Mask(text)
+		text = slices.Concat([]byte("//line "+name+":1:1\n"), bytes.TrimPrefix(text, []byte(genfile.BOM)))
 		cmd.Args[i] = filepath.Join(c.scratch, filepath.Base(name))
 		if err := os.WriteFile(cmd.Args[i], text, 0o600); err != nil {
 			return err
 		}
 	}
-	if err := c.attach(cmd); err != nil || len(tails) == 0 {
+	if err := c.attach(cmd); err != nil || len(unmasks) == 0 {
 		return err
 	}
 
@@ -96,13 +93,13 @@ func (c *invocation) cover(cmd *exec.Cmd, overlay string) error {
 		return err
 	}
 	outputs := strings.Split(strings.TrimSpace(string(list)), "\n")
-	for distance, tail := range tails {
+	for distance, unmask := range unmasks {
 		name := outputs[len(outputs)-distance]
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(name, append(text, tail...), 0o600); err != nil {
+		if err := os.WriteFile(name, unmask(text), 0o600); err != nil {
 			return err
 		}
 	}
