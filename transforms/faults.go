@@ -42,11 +42,23 @@ func onFault(list []*ir.Stmt, iteration *ir.Expr, then func(*ir.Builder)) []*ir.
 			b.Add(s)
 			return
 		}
-		b.If(ir.Negate(s.Args[0]), func() {
+		b.If(ir.Negate(oneComparison(s)), func() {
 			b.Add(&ir.Stmt{Do: ir.Fault, ID: s.ID, Site: s.Site, Args: []*ir.Expr{iteration, s.Args[1], s.Args[2]}})
 			then(b)
 		})
 	})
+}
+
+// oneComparison returns a check's condition, with 0 <= x && x < y as a single
+// unsigned comparison. y is a length, or a bound that has been checked, so it is not negative.
+func oneComparison(s *ir.Stmt) *ir.Expr {
+	cond, x, y := s.Args[0], s.Args[1], s.Args[2]
+	for _, op := range []ir.Op{ir.Lt, ir.Le} {
+		if ir.Same(cond, ir.Both(ir.Binary(ir.Le, ir.Long(0), x), ir.Binary(op, x, y))) {
+			return ir.Binary(op, ir.To(ir.U64, x), ir.To(ir.U64, y))
+		}
+	}
+	return cond
 }
 
 func perThread(list []*ir.Stmt) *analysis.Varying {

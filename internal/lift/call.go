@@ -299,8 +299,13 @@ func (l *lifter) returning(s *ast.ReturnStmt) {
 		inner := l.allocs
 		r.slots, l.allocs = []place{}, r.allocs
 		r.decls = l.Nested(func() {
-			for _, v := range values {
-				r.slots = append(r.slots, l.variable("r", v.t, nil, true, false))
+			for i, v := range values {
+				// An iterator that is told to stop may still change a named result.
+				p, named := l.frame.vars[r.sig.Results().At(i)]
+				if !named {
+					p = l.variable("r", v.t, nil, true, false)
+				}
+				r.slots = append(r.slots, p)
 			}
 		})
 		l.allocs = inner

@@ -35,14 +35,15 @@ type captures struct {
 	operands map[string]place
 	tags     map[*ir.Mem]*ir.Expr
 	reduced  map[*ir.Param]*ir.Reduction
-	pool     *ir.Mem // all constant strings and tables
+	watched  map[*ir.Var]*ir.Site // what the bound and step read
+	pool     *ir.Mem              // all constant strings and tables
 	pooledAt map[string]int
 	mirrors  int // how many are being filled
 }
 
 func newCaptures() captures {
 	return captures{params: map[string]*ir.Param{}, operands: map[string]place{}, tags: map[*ir.Mem]*ir.Expr{},
-		reduced: map[*ir.Param]*ir.Reduction{}, pooledAt: map[string]int{}}
+		reduced: map[*ir.Param]*ir.Reduction{}, watched: map[*ir.Var]*ir.Site{}, pooledAt: map[string]int{}}
 }
 
 // root returns the index of a root, adding it if it is new.

@@ -172,6 +172,9 @@ func (l *lifter) watch(e ast.Expr, index *types.Var) {
 		l.fail(e.Pos(), "Go evaluates "+types.ExprString(e)+" at every iteration, and it may not always give the same value",
 			"store it in a variable before the loop")
 	}
+	for v := range ir.Reads(list) {
+		l.watched[v] = l.at(e)
+	}
 	l.Add(ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Do != ir.Check {
 			b.Add(s)
@@ -239,7 +242,7 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 			t = elemOf(t)
 		}
 		n := ir.Long(lengthOf(t))
-		x = slice(types.NewSlice(elemOf(t)), place{tag: noTag, offset: ir.Long(0)}, n, n)
+		x = slice(types.NewSlice(elemOf(t)), place{tag: noTag(), offset: ir.Long(0)}, n, n)
 	default:
 		// Under its own name, the slice is the same operand as in the body. An array is copied, as in Go.
 		p := l.headerRoot(Range, s.X, t)

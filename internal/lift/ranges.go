@@ -57,7 +57,7 @@ func (l *lifter) rangeOperand(s *ast.RangeStmt, t types.Type, site *ir.Site) val
 	case shapeOf(array) == arrayShape && isBlank(s.Value):
 		clear(l.frame.early)
 		n := ir.Long(lengthOf(array))
-		return slice(types.NewSlice(elemOf(array)), place{tag: noTag, offset: ir.Long(0)}, n, n)
+		return slice(types.NewSlice(elemOf(array)), place{tag: noTag(), offset: ir.Long(0)}, n, n)
 	case isInteger(t):
 		return l.expr(s.X)
 	}

@@ -35,6 +35,13 @@ func (l *lifter) reduce(op ir.Op, greatest bool, places []place, values []*ir.Ex
 			l.unit.Roots[h.Root].Kind = Result
 		}
 	}
+	for _, t := range want.Targets {
+		if read := l.watched[t.Var]; read != nil {
+			const remedy = "count in another variable"
+			l.errs = append(l.errs, read.Error("the body changes "+t.Name+", which this bound or step reads", remedy))
+			l.fail(places[0].site.Pos, "this changes "+t.Name+", which the bound or step of the parallel loop reads", remedy)
+		}
+	}
 	parts := []*ir.Reduction{want}
 	if op == ir.Add && len(values) == 2 { // a complex sum is two sums
 		parts = []*ir.Reduction{{Op: op, Targets: want.Targets[:1]}, {Op: op, Targets: want.Targets[1:]}}

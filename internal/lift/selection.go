@@ -79,11 +79,16 @@ func (l *lifter) selecting(conds []term, at int, candidate ast.Expr, op token.To
 					places = append(places, l.place(lhs[i]))
 				})
 			}
-			keep := ir.Lt
-			if op == token.LEQ || op == token.GEQ {
+			keep, greatest := ir.Lt, op == token.GTR || op == token.GEQ
+			switch plain := len(values) == 1 && values[0].Type.IsInt(); { // equal integers are alike, so ties do not matter
+			case plain && greatest:
+				keep, greatest = ir.Max, false
+			case plain:
+				keep = ir.Min
+			case op == token.LEQ || op == token.GEQ:
 				keep = ir.Le
 			}
-			l.reduce(keep, op == token.GTR || op == token.GEQ, places, values)
+			l.reduce(keep, greatest, places, values)
 		}, func() {})
 	}, func() {})
 }

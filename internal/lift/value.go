@@ -35,12 +35,12 @@ func (v value) isNil() *ir.Expr {
 	case v.host != nil:
 		return v.parts[0]
 	case shapeOf(v.t) == pointerShape:
-		return ir.Binary(ir.Eq, v.tag(), noTag)
+		return ir.Binary(ir.Eq, v.tag(), noTag())
 	}
 	return v.parts[4]
 }
 
-var noTag = ir.Int(ir.Tag, 0)
+func noTag() *ir.Expr { return ir.Int(ir.Tag, 0) }
 
 func slice(t types.Type, at place, length, capacity *ir.Expr) value {
 	return value{t: t, parts: []*ir.Expr{at.tag, at.offset, length, capacity, ir.Truth(false)}}
@@ -80,9 +80,9 @@ func (l *lifter) zero(t types.Type) value {
 	case complexShape:
 		v.parts = []*ir.Expr{ir.Float(kindOf(t), 0), ir.Float(kindOf(t), 0)}
 	case pointerShape:
-		v.parts = []*ir.Expr{noTag, ir.Long(0)}
+		v.parts = []*ir.Expr{noTag(), ir.Long(0)}
 	case sliceShape, stringShape:
-		v.parts = []*ir.Expr{noTag, ir.Long(0), ir.Long(0), ir.Long(0), ir.Truth(true)}
+		v.parts = []*ir.Expr{noTag(), ir.Long(0), ir.Long(0), ir.Long(0), ir.Truth(true)}
 	case arrayShape:
 		p := l.allocate("zero", t)
 		l.clear(p)
@@ -144,7 +144,7 @@ func (l *lifter) as(v value, t types.Type) value {
 func (l *lifter) dynamic(v value) value {
 	if v.host != nil {
 		p := l.addressable(place{t: elemOf(v.t), host: v.host})
-		return value{t: v.t, parts: []*ir.Expr{ir.Choose(v.isNil(), noTag, p.tag), p.offset}}
+		return value{t: v.t, parts: []*ir.Expr{ir.Choose(v.isNil(), noTag(), p.tag), p.offset}}
 	}
 	v.fn, v.fields = nil, slices.Clone(v.fields)
 	for i, f := range v.fields {

@@ -73,7 +73,7 @@ func main() {
 		for _, plane := range planes {
 			sums[i] += plane[i]
 		}
-		planes[1][i] = planes[i+1][i] * 2
+		sums[i] *= planes[i+1][i]
 	}
 	fmt.Println(sums, planes)
 }

@@ -50,6 +50,10 @@ func main() {
 	for i := 0; i < n; i++ {
 		i += 2 // want
 	}
+	//nu:work
+	for i := 0; i < n; i++ {
+		n-- // want
+	}
 	counts := []int{4, 4, 4, 4}
 	//nu:work
 	for i := 0; i < counts[0]; i++ {

@@ -1,0 +1,223 @@
+// ---- cpu
+// golden.Saxpy at saxpy.go:6
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { ulong w[8]; } nu_words;
+static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
+static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
+typedef float16 __attribute__((aligned(4))) nu_loose_float16;
+static inline float16 nu_load_global_float16(global uchar *p) {
+	return *(global nu_loose_float16 *)p;
+}
+static inline void nu_store_global_float16(global uchar *p, float16 v) {
+	*(global nu_loose_float16 *)p = v;
+}
+
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+	global uchar *m_y = buffer0 + (long)words.w[3];
+	global uchar *m_x = buffer1 + (long)words.w[4];
+	const float v_a = as_float((uint)words.w[1]);
+	const ulong v_first = words.w[5];
+	const ulong v_count = words.w[6];
+	const ulong v_items = words.w[7];
+	ulong v_item = (ulong)get_global_id(0);
+	ulong v_hi = v_first + v_count;
+	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
+	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+	ulong v_next = v_item + 1UL;
+	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
+	if ((long)v_from < (long)v_to) {
+		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
+		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+			ulong v_i = v_from + (v_block * 32UL);
+			// saxpy.go:7
+			float16 v_y = nu_load_global_float16(m_y + (v_i * 4UL));
+			float16 v_x = nu_load_global_float16(m_x + (v_i * 4UL));
+			nu_store_global_float16(m_y + (v_i * 4UL), v_y + (((float16)(v_a)) * v_x));
+			float16 v_y_2 = nu_load_global_float16(m_y + ((v_i + 16UL) * 4UL));
+			float16 v_x_2 = nu_load_global_float16(m_x + ((v_i + 16UL) * 4UL));
+			nu_store_global_float16(m_y + ((v_i + 16UL) * 4UL), v_y_2 + (((float16)(v_a)) * v_x_2));
+		}
+		for (ulong v_i_2 = v_from + (v_blocks_2 * 32UL), v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
+			float v_y_3 = *(global float *)(m_y + (v_i_2 * 4UL));
+			float v_x_3 = *(global float *)(m_x + (v_i_2 * 4UL));
+			*(global float *)(m_y + (v_i_2 * 4UL)) = v_y_3 + (v_a * v_x_3);
+		}
+	}
+}
+
+// ---- cpu-checked
+// golden.Saxpy at saxpy.go:6
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { ulong w[8]; } nu_words;
+static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
+static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef cl_khr_int64_base_atomics
+	for (int k = 0; k < 9; k++) {
+		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+		ulong guess = ~0UL;
+		for (ulong seen; part < guess && (seen = atom_cmpxchg(faults + k, guess, part)) != guess;) guess = seen;
+		if (guess < part) return;
+	}
+#else
+	volatile global uint *halves = (volatile global uint *)faults;
+	for (bool done = false; !done;) {
+		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
+			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
+			for (int k = 0; k < 9 && lowest; k++) {
+				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+				atomic_xchg(halves + 2 * k, (uint)part);
+				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
+			}
+			mem_fence(CLK_GLOBAL_MEM_FENCE);
+			atomic_xchg(halves + 18, ~0U);
+			done = true;
+		}
+	}
+#endif
+}
+
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults) {
+	global uchar *m_y = buffer0 + (long)words.w[3];
+	global uchar *m_x = buffer1 + (long)words.w[4];
+	const ulong v_leny = words.w[0];
+	const float v_a = as_float((uint)words.w[1]);
+	const ulong v_lenx = words.w[2];
+	const ulong v_first = words.w[5];
+	const ulong v_count = words.w[6];
+	const ulong v_items = words.w[7];
+	ulong v_item = (ulong)get_global_id(0);
+	ulong v_hi = v_first + v_count;
+	ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
+	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+	ulong v_next = v_item + 1UL;
+	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
+	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
+	// saxpy.go:6
+	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
+		if ((long)v_leny <= (long)v_i) {
+			// saxpy.go:7
+			nu_fault(faults, v_i, 0, v_i, v_leny);
+		} else {
+			float v_y = *(global float *)(m_y + (v_i * 4UL));
+			if ((long)v_lenx <= (long)v_i) {
+				nu_fault(faults, v_i, 1, v_i, v_lenx);
+			} else {
+				float v_x = *(global float *)(m_x + (v_i * 4UL));
+				*(global float *)(m_y + (v_i * 4UL)) = v_y + (v_a * v_x);
+			}
+		}
+	}
+}
+
+// ---- gpu
+// golden.Saxpy at saxpy.go:6
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { ulong w[7]; } nu_words;
+
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+	global uchar *m_y = buffer0 + (long)words.w[3];
+	global uchar *m_x = buffer1 + (long)words.w[4];
+	const float v_a = as_float((uint)words.w[1]);
+	const ulong v_first = words.w[5];
+	const ulong v_count = words.w[6];
+	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
+	ulong v_next_2 = v_next;
+	{
+		for (;;) {
+			ulong v_next_3 = v_next_2;
+			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
+				goto l_done;
+			}
+			ulong v_i = v_next_3 + (ulong)get_local_id(0);
+			uint v_at = (uint)v_i * 4U;
+			// saxpy.go:7
+			float v_y = *(global float *)(m_y + (ulong)v_at);
+			float v_x = *(global float *)(m_x + (ulong)v_at);
+			*(global float *)(m_y + (ulong)v_at) = v_y + (v_a * v_x);
+			ulong v_next_4 = v_next_3 + (ulong)get_global_size(0);
+			v_next_2 = v_next_4;
+		}
+	}
+	l_done:;
+}
+
+// ---- gpu-checked
+// golden.Saxpy at saxpy.go:6
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { ulong w[7]; } nu_words;
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef cl_khr_int64_base_atomics
+	for (int k = 0; k < 9; k++) {
+		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+		ulong guess = ~0UL;
+		for (ulong seen; part < guess && (seen = atom_cmpxchg(faults + k, guess, part)) != guess;) guess = seen;
+		if (guess < part) return;
+	}
+#else
+	volatile global uint *halves = (volatile global uint *)faults;
+	for (bool done = false; !done;) {
+		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
+			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
+			for (int k = 0; k < 9 && lowest; k++) {
+				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
+				atomic_xchg(halves + 2 * k, (uint)part);
+				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
+			}
+			mem_fence(CLK_GLOBAL_MEM_FENCE);
+			atomic_xchg(halves + 18, ~0U);
+			done = true;
+		}
+	}
+#endif
+}
+
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults) {
+	global uchar *m_y = buffer0 + (long)words.w[3];
+	global uchar *m_x = buffer1 + (long)words.w[4];
+	const ulong v_leny = words.w[0];
+	const float v_a = as_float((uint)words.w[1]);
+	const ulong v_lenx = words.w[2];
+	const ulong v_first = words.w[5];
+	const ulong v_count = words.w[6];
+	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
+	ulong v_next_2 = v_next;
+	{
+		for (;;) {
+			ulong v_next_3 = v_next_2;
+			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
+				goto l_done;
+			}
+			ulong v_i = v_next_3 + (ulong)get_local_id(0);
+			if ((long)v_leny <= (long)v_i) {
+				// saxpy.go:7
+				nu_fault(faults, v_i, 0, v_i, v_leny);
+			} else {
+				float v_y = *(global float *)(m_y + (v_i * 4UL));
+				if ((long)v_lenx <= (long)v_i) {
+					nu_fault(faults, v_i, 1, v_i, v_lenx);
+				} else {
+					float v_x = *(global float *)(m_x + (v_i * 4UL));
+					*(global float *)(m_y + (v_i * 4UL)) = v_y + (v_a * v_x);
+				}
+			}
+			ulong v_next_4 = v_next_3 + (ulong)get_global_size(0);
+			v_next_2 = v_next_4;
+		}
+	}
+	l_done:;
+}
+

@@ -1,0 +1,83 @@
+// Package refusals has code that cannot run on a device, with the reasons that must be given.
+package refusals
+
+import (
+	"fmt"
+	"math/rand"
+	"strings"
+
+	"github.com/nugo-gpu/nugo/runtime/nu"
+)
+
+func lookup(m map[int]int, k int) int {
+	return m[k] // want "a map cannot be used" "in the call of lookup\n\t: in the call of twice"
+}
+
+func twice(m map[int]int, k int) int { return 2 * lookup(m, k) }
+
+// Loops has one mistake in each statement.
+func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int) (sum, last int) {
+	//nu:work
+	for i := range a {
+		a[i] = twice(m, i)
+		a[i] = f(i)                             // want "not known at translation"
+		fmt.Println(i)                          // want "fmt.Println formats or prints"
+		a[i] = rand.Intn(3)                     // want "in the call of rand.Intn"
+		a[i] = len(strings.Repeat(names[i], i)) // want "in the call of strings.Repeat"
+		a[i] = len(names[i] + "!")              // want "joining strings allocates"
+		a[i] = *nodes[i]                        // want "the elements of nodes are of type *int"
+		last = i                                // want "iterations share last"
+		panic(fmt.Sprint(i))                    // want "a constant or a package variable"
+	}
+	//nu:work
+	for i := 1; i < len(a); i++ {
+		a[i] = a[i-1] + 1 // want "a[i] needs a[i - 1], which an earlier iteration writes; remove //nu:work"
+	}
+	//nu:work
+	for i := range a {
+		sum += i
+		sum *= 2 // want "in two different ways"
+	}
+	//nu:work
+	for i := 0; i < f(3); i++ { // want "at every iteration"
+		a[i] = 0
+	}
+	//nu:work
+	for i := range a {
+		var big [1 << 16]int // want "over 256 KiB"
+		big[a[i]] = i
+		a[i] = big[i]
+	}
+	return sum, last
+}
+
+//nu:kernel
+func early(t nu.Thread, a []int32) {
+	if t.Global(0) >= len(a) {
+		return
+	}
+	t.Barrier() // want "only part of a group"
+}
+
+//nu:kernel
+func ragged(t nu.Thread, a []int32) {
+	for range a[t.Global(0)] {
+		t.Barrier() // want "only part of a group"
+	}
+}
+
+//nu:kernel
+func fine(t nu.Thread, a []int32) {
+	for range a[t.Group(0)] {
+		t.Barrier()
+	}
+	if t.Global(0) >= len(a) {
+		return
+	}
+	a[t.Global(0)]++
+}
+
+// Apply is fine for any function that is known where it is called.
+//
+//nu:code
+func Apply[T ~int | ~float32](f func(T) T, p *T, a *nu.Array[T]) { *p = f(*p) + a.At(0) }

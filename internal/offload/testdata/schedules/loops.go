@@ -1,0 +1,100 @@
+// Package schedules has a loop for each optimisation, with what nugo explain must say about it.
+package schedules
+
+import (
+	"image"
+	"image/color"
+	"math"
+)
+
+// Products are matrix products in three spellings.
+func Products(c, a, b []float32, n int) {
+	//nu:work
+	for i := range n { // want "CPU: i, j in parallel\n  //nu:dmine 6 16\n  //nu:pack a b" "//nu:work 16 16" "!checks that remain" "c: written; only copied back"
+		for j := range n {
+			var s float32
+			for k := range n {
+				s += a[i*n+k] * b[k*n+j]
+			}
+			c[i*n+j] = s
+		}
+	}
+	//nu:work
+	for i := range n { // want "moves outside" "stays in a register" "//nu:pack a b"
+		for k := range n {
+			for j := range n {
+				c[i*n+j] += a[i*n+k] * b[k*n+j]
+			}
+		}
+	}
+	//nu:work
+	//nu:dmine 1 1
+	for i := range n { // want "CPU: i, j in parallel" "!vector lanes" "!//nu:dmine"
+		for j := range n {
+			for k := range n {
+				c[i*n+j] += a[i*n+k] * b[k*n+j]
+			}
+		}
+	}
+}
+
+// Stencils have guards, clamps and wrap-around.
+func Stencils(dst, src []float32, w, h int, w32 int32) {
+	//nu:work
+	for y := range h { // want "apart from its interior" "!checks that remain"
+		for x := range w {
+			for dy := -1; dy <= 1; dy++ {
+				if yy, xx := y+dy, x+dy; yy >= 0 && yy < h && xx >= 0 && xx < w {
+					dst[y*w+x] += src[yy*w+xx]
+				}
+			}
+		}
+	}
+	//nu:work
+	for x := range w32 { // want "vector lanes" "apart from its interior" "!checks that remain" "does not wrap"
+		dst[x] = src[(x+1)%w32] + src[max(x-1, 0)]
+	}
+	//nu:work
+	for y := range h { // want "CPU: y in parallel" "runs in order: dst[y * w + x] may be the same element as dst[y * w + x - 1]"
+		for x := 1; x < w; x++ {
+			dst[y*w+x] += dst[y*w+x-1]
+		}
+	}
+	//nu:work
+	for x := range w { // want "//nu:permute y x"
+		for y := range h {
+			dst[y*w+x] = float32(math.Sqrt(float64(src[y*w+x])))
+		}
+	}
+	//nu:work
+	for y := range h { // want "vector lanes" "!checks that remain"
+		for x := 0; x <= y; x++ {
+			dst[y*w+x] = src[y-x]
+		}
+	}
+}
+
+// Data has indices that only the device can check.
+func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, img *image.Gray) (sum float64) {
+	//nu:work
+	for _, k := range keys { // want "private copies" "!checks that remain"
+		bins[k]++
+	}
+	//nu:work
+	for i, k := range at { // want "checks that remain: out[k]" "!at[" "sum: a reduction"
+		sum += out[k] * float64(i)
+	}
+	//nu:work
+	for i, row := range rows { // want "vector lanes" "!several iterations"
+		for j := range row {
+			rows[i][j] += out[i]
+		}
+	}
+	//nu:work
+	for y := range img.Rect.Dy() { // want "vector lanes" "!checks that remain"
+		for x := range img.Rect.Dx() {
+			img.SetGray(x, y, color.Gray{Y: uint8(x)})
+		}
+	}
+	return sum
+}
