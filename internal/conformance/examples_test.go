@@ -2,11 +2,13 @@ package conformance
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/internal/scratch"
+	"github.com/nugo-gpu/nugo/internal/tracetool"
 )
 
 // The examples' own tests, which go test runs as plain Go, must also pass on the device.
@@ -16,7 +18,7 @@ func TestExamples(t *testing.T) {
 	require.NoError(t, err)
 	// These two need only the go command.
 	plain := []string{"opencl", "stats"}
-	translated := []string{"heat", "mandelbrot", "matmul", "nbody", "photo", "pipeline", "raytrace", "transpose", "vecadd"}
+	translated := []string{"bounce", "heat", "mandelbrot", "matmul", "nbody", "photo", "pipeline", "raytrace", "transpose", "vecadd"}
 	for tool, names := range map[string][]string{"go": plain, checkout.Nugo: translated} {
 		args := []string{tool, "test", "-c", "-vet=off", "-tags=nugo", "-o", dir + string(filepath.Separator)}
 		for _, name := range names {
@@ -33,6 +35,11 @@ func TestExamples(t *testing.T) {
 				require.NoError(t, err, out.Stdout)
 				require.True(t, launch.MatchString(out.Stderr), "nothing was launched")
 				require.NoError(t, CheckTrace(trace, out.Stderr, true))
+				if name == "bounce" {
+					var summary strings.Builder
+					require.Zero(t, tracetool.Main([]string{"summary", trace}, &summary, t.Output()))
+					require.Contains(t, summary.String(), "bounces between host and device")
+				}
 			})
 		}
 	}

@@ -134,7 +134,7 @@ func unread(r *run) []finding {
 	for _, c := range r.commands {
 		// The host's reads of plain memory cannot be seen.
 		if a := r.arrays[c.Array]; isCopy(c) && a != nil && !read[c] && (!a.plain || c.Dir == trace.Upload) {
-			sites.at(site{c.Pos, c.Dir, cmp.Or(c.Name, a.name), c.Why}).add(c.Bytes, c.ran.length())
+			sites.at(site{c.Pos, c.Dir, a.family, c.Why}).add(c.Bytes, c.ran.length())
 		}
 	}
 	var all []finding

@@ -7,6 +7,11 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/trace"
 )
 
+const (
+	inDriver = "the driver, between commands"
+	onHost   = "the host's own work"
+)
+
 // A stretch is one kind of thing on the critical path.
 type stretch struct{ what, pos string }
 
@@ -25,10 +30,10 @@ func criticalPath(r *run) *tally[stretch, int64] {
 	// onDevice follows c and what it waited for, back to a command that waited only for the host.
 	onDevice := func(c *event) {
 		for ; ; c = blockers[c] {
-			back(c.ran.end, "handing over between commands and the host", "")
-			back(c.ran.start, c.verb()+" "+r.subject(c), c.Pos)
+			back(c.ran.end, inDriver, "")
+			back(c.ran.start, c.verb()+" "+r.family(c), c.Pos)
 			if queuedAt := c.T - c.Dur; blockers[c] == nil || blockers[c].ran.end <= queuedAt {
-				back(queuedAt, "handing over between commands and the host", "")
+				back(queuedAt, inDriver, "")
 				return
 			}
 		}
@@ -40,7 +45,7 @@ func criticalPath(r *run) *tally[stretch, int64] {
 		if e.Kind == trace.Done || e.Dur == 0 || e.T-e.Dur >= now {
 			continue
 		}
-		back(e.T, "the host's own work", "")
+		back(e.T, onHost, "")
 		c := r.latest(e, nil)
 		if e.Sync {
 			c = e
@@ -50,11 +55,13 @@ func criticalPath(r *run) *tally[stretch, int64] {
 			onDevice(c)
 		case e.Kind == trace.Host:
 			back(e.T-e.Dur, "loop on the host, in "+e.Name, e.Pos)
+		case e.Kind == trace.Driver:
+			back(e.T-e.Dur, "loading the driver", "")
 		default:
 			back(e.T-e.Dur, string(e.Kind)+" "+e.Name, e.Pos)
 		}
 	}
-	back(r.span.start, "the host's own work", "")
+	back(r.span.start, onHost, "")
 	slices.SortStableFunc(path.keys, func(a, b stretch) int { return cmp.Compare(*path.at(b), *path.at(a)) })
 	return &path
 }
@@ -62,7 +69,10 @@ func criticalPath(r *run) *tally[stretch, int64] {
 func (j *job) criticalPath(r *run) {
 	path := criticalPath(r)
 	var rows [][]string
-	for _, s := range path.keys[:min(len(path.keys), mostRows)] {
+	for _, s := range path.keys {
+		if len(rows) == mostRows || *path.at(s) < r.span.length()/100 {
+			break
+		}
 		row := []string{percent(*path.at(s), r.span.length()), duration(*path.at(s)), s.what, ""}
 		if s.pos != "" {
 			row[3] = short(s.pos)
@@ -72,6 +82,6 @@ func (j *job) criticalPath(r *run) {
 	if len(rows) > 0 {
 		j.printf("\nCritical path\n")
 		j.table("rrll", rows)
-		j.more(len(path.keys))
+		j.more(len(path.keys) - len(rows))
 	}
 }

@@ -83,6 +83,8 @@ func TestTheRuntimeObeysTheNet(t *testing.T) {
 	for _, args := range everyCommand {
 		ok(t, append(args, file)...)
 	}
+	out, err := runScript(t, "fire.cjs", saveText(t, ok(t, "export", "-format", "pnml", saveText(t, recordShuffles(t, 1)))))
+	require.NoError(t, err, out)
 }
 
 // The runtime copies only what is needed, so no copy that something reads can be left out.

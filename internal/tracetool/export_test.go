@@ -35,11 +35,12 @@ func TestPm4jsFiresTheSequence(t *testing.T) {
 	s := bounce(awkward, 3)
 	s.array(2, "v", "array")
 	s.launch("b", "r", 2, 2, s.copy(trace.Upload, 2, 1))
+	s.launch("b", "r", 2, 2)
 	s.wait()
 	net := ok(t, "export", "-format", "pnml", s.save(t))
 	out, err := runScript(t, "fire.cjs", saveText(t, net))
 	require.NoError(t, err, out)
-	require.Equal(t, "fired 51\n", out)
+	require.Equal(t, "fired 54\n", out)
 
 	// The net must constrain: t2 is the first upload, which the launch after it needs.
 	require.Contains(t, net, "t2 t3 ")

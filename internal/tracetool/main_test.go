@@ -57,6 +57,14 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+func TestVersion1StillWorks(t *testing.T) {
+	const sample = "../../runtime/trace/testdata/version1.jsonl"
+	require.Contains(t, ok(t, "check", sample), "3 copies, 1 fill, 2 launches")
+	for _, args := range everyCommand {
+		require.NotEmpty(t, ok(t, append(args, sample)...))
+	}
+}
+
 func TestOutputNeverReplacesTheTrace(t *testing.T) {
 	file := bounce("u", 1).save(t)
 	for out, want := range map[string]string{file: "it is the trace itself", filepath.Join(file, "x"): "cannot write"} {

@@ -24,21 +24,22 @@ func pnml(r *run, file string) ([]byte, error) {
 `, escape(r.events[0].Name))
 	for i, name := range u.places.keys {
 		fmt.Fprintf(&b, `<place id="p%d"><name><text>%s</text></name>`, i, escape(name))
-		if n := u.places.at(name).initial; n > 0 {
-			fmt.Fprintf(&b, "<initialMarking><text>%d</text></initialMarking>", n)
+		if u.places.at(name).marked {
+			b.WriteString("<initialMarking><text>1</text></initialMarking>")
 		}
 		b.WriteString("</place>\n")
 	}
 	for i, key := range u.transitions.keys {
 		fmt.Fprintf(&b, "<transition id=\"t%d\"><name><text>%s</text></name></transition>\n", i, escape(u.transitions.at(key).name))
 	}
-	u.arcs(func(from, to string, weight int) {
-		fmt.Fprintf(&b, `<arc id="%s-%s" source="%[1]s" target="%[2]s">`, from, to)
-		if weight > 1 {
-			fmt.Fprintf(&b, "<inscription><text>%d</text></inscription>", weight)
+	for i, key := range u.transitions.keys {
+		for _, p := range u.transitions.at(key).pre {
+			fmt.Fprintf(&b, `<arc id="p%d-t%d" source="p%[1]d" target="t%[2]d"/>`+"\n", p, i)
 		}
-		b.WriteString("</arc>\n")
-	})
+		for _, p := range u.transitions.at(key).post {
+			fmt.Fprintf(&b, `<arc id="t%d-p%d" source="t%[1]d" target="p%[2]d"/>`+"\n", i, p)
+		}
+	}
 	b.WriteString("</page>\n" + `<toolspecific tool="nugo" version="1"><sequence>`)
 	for i, t := range u.sequence {
 		if i%16 == 0 {

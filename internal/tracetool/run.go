@@ -73,9 +73,9 @@ type run struct {
 // An array is what the trace says of one. Plain memory is a new array each time
 // it goes to the device; all that are the same memory share one of these.
 type array struct {
-	name, pos string
-	bytes     int64
-	plain     bool
+	name   string // unlike any other's
+	family string // the program's name for it, which others may have too
+	plain  bool
 }
 
 const plainClass = "slice"
@@ -119,8 +119,8 @@ func (r *run) nameArrays() {
 			r.arrays[id] = new(array)
 			all = append(all, r.arrays[id])
 		}
-		if a := r.arrays[id]; a != nil && a.name == "" {
-			a.name = name
+		if a := r.arrays[id]; a != nil && a.family == "" {
+			a.family = name
 		}
 	}
 	for _, e := range r.events[1:] {
@@ -131,8 +131,7 @@ func (r *run) nameArrays() {
 		}
 		mention(e.Array, e.Name)
 		if a := r.arrays[e.Array]; e.Kind == trace.Declare && a != nil {
-			a.pos, a.bytes, a.plain = e.Pos, e.Bytes, e.Class == plainClass
-			if a.plain && e.Addr != 0 {
+			if a.plain = e.Class == plainClass; a.plain && e.Addr != 0 {
 				plain[m] = a
 			}
 		}
@@ -141,7 +140,8 @@ func (r *run) nameArrays() {
 		}
 	}
 	for _, a := range all {
-		a.name = cmp.Or(a.name, "array")
+		a.family = cmp.Or(a.family, "array")
+		a.name = a.family
 		if uses[a.name]++; uses[a.name] > 1 {
 			a.name = fmt.Sprint(a.name, "#", uses[a.name])
 		}
@@ -152,6 +152,14 @@ func (r *run) nameArrays() {
 func (r *run) subject(e *event) string {
 	if a := r.arrays[e.Array]; a != nil && e.Kind != trace.Header {
 		return a.name
+	}
+	return e.Name
+}
+
+// family is like subject, for adding up over arrays that the program treats alike.
+func (r *run) family(e *event) string {
+	if a := r.arrays[e.Array]; a != nil {
+		return a.family
 	}
 	return e.Name
 }

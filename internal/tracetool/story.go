@@ -101,7 +101,7 @@ func (s *story) fire(step petri.Step, e *event) {
 		return
 	}
 	if f.Title, f.Detail = s.title(e), detail(e); f.Device {
-		f.Title = name + ": " + s.subject(e)
+		f.Title = name + ": " + f.Title
 	}
 	s.add(f)
 }
@@ -123,7 +123,9 @@ func detail(e *event) string {
 	if e.Kind != trace.Done && e.Dur > 0 {
 		facts = append(facts, duration(e.Dur)+" on the host")
 	}
-	if e.Why != "" {
+	if e.Why != "" && e.Kind == trace.Launch {
+		facts = append(facts, "variant "+e.Why)
+	} else if e.Why != "" {
 		facts = append(facts, "why: "+e.Why)
 	}
 	return strings.Join(facts, " · ")

@@ -35,16 +35,16 @@ func summary(j *job) error {
 	for _, a := range advice[:min(len(advice), mostRows)] {
 		j.paragraph(a)
 	}
-	j.more(len(advice))
+	j.more(len(advice) - mostRows)
 	if len(advice) == 0 {
 		j.printf("  None: no data bounces, no copy went unread, and no streams failed to overlap.\n")
 	}
 	return nil
 }
 
-func (j *job) more(rows int) {
-	if rows > mostRows {
-		j.printf("  and %d smaller\n", rows-mostRows)
+func (j *job) more(leftOut int) {
+	if leftOut > 0 {
+		j.printf("  and %d smaller\n", leftOut)
 	}
 }
 
@@ -87,7 +87,7 @@ func (j *job) byLine(r *run) {
 			lines.at(e.Pos).down.add(e.Bytes, e.ran.length())
 		case e.isCommand():
 			lines.at(e.Pos).compute.add(0, e.ran.length())
-		case e.Kind == trace.Host || e.Kind == trace.Build:
+		case e.Kind != trace.Done && e.Kind != trace.Wait && e.Dur > 0:
 			lines.at(e.Pos).host.add(0, e.Dur)
 		}
 		if e.Kind == trace.Launch {
@@ -111,7 +111,7 @@ func (j *job) byLine(r *run) {
 		}
 		return text
 	}
-	rows := [][]string{{"line", "launches", "kernels", "up", "down", "copying", "waiting", "host, builds"}}
+	rows := [][]string{{"line", "launches", "kernels", "up", "down", "copying", "waiting", "on the host"}}
 	for _, pos := range lines.keys[:min(len(lines.keys), mostRows)] {
 		l := lines.at(pos)
 		rows = append(rows, []string{
@@ -122,7 +122,7 @@ func (j *job) byLine(r *run) {
 	}
 	j.printf("\nBy source line\n")
 	j.table("lrrrrrrr", rows)
-	j.more(len(lines.keys))
+	j.more(len(lines.keys) - mostRows)
 }
 
 func (j *job) reasons(r *run, title string, kind trace.Kind) {
@@ -130,7 +130,7 @@ func (j *job) reasons(r *run, title string, kind trace.Kind) {
 	var reasons tally[reason, sum]
 	for _, e := range r.events {
 		if e.Kind == kind {
-			reasons.at(reason{e.Pos, e.Dir, cmp.Or(e.Name, r.subject(e)), e.Why}).add(e.Bytes, e.Dur)
+			reasons.at(reason{e.Pos, e.Dir, r.family(e), e.Why}).add(e.Bytes, e.Dur)
 		}
 	}
 	if len(reasons.keys) == 0 {
@@ -145,10 +145,12 @@ func (j *job) reasons(r *run, title string, kind trace.Kind) {
 		what, amount := k.name, duration(s.time)
 		if kind == trace.Copy {
 			what, amount = k.dir+" "+k.name, size(s.bytes)
+		} else if s.time == 0 {
+			amount = "untimed"
 		}
 		rows = append(rows, []string{short(k.pos), fmt.Sprint(s.n, " x"), what, amount, k.why})
 	}
 	j.printf("\n%s\n", title)
 	j.table("lrlrl", rows)
-	j.more(len(reasons.keys))
+	j.more(len(reasons.keys) - mostRows)
 }

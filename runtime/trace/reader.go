@@ -137,7 +137,7 @@ func validate(e *Event) error {
 		if e.ID <= 0 {
 			return fmt.Errorf("a %s needs an id", e.Kind)
 		}
-	case Device, Declare, Alloc, Free, Wait, Read, Write, Host, Build:
+	case Device, Declare, Alloc, Free, Wait, Read, Write, Host, Build, Driver:
 	default:
 		return fmt.Errorf("unknown kind %q", e.Kind)
 	}

@@ -57,12 +57,13 @@ const (
 	Copy    = record.Copy
 	Fill    = record.Fill
 	Launch  = record.Launch
-	Done    = record.Done  // a command has finished; has the device's times
-	Wait    = record.Wait  // the host waited for commands
-	Read    = record.Read  // the host was given an array to look at
-	Write   = record.Write // or to change
-	Host    = record.Host  // a loop ran on the host
-	Build   = record.Build // a program was compiled or loaded
+	Done    = record.Done   // a command has finished; has the device's times
+	Wait    = record.Wait   // the host waited for commands
+	Read    = record.Read   // the host was given an array to look at
+	Write   = record.Write  // or to change
+	Host    = record.Host   // a loop ran on the host
+	Build   = record.Build  // a program was compiled or loaded
+	Driver  = record.Driver // the drivers were loaded
 )
 
 // The values of a copy's Dir.

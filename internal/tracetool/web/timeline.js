@@ -5,7 +5,7 @@
 /** @type {Map<string, string>} */
 const kindColours = new Map([
   ["upload", "#c2473b"], ["download", "#7651c2"], ["launch", "#2f6fc4"], ["fill", "#2a8a52"],
-  ["host", "#a86a00"], ["build", "#66727f"], ["wait", "#98a3af"], ["refused", "#b3261e"],
+  ["host", "#a86a00"], ["build", "#66727f"], ["driver", "#66727f"], ["wait", "#98a3af"], ["refused", "#b3261e"],
 ]);
 
 /** @param {string} kind */

@@ -44,7 +44,7 @@ function colourOf(t) {
 function drawChip(parent, t, width) {
   const g = append(parent, "g", { class: `token ${t.state ?? ""}`, style: `--colour: ${colourOf(t)}` });
   const suffix = (t.state && t.state !== "more" ? ` (${t.state})` : "") + ((t.count ?? 1) > 1 ? ` ×${t.count}` : "");
-  const name = t.name.replace(", stream ", " · s"), room = Math.floor(width / 5.9) - suffix.length;
+  const name = t.name.replace(/, stream 0$/, "").replace(", stream ", " · s"), room = Math.floor(width / 5.9) - suffix.length;
   append(g, "title", {}, t.name + suffix);
   append(g, "rect", { x: -width / 2, y: -8.5, width, height: 17, rx: 8.5 });
   append(g, "text", {}, (name.length > room ? `${name.slice(0, room - 1)}…` : name) + suffix);
@@ -98,7 +98,7 @@ function drawSource(f) {
   excerpt.lines.forEach((text, i) => {
     const line = append(box, "div", { class: excerpt.first + i === excerpt.at ? "current" : "" });
     append(line, "span", {}, String(excerpt.first + i));
-    line.append(text);
+    line.append(text.replaceAll("\t", "  "));
   });
 }
 

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
@@ -49,6 +50,7 @@ func Look(s *settings.Settings) *Survey {
 			return known
 		}
 	}
+	start := record.Now()
 	found, notes := platforms()
 	v := &Survey{settings: s, Notes: slices.Clone(notes)}
 	defer cl.SaveSignals().Restore()
@@ -57,6 +59,9 @@ func Look(s *settings.Settings) *Survey {
 	}
 	v.Used, v.Err = choose(v.All, s.Device)
 	surveys = append(surveys, v)
+	if record.On() {
+		record.Emit(&record.Event{Kind: record.Driver, Dur: record.Now() - start})
+	}
 	return v
 }
 

@@ -3,11 +3,15 @@ package record
 import (
 	"path"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 const runtimePrefix = "github.com/nugo-gpu/nugo/runtime/"
+
+// callsBack lists the standard packages that may stand between two of the runtime's functions.
+var callsBack = []string{"runtime", "sync", "slices", "maps", "iter", "sort", "reflect"}
 
 // positions finds the user's source lines. It remembers them, because turning
 // a program counter into text takes microseconds.
@@ -51,7 +55,8 @@ func (p *positions) caller() string {
 func userLine(pc uintptr) string {
 	f, _ := runtime.CallersFrames([]uintptr{pc}).Next()
 	ours := strings.HasPrefix(f.Function, runtimePrefix) && !strings.HasSuffix(f.File, "_test.go")
-	std := strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "sync.")
+	pkg, _, _ := strings.Cut(f.Function, ".")
+	std := slices.Contains(callsBack, pkg)
 	if ours || std || f.File == "" || strings.HasSuffix(f.File, ".nu.go") {
 		return ""
 	}

@@ -69,6 +69,7 @@
 //     when a poll finds a command finished.
 //   - [Host], for a loop or kernel that ran on the host: Name, Why, Dur.
 //   - [Build], for a program compiled or loaded: Name, Device, Dur.
+//   - [Driver], for loading the drivers: Dur.
 //
 // Take t := [Now]() before something that has a Dur, and set Dur to Now()-t.
 // Call [NameDevice] when a device is opened, whether tracing is on or not.

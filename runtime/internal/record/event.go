@@ -26,6 +26,7 @@ const (
 	Write   Kind = "write"
 	Host    Kind = "host"
 	Build   Kind = "build"
+	Driver  Kind = "driver"
 )
 
 // The directions of a copy.

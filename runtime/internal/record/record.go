@@ -22,7 +22,7 @@ var (
 	sinks    []*sink
 	commands int64
 	devices  = map[int]string{}
-	clocks   = timers{offsets: map[int]int64{}}
+	clocks   = timers{offsets: map[int]*offset{}}
 	lines    = positions{byPC: map[uintptr]string{}, byName: map[string]string{}}
 	buf      []byte
 )

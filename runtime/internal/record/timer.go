@@ -30,10 +30,16 @@ type queue struct {
 	pending        []pending
 }
 
+// An offset leads from a device's clock to the trace's.
+type offset struct {
+	ns   int64
+	used bool // It must not change now, or the device's times would cease to be in order.
+}
+
 // timers turns finished commands into Done events.
 type timers struct {
 	queues   []queue
-	offsets  map[int]int64 // from each device's clock to the trace's
+	offsets  map[int]*offset // by device
 	finished []Event
 }
 
@@ -58,8 +64,11 @@ func (ts *timers) collect(b []byte) []byte {
 		more = len(ts.finished) > before
 	}
 	slices.SortFunc(ts.finished, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
-	for i := range ts.finished {
-		b = ts.finished[i].appendJSON(b)
+	for _, e := range ts.finished {
+		if offset := ts.offsets[e.Device]; e.T != 0 {
+			e.T, offset.used = max(e.T+offset.ns, 1), true
+		}
+		b = e.appendJSON(b)
 	}
 	return b
 }
@@ -75,14 +84,17 @@ func (ts *timers) sweep(q *queue) {
 		q.pending = q.pending[1:]
 		e := Event{Kind: Done, ID: p.id}
 		if end > 0 {
-			offset, ok := ts.offsets[q.device]
-			if !ok {
-				offset = p.t - queued
-				ts.offsets[q.device] = offset
-			}
-			e.T, e.Dur = max(start+offset, 1), max(end-start, 0)
+			e.Device, e.T, e.Dur = q.device, start, max(end-start, 0)
+			ts.synchronise(q.device, p.t-queued)
 		}
 		ts.finished = append(ts.finished, e)
+	}
+}
+
+// synchronise keeps the least estimate of an offset: the host sees a command late, never early.
+func (ts *timers) synchronise(device int, ns int64) {
+	if known := ts.offsets[device]; known == nil || !known.used && ns < known.ns {
+		ts.offsets[device] = &offset{ns: ns}
 	}
 }
 
