@@ -100,10 +100,10 @@ func (s *site) prepare(loop string) {
 			g.Id("Scope").Op(":&").Id(s.scope)
 		}
 		if s.Work.On != "" {
-			g.Id("On").Op(":").Id(s.Work.On)
+			g.Id("On").Op(":").Id(s.renamed(s.Work.On, s.Work.Pos))
 		}
 		if s.Work.Split != "" {
-			g.Id("Split").Op(":").Id(s.helper("int", "type %s = int")).Call(jen.Id(s.Work.Split))
+			g.Id("Split").Op(":").Id(s.helper("int", "type %s = int")).Call(jen.Id(s.renamed(s.Work.Split, s.Work.Pos)))
 		}
 	})
 	s.run = render(jen.Id(loop).Dot("Run").Call(append([]jen.Code{options}, s.roots...)...))

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -108,6 +109,17 @@ func (w *writer) rename(obj types.Object) {
 			w.edits.replace(id, name)
 		}
 	}
+}
+
+// renamed returns an expression from a directive at pos, with the names that its variables have in the output.
+func (w *writer) renamed(expr string, pos token.Pos) string {
+	list := slices.Collect(tokens([]byte(expr)))
+	for i, t := range slices.Backward(list) {
+		if obj := w.lookup(t.text, pos); t.kind == token.IDENT && obj != nil && (i == 0 || list[i-1].kind != token.PERIOD) {
+			expr = expr[:t.offset] + w.names.of(obj) + expr[t.offset+len(t.text):]
+		}
+	}
+	return expr
 }
 
 // checkPredeclared refuses a package that redeclares a predeclared name which generated code needs.
