@@ -184,6 +184,8 @@ func serialStreams(r *run) []finding {
 // whySerial says why e did not run beside the previous command, of another stream.
 func whySerial(e, previous, barrier, blocker *event) string {
 	switch {
+	case barrier != nil && barrier.blocks() && e.Stream < 0:
+		return fmt.Sprintf("They are pieces of a cut loop, and the runtime waits between them because: %s. More device memory, or fewer pieces, may help.", barrier.Why)
 	case barrier != nil && barrier.blocks():
 		return fmt.Sprintf("The host waits between them, at %s. Queue every stream's work before waiting for any.", short(barrier.Pos))
 	case barrier != nil:

@@ -3,22 +3,18 @@ package tracetool
 import (
 	"cmp"
 	"slices"
-
-	"github.com/nugo-gpu/nugo/runtime/petri"
 )
 
 // calibrate finds the assumptions under which the run itself was made.
 func calibrate(r *run) assumptions {
-	a := assumptions{split: 1}
+	a := assumptions{split: 1, overlap: overlapped(r)}
 	work, blockers := work(r), r.blockers()
 	var gaps, small []int64
 	var copies sum
-	streams := map[petri.Stream]bool{}
 	for _, c := range r.commands {
 		if c.ran.end == 0 {
 			continue
 		}
-		streams[c.stream()] = true
 		ready := c.T - c.Dur
 		if b := blockers[c]; b != nil {
 			ready = max(ready, b.ran.end)
@@ -34,13 +30,18 @@ func calibrate(r *run) assumptions {
 	// A longer gap than most is a wait for a busy engine, which the net models itself.
 	a.dispatch = quantile(gaps, 0.25)
 	if copies.n > 0 {
-		a.latency = min(quantile(small, 0.5), copies.time/int64(copies.n))
+		// When all copies are small, the two cannot be told apart; each then gets half.
+		a.latency = min(quantile(small, 0.5), copies.time/int64(2*copies.n))
 		a.bandwidth = float64(copies.bytes) / float64(max(copies.time-int64(copies.n)*a.latency, 1)) * 1e9
 	}
+	return a
+}
+
+// overlapped reports whether copies ran beside kernels nearly as much as they could have.
+func overlapped(r *run) bool {
 	copying, computing := r.busy(isCopy), r.busy(isCompute)
 	together := copying + computing - r.busy(anyCommand)
-	a.overlap = len(streams) < 2 || 2*together >= min(copying, computing)
-	return a
+	return 10*together > 9*min(copying, computing)
 }
 
 // smallCopy is a size at which a copy's time is all latency.
@@ -55,7 +56,8 @@ func quantile(values []int64, q float64) int64 {
 }
 
 // work returns how long each command would have taken with its engine to
-// itself: commands that ran at once on one engine share the time equally.
+// itself: commands that ran at once on one engine share the time equally. A
+// device that did not overlap counts as one engine.
 func work(r *run) map[*event]int64 {
 	type engine struct {
 		device int
@@ -67,8 +69,12 @@ func work(r *run) map[*event]int64 {
 		ends bool
 	}
 	edges := map[engine][]edge{}
+	separate := overlapped(r)
 	for _, c := range r.commands {
-		e := engine{c.Device, c.Dir}
+		e := engine{device: c.Device}
+		if separate {
+			e.dir = c.Dir
+		}
 		edges[e] = append(edges[e], edge{c.ran.start, c, false}, edge{c.ran.end, c, true})
 	}
 	work := map[*event]int64{}

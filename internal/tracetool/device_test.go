@@ -2,12 +2,15 @@ package tracetool
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,8 +86,47 @@ func TestTheRuntimeObeysTheNet(t *testing.T) {
 	for _, args := range everyCommand {
 		ok(t, append(args, file)...)
 	}
-	out, err := runScript(t, "fire.cjs", saveText(t, ok(t, "export", "-format", "pnml", saveText(t, recordShuffles(t, 1)))))
+}
+
+func TestARealRunInPm4jsAndOnTheTimedNet(t *testing.T) {
+	file := saveText(t, recordShuffles(t, 1))
+	out, err := runScript(t, "fire.cjs", saveText(t, ok(t, "export", "-format", "pnml", file)))
 	require.NoError(t, err, out)
+
+	r, err := (&job{file: file}).load()
+	require.NoError(t, err)
+	model, err := simulate(r, calibrate(r))
+	require.NoError(t, err)
+	require.InEpsilon(t, r.busy(anyCommand), model.device, 0.2)
+}
+
+// BenchmarkTracing launches an empty kernel with tracing off and on, in turn. A launch is two events.
+func BenchmarkTracing(b *testing.B) {
+	k, err := nu.Compile(`kernel void none(global int *a) {}`, "none")
+	require.NoError(b, err)
+	a, file := nu.New[int32](1), filepath.Join(b.TempDir(), "run.jsonl")
+	const batch = 1000
+	launches := func() time.Duration {
+		start := time.Now()
+		for range batch {
+			if err := k.Launch(nu.Grid(1), nu.InOut(a)); err != nil {
+				b.Fatal(err)
+			}
+		}
+		require.NoError(b, nu.Wait())
+		return time.Since(start)
+	}
+	var off, on []int64
+	for b.Loop() {
+		off = append(off, int64(launches()))
+		f, err := os.Create(file)
+		require.NoError(b, err)
+		stop := trace.Start(f)
+		on = append(on, int64(launches()))
+		require.NoError(b, errors.Join(stop(), f.Close()))
+	}
+	b.ReportMetric(float64(quantile(off, 0.5))/batch, "ns/launch-off")
+	b.ReportMetric(float64(quantile(on, 0.5)-quantile(off, 0.5))/(2*batch), "ns-added/event")
 }
 
 // The runtime copies only what is needed, so no copy that something reads can be left out.

@@ -133,7 +133,7 @@ func simulate(r *run, a assumptions) (outcome, error) {
 	for _, action := range schedule(r, a) {
 		m.program.Add(m.marking, action)
 	}
-	var atWork []interval
+	atWork := map[int][]interval{}
 	began := map[int64]int64{}
 	m.marking.Watch = func(s petri.Step) {
 		switch now := int64(s.Time); s.Transition {
@@ -142,7 +142,8 @@ func simulate(r *run, a assumptions) (outcome, error) {
 		case m.StartKernel:
 			began[s.Key] = now + a.dispatch
 		case m.Gather, m.Finish:
-			atWork = append(atWork, interval{began[s.Key], now})
+			device := int(s.Key >> 32)
+			atWork[device] = append(atWork[device], interval{began[s.Key], now})
 		}
 	}
 	end, _ := m.marking.Simulate(math.MaxInt)

@@ -169,23 +169,25 @@ type interval struct{ start, end int64 }
 
 func (i interval) length() int64 { return i.end - i.start }
 
-// busy returns how long at least one of the intervals lasts. It sorts them.
-func busy(all []interval) (total int64) {
-	slices.SortFunc(all, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
-	var reached int64
-	for _, i := range all {
-		total += max(i.end-max(i.start, reached), 0)
-		reached = max(reached, i.end)
+// busy adds up, for each device, how long at least one of its intervals lasts.
+func busy(byDevice map[int][]interval) (total int64) {
+	for _, all := range byDevice {
+		slices.SortFunc(all, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+		var reached int64
+		for _, i := range all {
+			total += max(i.end-max(i.start, reached), 0)
+			reached = max(reached, i.end)
+		}
 	}
 	return total
 }
 
-// busy returns how long a device was running one of the chosen commands.
+// busy returns how long devices were running one of the chosen commands.
 func (r *run) busy(choose func(*event) bool) int64 {
-	var all []interval
+	all := map[int][]interval{}
 	for _, c := range r.commands {
 		if choose(c) {
-			all = append(all, c.ran)
+			all[c.Device] = append(all[c.Device], c.ran)
 		}
 	}
 	return busy(all)

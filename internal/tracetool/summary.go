@@ -58,7 +58,7 @@ func (j *job) totals(r *run) {
 			untimed++
 		}
 	}
-	j.printf("%s: %s, with a device busy for %s\n", printable(cmp.Or(r.events[0].Name, j.file)), duration(r.span.length()), duration(r.busy(anyCommand)))
+	j.printf("%s: %s, device time %s\n", printable(cmp.Or(r.events[0].Name, j.file)), duration(r.span.length()), duration(r.busy(anyCommand)))
 	for _, d := range slices.Sorted(maps.Keys(r.devices)) {
 		j.printf("  device %d: %s\n", d, printable(r.devices[d]))
 	}

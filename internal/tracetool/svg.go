@@ -111,6 +111,14 @@ func (f *figure) drawArc(b *bytes.Buffer, place, box, spline string) {
 	fmt.Fprintf(b, `<path class="%s" data-place="%s" data-box="%s" d="%s"/>`+"\n", class, place, box, d)
 }
 
+// fit returns the attributes that squeeze text into a width, if it looks too long.
+func fit(text string, width float64) string {
+	if 5.6*float64(len(text)) <= width {
+		return ""
+	}
+	return fmt.Sprintf(` textLength="%.0f" lengthAdjust="spacingAndGlyphs"`, width)
+}
+
 func drawPlace(b *bytes.Buffer, name string, n *node, w, h float64) {
 	fmt.Fprintf(b, `class="place" data-place="%s" data-room="%d" data-width="%.1f">`, name, room(name), w)
 	if room(name) == 0 {
@@ -119,11 +127,7 @@ func drawPlace(b *bytes.Buffer, name string, n *node, w, h float64) {
 	}
 	fmt.Fprintf(b, `<rect width="%.1f" height="%.1f" rx="26"/><text class="title" x="%.1f" y="14">%s</text>`, w, h, w/2, name)
 	for i, line := range n.lines(name)[1:] {
-		fit := ""
-		if len(line) > 26 {
-			fit = fmt.Sprintf(` textLength="%.0f" lengthAdjust="spacingAndGlyphs"`, w-20)
-		}
-		fmt.Fprintf(b, `<text x="%.1f" y="%.1f"%s>%s</text>`, w/2, 35+rowHeight*float64(i), fit, escape(line))
+		fmt.Fprintf(b, `<text x="%.1f" y="%.1f"%s>%s</text>`, w/2, 35+rowHeight*float64(i), fit(line, w-20), escape(line))
 	}
 }
 
@@ -135,8 +139,8 @@ func drawBox(b *bytes.Buffer, name string, n *node, w, h float64) {
 		fmt.Fprintf(b, `<text class="title" x="%.1f" y="%.1f">%s</text>`, w/2, y/2, name)
 	}
 	for i, row := range n.rows {
-		fmt.Fprintf(b, `<g class="transition" data-transition="%s"><rect y="%.1f" width="%.1f" height="%.1f"/><text x="%.1f" y="%.1f">%s</text></g>`,
-			row, y, w, height, w/2, y+height/2, lines[i])
+		fmt.Fprintf(b, `<g class="transition" data-transition="%s"><rect y="%.1f" width="%.1f" height="%.1f"/><text x="%.1f" y="%.1f"%s>%s</text></g>`,
+			row, y, w, height, w/2, y+height/2, fit(lines[i], w-6), lines[i])
 		y += height
 	}
 }

@@ -79,7 +79,8 @@ func (s Stream) String() string {
 	return fmt.Sprint("stream ", s.ID, " of device ", s.Device)
 }
 
-// Key returns the key that binds the device's transitions to this stream.
+// Key returns the key that binds the device's transitions to this stream:
+// Device in the high 32 bits, and ID in the low.
 func (s Stream) Key() int64 { return int64(s.Device)<<32 | int64(uint32(s.ID)) }
 
 func streamOf(key int64) Stream { return Stream{uint16(key >> 32), int32(key)} }

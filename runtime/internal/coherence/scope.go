@@ -89,7 +89,7 @@ func (s *Scope) drop(i int, why string, wait waiter) error {
 	if err == nil && record.On() {
 		r.emit(record.Write, r.all(), "", nil)
 	}
-	r.discard(why)
+	r.discard("the host takes it back")
 	r.base, r.pos = nil, ""
 	s.regions, s.spare = slices.Delete(s.regions, i, i+1), append(s.spare, r)
 	return err
