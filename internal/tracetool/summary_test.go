@@ -104,7 +104,7 @@ func TestPredict(t *testing.T) {
 	own := calibrate(r)
 	require.InEpsilon(t, 1e9, own.bandwidth, 0.001)
 	faster, staged := own, own
-	faster.bandwidth, staged.split = 4e9, 4
+	faster.bandwidth, staged.split, staged.overlap = 4e9, 4, true
 	// Staged, only the first piece's upload and the last one's download show.
 	for a, want := range map[assumptions]float64{own: 40 * ms, faster: 25 * ms, staged: 25 * ms} {
 		got, err := simulate(r, a)
