@@ -84,14 +84,16 @@ func layOut(checkout scratch.Checkout, module string, cases []Case) error {
 		return err
 	}
 	mod := fmt.Sprintf("module example.com/cases\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", scratch.Module, checkout.Root)
-	files := map[string]string{"go.sum": string(sums)}
+	files := map[string]string{"go.sum": string(sums), "main.go": fmt.Sprintf("package main\n\nimport _ %q\n", scratch.Module+"/runtime/launch")}
 	for _, c := range cases {
 		files[c.Name+"/main.go"] = c.source
 		if !c.refuse {
 			files[c.Name+"/main.go"] = funcMain.ReplaceAllString(packageMain.ReplaceAllString(c.source, "package sample"), "func Main()")
 		}
 		for _, need := range c.requires {
-			mod += "\nrequire " + strings.Replace(need, "@", " ", 1) + "\n"
+			if line := "\nrequire " + strings.Replace(need, "@", " ", 1) + "\n"; !strings.Contains(mod, line) {
+				mod += line
+			}
 		}
 	}
 	files["go.mod"] = mod
@@ -99,7 +101,7 @@ func layOut(checkout scratch.Checkout, module string, cases []Case) error {
 		return err
 	}
 	// This completes go.mod and go.sum, and unlike go mod tidy fetches only what the cases import.
-	_, err = scratch.Command{Args: []string{"go", "list", "-mod=mod", "-deps", "./...", scratch.Module + "/runtime/launch"}, Dir: module}.Run()
+	_, err = scratch.Command{Args: []string{"go", "list", "-mod=mod", "-deps", "./..."}, Dir: module}.Run()
 	return err
 }
 

@@ -83,7 +83,7 @@ func (g *generator) stencil() {
 	if steps {
 		g.line("for range 3 {")
 	}
-	g.directives([]string{"i", "j"}, true, "", []string{"src", "weights"})
+	g.directives([]string{"i", "j"}, true, "", []string{"src"})
 	if border == "interior" {
 		g.line("for i := %d; i < n-%[1]d; i++ {\nfor j := %[1]d; j < m-%[1]d; j++ {", radius)
 	} else {

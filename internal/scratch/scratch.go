@@ -144,6 +144,8 @@ func Oclgrind(dir string) ([]string, error) {
 	for _, pattern := range []string{"/usr/lib/oclgrind", "/usr/lib/*/oclgrind", "/usr/lib", "/usr/lib64", "/usr/local/lib"} {
 		if found, _ := filepath.Glob(pattern + "/liboclgrind-rt-icd.so"); len(found) > 0 {
 			env := []string{"OCL_ICD_VENDORS=" + filepath.Join(dir, "oclgrind"), "OCLGRIND_DATA_RACES=1", "OCLGRIND_MAX_ERRORS=3", "OCLGRIND_NUM_THREADS=1"}
+			// Oclgrind miscomputes some optimised vector code that real drivers get right.
+			env = append(env, "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable")
 			return env, Write(dir, map[string]string{"oclgrind/oclgrind.icd": found[0] + "\n"})
 		}
 	}
