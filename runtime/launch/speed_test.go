@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/launch"
 	"github.com/nugo-gpu/nugo/runtime/nu"
 )
@@ -31,7 +32,7 @@ func marked(dst, src []uint32, n int, k uint32) {
 func unmarked(dst, src []uint32, n int, k uint32) { addInGo(1, dst, src, n, k) }
 
 func TestWarmLaunchesDoNotAllocate(t *testing.T) {
-	if raceDetector {
+	if coherence.RaceDetector {
 		t.Skip("the race detector makes sync.Pool drop what it is given")
 	}
 	x, y, a, b, s := ramp(100), ramp(100), nu.New[uint32](100), nu.New[uint32](100), nu.NewStream()

@@ -2,6 +2,9 @@
 
 package coherence
 
+// RaceDetector says whether the program was built with -race.
+const RaceDetector = true
+
 // Snapshot copies the user's memory, unseen by the race detector: a range may
 // include bytes that the loop never uses, and that other goroutines write.
 //

@@ -51,7 +51,7 @@ func (r *run) onDevices() error {
 	if err != nil {
 		return err
 	}
-	if err = r.submit(scope); err == nil && !r.isolated {
+	if err = r.submit(scope); err == nil {
 		r.scatter()
 	}
 	return err

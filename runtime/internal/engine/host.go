@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
 	"github.com/nugo-gpu/nugo/runtime/internal/threads"
@@ -56,7 +57,8 @@ func (r *run) onGoroutines(why string) error {
 	if err := syncScope(r.scope, "a loop runs on goroutines", r.Pos); err != nil {
 		return err
 	}
-	r.placeRows(true)
+	// With -race, Go forbids pointer arithmetic that leads from one allocation to another.
+	r.placeRows(!coherence.RaceDetector)
 	r.pieces = r.pieces[:0]
 	p, err := r.addPiece(0, r.trips, nil)
 	if err == nil {
@@ -75,6 +77,7 @@ func (r *run) onGoroutines(why string) error {
 		h.step = p.variant.steps[i]
 		h.team.Run(runtime.GOMAXPROCS(0), p.number(step.Global[0]), h.body)
 	}
+	r.scatter()
 	r.merge(h.records)
 	r.orderPrints(0)
 	r.ranOnHost(why, start)

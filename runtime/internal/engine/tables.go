@@ -162,7 +162,7 @@ func (r *run) gather(k int) {
 // scatter stores back what the launch changed in gathered rows.
 func (r *run) scatter() {
 	for _, s := range r.tables.gathered {
-		if s.before != nil {
+		if s.before != nil && !r.isolated {
 			coherence.StoreChanged(bytesAt(s.home, s.size), s.before[s.offset:], bytesAt(unsafe.Add(r.ops[s.operand].base, s.offset), s.size))
 		}
 	}
