@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ import (
 
 // Main runs the nugo command on os.Args, with a directive added for each macro, and exits.
 func Main(macros ...quote.Macro) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // translation keeps little of what it allocates
+	}
 	if isVetTool(os.Args[1:]) {
 		unitchecker.Main(vet.New(macros...))
 	}
