@@ -226,6 +226,8 @@ func TestWhereLoopsRunByDefault(t *testing.T) {
 		return list.of(record.Host)[0].Why
 	}
 	require.Contains(t, where(100, plain), "the original loop ran: it is too small")
+	require.False(t, run(l, plain, 100, 1, a, a), "remembered as small")
+	require.True(t, run(l, plain, 100+1<<16, 1, a, a), "another size is judged afresh")
 	require.Contains(t, where(100000, plain), "goroutines")
 	require.Equal(t, "device", where(len(a), plain))
 

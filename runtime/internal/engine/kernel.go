@@ -67,12 +67,10 @@ func (c *Config) fill(g *cl.Range) error {
 func isEmpty(g *cl.Range) bool { return slices.Contains(g.Global[:g.Dims], 0) }
 
 // Launch starts an explicit kernel. bind returns its Go function, for when there is no device.
-func (l *Loop) Launch(c *Config, bind func() func(*threads.Thread), roots []Root) (failure *Failure) {
-	in := l.only.Load()
-	if in == nil {
-		if in, failure = l.instance(roots); failure != nil {
-			return failure
-		}
+func (l *Loop) Launch(c *Config, bind func() func(*threads.Thread), roots []Root) *Failure {
+	in, failure := l.instance(roots)
+	if failure != nil {
+		return failure
 	}
 	r := newRun(in, settings.Get(), c.stream)
 	defer r.free()

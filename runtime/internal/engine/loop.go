@@ -48,7 +48,7 @@ type Loop struct {
 	parse     sync.Once
 	instances []instance
 	err       error
-	only      atomic.Pointer[instance] // set once a loop that is not generic is ready
+	recent    atomic.Pointer[instance] // the last that was ready
 }
 
 // An instance is a loop for one choice of type arguments.
@@ -120,6 +120,9 @@ func stale(format string, args ...any) error {
 
 // instance returns the instance for the roots' types, ready to run.
 func (l *Loop) instance(roots []Root) (*instance, *Failure) {
+	if in := l.again(roots); in != nil {
+		return in, nil
+	}
 	l.parse.Do(l.readPlans)
 	if l.err != nil {
 		return nil, &Failure{"generated code", l.err}
@@ -130,12 +133,20 @@ func (l *Loop) instance(roots []Root) (*instance, *Failure) {
 			continue
 		}
 		in.prepare.Do(func() { in.err = in.resolve(roots) })
-		if in.err == nil && len(in.When) == 0 && i == 0 {
-			l.only.Store(in)
+		if in.err == nil {
+			l.recent.Store(in)
 		}
 		return in, in.failure(in.err)
 	}
 	return nil, l.instances[0].failure(stale("it was not translated for these type arguments"))
+}
+
+// again returns the instance that ran last, if it is the one for these roots.
+func (l *Loop) again(roots []Root) *instance {
+	if in := l.recent.Load(); in != nil && (len(in.When) == 0 || in.suits(roots)) {
+		return in
+	}
+	return nil
 }
 
 func (in *instance) suits(roots []Root) bool {

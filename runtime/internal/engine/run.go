@@ -47,11 +47,9 @@ func (r refusal) Error() string { return string(r) }
 
 // Run runs a marked loop, or reports that the caller must. It panics if the loop does.
 func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) (done bool, check *Check, failure *Failure) {
-	in := l.only.Load()
-	if in == nil {
-		if in, failure = l.instance(roots); failure != nil {
-			return false, nil, failure
-		}
+	in, failure := l.instance(roots)
+	if failure != nil {
+		return false, nil, failure
 	}
 	config := settings.Get()
 	if config.Err != nil {

@@ -51,7 +51,7 @@ func (s *shortcut) key(roots []Root) uint64 {
 
 // IsSmall reports whether Run, with no scope and no stream, is known to leave the loop to its caller.
 func (l *Loop) IsSmall(roots []Root) bool {
-	in := l.only.Load()
+	in := l.again(roots)
 	if in == nil {
 		return false
 	}
