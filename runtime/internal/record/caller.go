@@ -37,9 +37,18 @@ func (p *positions) complete(pos string) string {
 	return full
 }
 
+// caller looks at the nearest frames first, because unwinding is the dearest part of an event.
 func (p *positions) caller() string {
-	var pcs [24]uintptr
-	for _, pc := range pcs[:runtime.Callers(4, pcs[:])] {
+	var pcs [32]uintptr
+	const own = 5 // Callers, and the recorder's functions
+	if pos := p.first(pcs[:runtime.Callers(own, pcs[:6])]); pos != "" {
+		return pos
+	}
+	return p.first(pcs[:runtime.Callers(own, pcs[:])])
+}
+
+func (p *positions) first(pcs []uintptr) string {
+	for _, pc := range pcs {
 		pos, ok := p.byPC[pc]
 		if !ok {
 			pos = userLine(pc)
