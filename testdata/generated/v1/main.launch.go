@@ -35,7 +35,7 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"ebf2f1ebb1f40dfc6cae94c9","name":"main.reverse","pos":"main.go:55","params":[
+			Plan: `{"version":1,"id":"4d9067befd33748b03217e7b","name":"main.reverse","pos":"main.go:55","params":[
 {"name":"len(dst)","path":{"root":0},"part":"len"},
 {"name":"len(src)","path":{"root":1},"part":"len"},
 {"name":"len(count)","path":{"root":2},"part":"len"},
@@ -156,8 +156,10 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	}
 	if ((long)v_lencount <= (long)0UL) {
 		if (v_alive_5) {
-			// main.go:60
-			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 4, 0UL, v_lencount);
+			if (v_lencount <= 0UL) {
+				// main.go:60
+				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 4, 0UL, v_lencount);
+			}
 		}
 	} else {
 		if (v_alive_5) {
@@ -172,11 +174,11 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 				case 0, 1:
 //line main.go:57
 					panic(nu_err)
-//line main.launch.go:176
+//line main.launch.go:178
 				case 2, 3:
 //line main.go:59
 					panic(nu_err)
-//line main.launch.go:180
+//line main.launch.go:182
 				case 4:
 //line main.go:60
 					panic(nu_err)

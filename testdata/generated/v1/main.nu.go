@@ -44,16 +44,16 @@ func (p *plate) smooth(steps int) {
 			nu_high := nu_low
 //line main.go:28
 			nu_high = len(p.now) - 1
-			nu_p_ := p
+			nu_first_, nu_p_ := nu_low, p
 //line main.go:28
-			if nu_done, nu_check := nu_main_site(nu_main_loop1{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_)); !nu_done {
+			if nu_done, nu_check := nu_main_site(nu_main_loop1{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy(&nu_first_), nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_)); !nu_done {
 //line main.go:28
 				for i := 1; i < len(p.now)-1; i++ {
 					p.next[i] = (weights[0]*p.now[i-1] + weights[1]*p.now[i] + weights[2]*p.now[i+1] + p.rows[i%2][0]) / 4
 				}
 				if nu_check != nil {
 //line main.go:30
-					nu_check.Verify(nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_))
+					nu_check.Verify(nu_launch.Copy(&nu_first_), nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_))
 				}
 			}
 		}
@@ -152,17 +152,17 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"387df5e262308c16fd11ef75","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
-{"name":"high","path":{"root":0},"type":"int64"},
-{"name":"nil(p)","path":{"root":1},"part":"nil"},
-{"name":"len(p.now)","path":{"root":1,"steps":["*","now"]},"part":"len"},
-{"name":"len(p.rows)","path":{"root":1,"steps":["*","rows"]},"part":"len"},
-{"name":"len(p.next)","path":{"root":1,"steps":["*","next"]},"part":"len"}],"operands":[
-{"name":"p.now","kind":"slice","path":{"root":1,"steps":["*","now"]},"elem":8},
-{"name":"weights","kind":"inplace","path":{"root":2},"elem":24},
-{"name":"p.rows","kind":"slice","path":{"root":1,"steps":["*","rows"]},"elem":24,"table":true},
-{"name":"p.rows","kind":"rows","path":{"root":1,"steps":["*","rows"]},"elem":8},
-{"name":"p.next","kind":"slice","path":{"root":1,"steps":["*","next"]},"elem":8}],"checks":[{"pos":"main.go:29","text":"invalid memory address or nil pointer dereference"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"}],"variants":[
+			Plan: `{"version":1,"id":"2419a00933502d8fa7ed07fe","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+{"name":"high","path":{"root":1},"type":"int64"},
+{"name":"nil(p)","path":{"root":2},"part":"nil"},
+{"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
+{"name":"len(p.rows)","path":{"root":2,"steps":["*","rows"]},"part":"len"},
+{"name":"len(p.next)","path":{"root":2,"steps":["*","next"]},"part":"len"}],"operands":[
+{"name":"p.now","kind":"slice","path":{"root":2,"steps":["*","now"]},"elem":8},
+{"name":"weights","kind":"inplace","path":{"root":3},"elem":24},
+{"name":"p.rows","kind":"slice","path":{"root":2,"steps":["*","rows"]},"elem":24,"table":true},
+{"name":"p.rows","kind":"rows","path":{"root":2,"steps":["*","rows"]},"elem":8},
+{"name":"p.next","kind":"slice","path":{"root":2,"steps":["*","next"]},"elem":8}],"checks":[{"pos":"main.go:29","text":"invalid memory address or nil pointer dereference"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"}],"variants":[
 {"name":"cpu","target":"cpu","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 12","range 0 7","add 30 31","add 30 29","add 33 31","hull 32 34","range 16 16","add 30 36","add 37 31","hull 35 38","range 0 23","range 0 0","range 24 24","mul 42 23","add 43 31","add 43 29","add 45 31","hull 44 46","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","units","range 64 64","mul 52 53","min 51 54"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"}],"uses":[{"read":39,"strides":[29],"rest":40},{"read":40,"strides":[41],"rest":40},{"read":47,"strides":[41],"rest":47},{"read":48},{"write":34,"dense":49,"strides":[29],"rest":50,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6,55],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[55],"local":[1],"fixed":true}]},
 {"name":"cpu-checked","target":"cpu","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","add 10 1","add 13 11","hull 12 14","range 16 16","add 10 16","add 17 11","hull 15 18","range 0 23","range 0 0","range 24 24","range 1 1","add 9 23","range 2 2","rem 24 25","mul 22 26","add 27 11","add 27 1","add 29 11","hull 28 30","range -9223372036854775808 9223372036854775807","le 3 3","range 8 15","high 3","units","range 64 64","mul 36 37","min 35 38"],"uses":[{"read":19,"strides":[1],"rest":20},{"read":20,"strides":[21],"rest":20},{"read":31,"strides":[21],"rest":31},{"read":32},{"write":14,"dense":33,"strides":[1],"rest":34,"fields":[{"count":1,"type":"int64"}]}],"trips":[3],"words":[2,3,39],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[39],"local":[23],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 4","range 4294967295 4294967295","le 30 31","range 24 24","mul 33 22","le 34 31","mul 29 26","le 36 31","mul 29 12","range 0 7","add 38 39","add 38 29","add 41 39","hull 40 42","range 16 16","add 38 44","add 45 39","hull 43 46","range 0 23","range 0 0","mul 33 23","add 50 39","add 50 29","add 52 39","hull 51 53","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","range 255 255","add 58 59","range 256 256","div 60 61","range 4194304 4194304","min 62 63","mul 64 61"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"},{"node":32,"why":"p.now is under 4 GiB"},{"node":35,"why":"p.rows is under 4 GiB"},{"node":37,"why":"p.next is under 4 GiB"}],"uses":[{"read":47,"strides":[29],"rest":48},{"read":48,"strides":[49],"rest":48},{"read":54,"strides":[49],"rest":54},{"read":55},{"write":42,"dense":56,"strides":[29],"rest":57,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[65],"local":[61]}]},
@@ -238,7 +238,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 		ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
 		ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 		ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
-		if ((long)v_prows_2 <= (long)0UL) {
+		if (v_prows_2 <= 0UL) {
 			nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 		} else {
 			ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
@@ -334,7 +334,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 						} else {
 							ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 							ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
-							if ((long)v_prows_2 <= (long)0UL) {
+							if (v_prows_2 <= 0UL) {
 								nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 							} else {
 								ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
@@ -417,7 +417,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			ulong v_prows = *(global ulong *)(m_prows + (ulong)v_at_4);
 			uint v_at_5 = v_at_4 + 8U;
 			ulong v_prows_2 = *(global ulong *)(m_prows + (ulong)v_at_5);
-			if ((long)v_prows_2 <= (long)0UL) {
+			if (v_prows_2 <= 0UL) {
 				nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 			} else {
 				ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
@@ -511,7 +511,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 							} else {
 								ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 								ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
-								if ((long)v_prows_2 <= (long)0UL) {
+								if (v_prows_2 <= 0UL) {
 									nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 								} else {
 									ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
@@ -612,7 +612,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 							v_i_5 := (v_i_2 % int64(2))
 							v_prows := *(*int64)(nu_unsafe.Add(m_prows, (v_i_5 * int64(24))))
 							v_prows_2 := *(*int64)(nu_unsafe.Add(m_prows, ((v_i_5 * int64(24)) + int64(8))))
-							if v_prows_2 <= int64(0) {
+							if uint64(v_prows_2) <= uint64(0) {
 								frame.Fault(v_i, 5, int64(0), v_prows_2)
 							} else {
 								v_prows_3 := *(*int64)(nu_unsafe.Add(m_prows_2, v_prows))
@@ -715,7 +715,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 											} else {
 												v_prows := *(*int64)(nu_unsafe.Add(m_prows, (v_i_5 * int64(24))))
 												v_prows_2 := *(*int64)(nu_unsafe.Add(m_prows, ((v_i_5 * int64(24)) + int64(8))))
-												if v_prows_2 <= int64(0) {
+												if uint64(v_prows_2) <= uint64(0) {
 													frame.Fault(v_i, 5, int64(0), v_prows_2)
 												} else {
 													v_prows_3 := *(*int64)(nu_unsafe.Add(m_prows_2, v_prows))
@@ -1405,7 +1405,7 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"1fd6ef489f60d6212b42ece2","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"f5c1bae35d98f848ce995d00","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
@@ -1479,7 +1479,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			// main.go:48
 			nu_fault(faults, v_i, 1, 0UL, 0UL);
 		} else {
-			if (!(((long)0UL <= (long)v_at) & ((long)v_at < (long)v_lensrc))) {
+			if (v_lensrc <= v_at) {
 				// main.go:50
 				nu_fault(faults, v_i, 2, v_at, v_lensrc);
 			} else {
@@ -1555,7 +1555,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				// main.go:48
 				nu_fault(faults, v_i, 1, 0UL, 0UL);
 			} else {
-				if (!(((long)0UL <= (long)v_at) & ((long)v_at < (long)v_lensrc))) {
+				if (v_lensrc <= v_at) {
 					// main.go:50
 					nu_fault(faults, v_i, 2, v_at, v_lensrc);
 				} else {
@@ -1626,7 +1626,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				// main.go:48
 				nu_fault(faults, v_i, 1, 0UL, 0UL);
 			} else {
-				if (!(((long)0UL <= (long)v_at_2) & ((long)v_at_2 < (long)v_lensrc))) {
+				if (v_lensrc <= v_at_2) {
 					// main.go:50
 					nu_fault(faults, v_i, 2, v_at_2, v_lensrc);
 				} else {
@@ -1701,7 +1701,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 					// main.go:48
 					nu_fault(faults, v_i, 1, 0UL, 0UL);
 				} else {
-					if (!(((long)0UL <= (long)v_at) & ((long)v_at < (long)v_lensrc))) {
+					if (v_lensrc <= v_at) {
 						// main.go:50
 						nu_fault(faults, v_i, 2, v_at, v_lensrc);
 					} else {
@@ -1792,7 +1792,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 							if int64(1000) < v_at {
 								frame.Fault(v_i, 1, int64(0), int64(0))
 							} else {
-								if !((int64(0) <= v_at) && (v_at < v_lensrc)) {
+								if uint64(v_lensrc) <= uint64(v_at) {
 									frame.Fault(v_i, 2, v_at, v_lensrc)
 								} else {
 									v_src := *(*int64)(nu_unsafe.Add(m_src, (v_at * int64(8))))
@@ -1872,7 +1872,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 								if int64(1000) < v_at {
 									frame.Fault(v_i, 1, int64(0), int64(0))
 								} else {
-									if !((int64(0) <= v_at) && (v_at < v_lensrc)) {
+									if uint64(v_lensrc) <= uint64(v_at) {
 										frame.Fault(v_i, 2, v_at, v_lensrc)
 									} else {
 										v_src := *(*int64)(nu_unsafe.Add(m_src, (v_at * int64(8))))
