@@ -112,8 +112,13 @@ func TestSplitStagesEachPiece(t *testing.T) {
 
 func TestDefaultStreamOrdersOthers(t *testing.T) {
 	use(t, separate)
+	// A collected array's buffer could show the runtime that a launch has ended, and so needs no waiting for.
+	var kept []*nu.Array[uint32]
+	defer runtime.KeepAlive(&kept)
 	fresh := func(s *nu.Stream) {
-		run(blurArrays, launch.Options{On: s}, 1, 1, nu.New[uint32](3), nu.New[uint32](3))
+		dst, src := nu.New[uint32](3), nu.New[uint32](3)
+		kept = append(kept, dst, src)
+		run(blurArrays, launch.Options{On: s}, 1, 1, dst, src)
 	}
 	s1, s2 := nu.NewStream(), nu.NewStream()
 	list := traced(t, func() { fresh(s1); fresh(s2); fresh(nil); fresh(s1); require.NoError(t, nu.Wait()) })
