@@ -79,7 +79,10 @@ func (z *simplifier) branch(s *ir.Stmt) {
 	}
 	otherwise, elseValues := side(otherwise, false)
 	both := slices.Concat(then, otherwise)
-	if !speculable(both) {
+	if store := commonStore(cond, then, otherwise); store != nil {
+		both = slices.Concat(then[:len(then)-1], otherwise[:len(otherwise)-1])
+		defer func() { z.stmt(store) }()
+	} else if !speculable(both) {
 		z.forget(both)
 		z.Add(&ir.Stmt{Do: ir.If, Args: []*ir.Expr{cond}, Body: then, Else: otherwise})
 		return
@@ -103,6 +106,33 @@ func (z *simplifier) branch(s *ir.Stmt) {
 		z.current[v] = z.name(v.Name, ir.Choose(cond, value(thenValues), value(elseValues)))
 		z.Assign(v, z.current[v])
 	}
+}
+
+// commonStore returns one store for two branches that only compute a little and then store to the same place, or nil.
+//
+//	if c { m[o] = a } else { m[o] = b }  =>  m[o] = select(c, a, b)
+func commonStore(cond *ir.Expr, then, otherwise []*ir.Stmt) *ir.Stmt {
+	var stores [2]*ir.Stmt
+	var offsets [2]*ir.Expr
+	for i, list := range [][]*ir.Stmt{then, otherwise} {
+		last := len(list) - 1
+		if last < 0 || list[last].Do != ir.Store || list[last].Mem == nil || list[last].Mask != nil || !speculable(list[:last]) {
+			return nil
+		}
+		defs := map[*ir.Var]*ir.Expr{}
+		for _, s := range list[:last] {
+			if s.Do == ir.Let {
+				defs[s.Var] = s.Args[0].Replace(defs)
+			}
+		}
+		stores[i], offsets[i] = list[last], list[last].Args[0].Replace(defs)
+	}
+	if stores[0].Mem != stores[1].Mem || stores[0].Moved() != stores[1].Moved() || !ir.Same(offsets[0], offsets[1]) {
+		return nil
+	}
+	store := stores[0].Copy()
+	store.Args[1] = ir.Choose(cond, store.Args[1], stores[1].Args[1])
+	return store
 }
 
 func onlyLets(list []*ir.Stmt) bool {

@@ -61,7 +61,7 @@ func laneWidth(loop *ir.Stmt, r recipe) int {
 	case count > 0:
 	case r.pack && carried <= 3:
 		count = 2
-	case carried == 0 && size > 2000, carried+held > 10:
+	case carried == 0 && size > 2000, carried+held > 10, selects(loop.Body):
 		count = 1
 	case carried+held > 2 || ir.Contains(loop.Body, func(s *ir.Stmt) bool { return s.Do == ir.Check || s.Do == ir.If || s.Do == ir.Alloc }):
 		count = 2
@@ -88,7 +88,11 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 		return nil
 	}
 	c.before, c.rest = invariantPart(loop)
-	c.segment = findSegment(a, loop, c.rest, n.level != checked && n.f.First != nil)
+	sums, body, ok := findSums(a, c.rest, n.f.FastMath)
+	if !ok {
+		return nil
+	}
+	c.sums, c.segment = sums, findSegment(a, loop, body, n.level != checked && n.f.First != nil)
 	if !canVectorize(c.body) {
 		return nil
 	}
@@ -98,14 +102,25 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 	for {
 		code := vectorize(c.body, loop.Var, ir.NewInput("start", ir.I64).Ref(), c.lanes, &ir.Label{})
 		gathers := ir.Contains(code, func(s *ir.Stmt) bool {
-			return s.IsLoop() && ir.Contains(s.Body, func(x *ir.Stmt) bool { return x.IsAccess() && x.Args[0].Type.Lanes > 0 })
+			far := func(x *ir.Stmt) bool {
+				return x.IsAccess() && x.Args[0].Op == ir.Ramp && x.Args[0].Args[1].Op != ir.Const
+			}
+			return far(s) || s.IsLoop() && ir.Contains(s.Body, func(x *ir.Stmt) bool { return x.IsAccess() && x.Args[0].Type.Lanes > 0 })
 		})
-		// Each lane that gathers in an inner loop is a stream through memory, and a cache set holds only eight.
+		// Each lane that gathers in an inner loop, or from a row of its own, is a stream through memory, and a cache set holds only eight.
 		if gathers && !asked && r.registers == 0 && c.size() > 8 {
 			c.lanes, c.copies = min(c.lanes, 8), 1
 			continue
 		}
 		c.cost = listCost(narrowLanes(n.g, code)) / float64(c.lanes)
+		for _, s := range sums {
+			if s.ordered {
+				c.cost += 3 // the wait for each addition
+			}
+		}
+		if len(sums) > 0 && !a.Trips(loop).Tame() { // rows of unknown length are often too short to repay folding the lanes
+			c.cost *= 2
+		}
 		return c
 	}
 }
@@ -118,7 +133,7 @@ func (n *nest) innerLanes(a *analysis.Analysis, list []*ir.Stmt, r recipe, chose
 			continue
 		}
 		inner := n.innerLanes(a, s.Body, r, chosen) + n.innerLanes(a, s.Else, r, chosen)
-		if s.Do == ir.For && !selects(s.Body) && n.affords(independent(a, s, a.At(s).Loops)) {
+		if s.Do == ir.For && !selects(s.Body) && n.affords(independentButForSums(a, s, a.At(s).Loops)) {
 			if c := n.chooseLanes(a, s, r); c != nil && c.cost < worthwhile*inner {
 				chosen[s], inner = c, c.cost
 			}
@@ -145,7 +160,7 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 	walk = func(list []*ir.Stmt) []*ir.Stmt {
 		return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 			if c := chosen[s]; c != nil {
-				n.accept(independent(a, s, a.At(s).Loops))
+				n.accept(independentButForSums(a, s, a.At(s).Loops))
 				n.demandAll(c.tests)
 				n.noteLanes(s, c)
 				c.apply(b, s, func(list []*ir.Stmt) []*ir.Stmt { return list })
@@ -174,6 +189,9 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 }
 
 func (n *nest) noteLanes(loop *ir.Stmt, c *laneChoice) {
+	if loop.Info == nil {
+		return
+	}
 	n.note("the loop at %s runs in %d vector lanes", where(loop), c.size())
 	if len(c.setup) > 0 {
 		n.note("its edges, where a clamp or guard changes, run apart from its interior")

@@ -92,7 +92,9 @@ func stmtCost(s *ir.Stmt) (cost float64) {
 	case s.Do > ir.Store:
 		return cost + 3*registers(t)
 	case s.Args[0].Op == ir.Ramp:
-		cost += 1.5 * each
+		if cost += 1.5 * each; s.Do == ir.Store {
+			cost += each
+		}
 	case s.Args[0].Type.Lanes > 0:
 		cost += 2.5 * each
 	default:

@@ -98,8 +98,7 @@ func lowerThreadChecks(list []*ir.Stmt, iteration *ir.Expr) []*ir.Stmt {
 	var b ir.Builder
 	alive := b.Decl("alive", ir.Truth(true))
 	b.Block("faulted", func(end *ir.Label) {
-		var walk func(list []*ir.Stmt) []*ir.Stmt
-		walk = func(list []*ir.Stmt) []*ir.Stmt {
+		walk := func(list []*ir.Stmt) []*ir.Stmt {
 			return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 				own := v.Stmt(s) && !ir.Does([]*ir.Stmt{s}, ir.Barrier) || s.Writes() || s.Do == ir.Print
 				switch {

@@ -47,7 +47,8 @@ func (n *nest) forGPU(v *Variant, r recipe) *Variant {
 	}
 	s.fixed = len(s.staged) > 0 || len(n.f.Reductions) > 0
 	s.chooseShape(contiguity(a, loops))
-	s.jammed = len(s.staged) > 0 || canJam && slices.ContainsFunc(s.dims, func(d *dimension) bool { return d.block > 1 })
+	const largest = 3000 // operations; a larger block spills its registers
+	s.jammed = len(s.staged) > 0 || canJam && s.blockSize() > 1 && s.blockSize()*ir.Size(n.body) <= largest
 	if len(s.staged) > 0 && !s.readTiles() {
 		return nil
 	}

@@ -13,10 +13,15 @@ type Requirement struct {
 	Why  string
 }
 
+// CannotFault ends the reason for a requirement that stands in for a check.
+const CannotFault = " cannot fault"
+
 // requirements collects them. With test unset, it accepts only what always holds.
 type requirements struct {
 	list []Requirement
 	test bool
+	// sizesOnly leaves a check on the device if it depends on data, as that of bins[b] does for a byte b.
+	sizesOnly bool
 }
 
 // require reports whether n may be relied on.
@@ -75,7 +80,7 @@ func hoistChecks(g *analysis.Graph, list []*ir.Stmt, r *requirements) []*ir.Stmt
 		if def := a.Def(cond); def.Op == ir.And {
 			return ir.Both(rest(s, def.Args[0]), rest(s, def.Args[1]))
 		}
-		if holds(a.At(s), cond, s.Site.Text+" at "+s.Site.Where+" cannot fault") {
+		if a.At(s).Proved(cond) || (!r.sizesOnly || a.FromIndices(cond)) && holds(a.At(s), cond, s.Site.Text+" at "+s.Site.Where+CannotFault) {
 			return ir.Truth(true)
 		}
 		return cond

@@ -87,11 +87,16 @@ func selects(list []*ir.Stmt) bool {
 
 // independent returns the proof that the iterations of a loop, in one iteration of the loops of same, can run in any order.
 func independent(a *analysis.Analysis, loop *ir.Stmt, same []*ir.Stmt) proof {
+	if carried := ir.Carried(loop.Body); len(carried) > 0 && inOrder(loop) == "" {
+		return proof{obstacle: "each iteration uses " + carried[0].Name + " from the one before"}
+	}
+	return independentButForSums(a, loop, same)
+}
+
+// independentButForSums is independent, leaving the variables that the loop carries to the caller.
+func independentButForSums(a *analysis.Analysis, loop *ir.Stmt, same []*ir.Stmt) proof {
 	if why := inOrder(loop); why != "" {
 		return proof{obstacle: why}
-	}
-	if carried := ir.Carried(loop.Body); len(carried) > 0 {
-		return proof{obstacle: "each iteration uses " + carried[0].Name + " from the one before"}
 	}
 	return throughMemory(a, analysis.Query{Same: same, Carrier: loop}, false)
 }
@@ -101,12 +106,12 @@ func orderFree(list []*ir.Stmt, v *ir.Var) bool {
 	partial, op, ok := map[*ir.Var]bool{v: true}, ir.Op(0), true
 	var accumulates func(e *ir.Expr) bool
 	accumulates = func(e *ir.Expr) bool {
-		switch inner := e.Op; {
-		case inner == ir.Ref:
+		switch e.Op {
+		case ir.Ref:
 			return partial[e.Var]
-		case inner == ir.Select:
+		case ir.Select:
 			return !e.Args[0].Uses(partial) && accumulates(e.Args[1]) && accumulates(e.Args[2])
-		case inner == ir.Sub:
+		case ir.Sub:
 			e = &ir.Expr{Op: ir.Add, Type: e.Type, Args: []*ir.Expr{e.Args[0], ir.Unary(ir.Neg, e.Args[1])}}
 		}
 		if !slices.Contains(commutative, e.Op) || op != 0 && op != e.Op || e.Type.IsFloat() && (e.Op == ir.Add || e.Op == ir.Mul) {

@@ -221,9 +221,9 @@ func (z *vectorizer) branch(s *ir.Stmt, mask *ir.Expr) {
 		}
 		mask := z.Let("mask", ir.Both(mask, cond))
 		some := ir.Unary(ir.AnyLane, mask)
-		// Masked accesses and assignments are harmless with no lane on, and cheaper than a branch.
+		// Masked assignments are harmless with no lane on, and cheaper than a branch.
 		if listCost(list) < 8 && !ir.Contains(list, func(x *ir.Stmt) bool {
-			return x.Do > ir.Assign && x.Do != ir.Reduce && x.Do != ir.Exit && x.Do != ir.Store
+			return x.Do > ir.Assign && x.Do != ir.Reduce && x.Do != ir.Exit
 		}) {
 			some = ir.Truth(true)
 		}

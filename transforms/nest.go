@@ -69,7 +69,7 @@ var preparation = []struct {
 // prepare makes the nest of a marked loop whose checks have been hoisted, relying on r.
 func prepare(f *ir.Func, g *analysis.Graph, loop *ir.Stmt, r []Requirement, level basis) *nest {
 	n := &nest{f: f, g: g, grid: []*ir.Stmt{loop.WithBody(nil)}, body: loop.Body, distinct: f.Distinct,
-		requirements: requirements{slices.Clone(r), level == tested}, level: level}
+		requirements: requirements{list: slices.Clone(r), test: level == tested}, level: level}
 	for _, p := range preparation {
 		p.run(n)
 		ir.Verify(p.name, nested(n.grid, n.body))
@@ -89,11 +89,11 @@ func (n *nest) findShared() {
 		return c.From.Do != ir.Update || c.To.Do != ir.Update
 	})
 	for _, c := range conflicts {
-		n.shared[c.From.Mem] = n.shared[c.From.Mem] || !c.Testable || !n.test
+		n.shared[c.From.Mem] = n.shared[c.From.Mem] || !c.Testable || n.level == checked
 	}
 	for _, c := range conflicts {
 		if !n.shared[c.From.Mem] {
-			n.require(n.g.Not(c.Cond), "no two iterations update the same "+describe(c.From))
+			n.demand(n.g.Not(c.Cond), "no two iterations update the same "+describe(c.From))
 		}
 	}
 	if list := markUpdates(n.g, nested(n.grid, n.body), func(u *ir.Stmt) bool { return n.shared[u.Mem] }); len(list) > 0 {

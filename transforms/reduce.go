@@ -131,7 +131,13 @@ func accumulate(b *ir.Builder, f *ir.Func, list []*ir.Stmt) [][]*ir.Expr {
 			mask = ir.Truth(true)
 		}
 		declare(k)
-		contribute(inner, k, s.Map(func(e *ir.Expr) *ir.Expr { return inner.Let("e", e) }).Args, mask)
+		add, contends := s.Map(func(e *ir.Expr) *ir.Expr { return inner.Let("e", e) }).Args, ir.Truth(true)
+		if best := held[k][0].Ref(); k.r.Selects() && k.r.Greatest { // few do, and the test spares the rest
+			contends = ir.Binary(ir.Le, best, add[0])
+		} else if k.r.Selects() {
+			contends = ir.Binary(ir.Le, add[0], best)
+		}
+		inner.If(ir.Unary(ir.AnyLane, contends), func() { contribute(inner, k, add, mask) })
 	})
 	b.Add(list...)
 	for _, k := range order {

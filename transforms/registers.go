@@ -39,7 +39,7 @@ func (n *nest) keepInRegisters() {
 
 func where(loop *ir.Stmt) string {
 	if loop.Info == nil {
-		return "a copy"
+		return "a copy or clear"
 	}
 	return loop.Info.Site.Where
 }
@@ -53,8 +53,8 @@ func accumulator(a *analysis.Analysis, loop, s *ir.Stmt) bool {
 	offset := a.Expand(s.Args[0])
 	// A check that is left in the loop may be what makes the access valid.
 	return offset != nil && !offset.Uses(own) && !offset.Uses(map[*ir.Var]bool{loop.Var: true}) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool {
-		_, apart := distance(a, s, x)
-		return x.IsAccess() && x.Mem == s.Mem && (!apart || x.Do > ir.Store) || x.Do == ir.Check && !a.VariesWith(x.Args[0], loop)
+		_, known := distance(a, s, x)
+		return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store) || x.Do == ir.Check && !a.VariesWith(x.Args[0], loop)
 	})
 }
 

@@ -65,28 +65,27 @@ type basis int
 
 const (
 	tested  basis = iota // checks, dependences and sizes are all tested on the host
-	hoisted              // only checks are, and that nothing is near overflowing
+	hoisted              // only what rarely fails: checks that do not depend on data, overflow, colliding updates
 	checked              // only that iterations can be numbered: the variant that always applies
 )
 
-// recipes lists the variants in order of preference. Those that come out the same as a later one are dropped.
+// recipes lists the variants in order of preference. One that applies only where an earlier one does is dropped later.
 var recipes = []recipe{
 	{name: "cpu-packed", target: plan.CPU, basis: tested, pack: true},
 	{name: "cpu-private", target: plan.CPU, basis: tested, private: true},
 	{name: "cpu", target: plan.CPU, basis: tested},
+	{name: "cpu-plain-private", target: plan.CPU, basis: hoisted, private: true},
 	{name: "cpu-plain", target: plan.CPU, basis: hoisted},
-	{name: "cpu-checked-private", target: plan.CPU, basis: checked, private: true, scalar: true},
 	{name: "cpu-checked", target: plan.CPU, basis: checked, scalar: true},
 
 	{name: "gpu-tiled", target: plan.GPU, basis: tested, pack: true},
 	{name: "gpu-private", target: plan.GPU, basis: tested, private: true},
 	{name: "gpu", target: plan.GPU, basis: tested},
-	{name: "gpu-checked-private", target: plan.GPU, basis: checked, private: true},
+	{name: "gpu-plain-private", target: plan.GPU, basis: hoisted, private: true},
 	{name: "gpu-checked", target: plan.GPU, basis: checked},
 
-	{name: "host-private", target: plan.Host, basis: tested, private: true, scalar: true},
-	{name: "host", target: plan.Host, basis: tested, scalar: true},
-	{name: "host-checked-private", target: plan.Host, basis: checked, private: true, scalar: true},
+	{name: "host-private", target: plan.Host, basis: hoisted, private: true, scalar: true},
+	{name: "host", target: plan.Host, basis: hoisted, scalar: true},
 	{name: "host-checked", target: plan.Host, basis: checked, scalar: true},
 }
 
@@ -120,6 +119,7 @@ type Schedule struct {
 
 // ScheduleLoop makes the variants of a normalized marked loop.
 func ScheduleLoop(f *ir.Func, g *analysis.Graph, withTrials bool) (*Schedule, diag.List) {
+	f.Body = cancel(g, f.Body)
 	loop, header := withoutHeader(f)
 	var errs diag.List
 	if factorErrors([]*ir.Stmt{loop}, &errs); len(errs) > 0 {
@@ -138,7 +138,9 @@ func ScheduleLoop(f *ir.Func, g *analysis.Graph, withTrials bool) (*Schedule, di
 	if errs = nests[tested].errs; len(errs) > 0 {
 		return nil, errs
 	}
-	nests[hoisted] = prepare(f, g, fast, bounds.list, hoisted)
+	sizes := requirements{test: true, sizesOnly: len(f.Guesses) == 0}
+	middle := hoist(&sizes)
+	nests[hoisted] = prepare(f, g, middle, sizes.list, hoisted)
 	if rewrites(fast.Body) && len(f.Guesses) > 0 && ir.Contains(loop.Body, func(s *ir.Stmt) bool { return isGuess(f, s) }) {
 		nests[checked] = nests[hoisted] // a guess cannot be taken back, so the host must prove it
 	} else {
@@ -180,6 +182,9 @@ func (n *nest) schedule(r recipe) *Variant {
 	}
 	for _, loop := range n.grid {
 		v.Parallel = append(v.Parallel, loop.Info.Site.Text)
+	}
+	if n.f.FastMath && r.target != plan.Host {
+		n.body = approximate(n.g, n.body)
 	}
 	n.body = numbered(n.body, n.iteration())
 	if r.target == plan.GPU {

@@ -19,14 +19,18 @@ func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
 		for _, s := range list {
 			scan(s.Body)
 			scan(s.Else)
-			if s.Do == ir.Load && reads[s.Var] == 1 {
+			if s.Do == ir.Load {
 				loads = append(loads, s)
 			}
+			var same []*ir.Stmt
 			for _, load := range loads {
 				if d, ok := distance(a, load, s); s.Do == ir.Store && ok && d == 0 {
-					if op, rest := without(a, reads, s.Args[1], load.Var, 0); rest != nil {
-						found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
-					}
+					same = append(same, load)
+				}
+			}
+			if len(same) == 1 && reads[same[0].Var] == 1 {
+				if op, rest := without(a, reads, s.Args[1], same[0].Var, 0); rest != nil {
+					found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
 				}
 			}
 			ir.Walk([]*ir.Stmt{s}, func(w *ir.Stmt) {

@@ -63,9 +63,10 @@ func (p *printer) held(e *ir.Expr, operand string) string {
 func (p *printer) bare(e *ir.Expr) string {
 	text, depth := p.expr(e), 0
 	for i, c := range text {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			depth--
 		}
 		if depth == 0 {
@@ -86,8 +87,6 @@ func (p *printer) list(args []*ir.Expr) string {
 	return strings.Join(texts, ", ")
 }
 
-var mathNames = map[string]string{"Abs": "fabs", "RoundToEven": "rint"}
-
 var positionNames = map[ir.Op]string{ir.GlobalID: "get_global_id", ir.LocalID: "get_local_id", ir.GroupID: "get_group_id",
 	ir.GlobalSize: "get_global_size", ir.LocalSize: "get_local_size"}
 
@@ -96,7 +95,9 @@ func (p *printer) expr(e *ir.Expr) string {
 	t := e.Type
 	if len(e.Args) > 0 && e.Args[0].Type.Kind == ir.F32 && (e.Op <= ir.Le || e.Op == ir.Call || e.Op == ir.Convert) {
 		p.needs.Denormals = true
-		p.needs.ExactDivide = p.needs.ExactDivide || e.Op == ir.Div || e.Name == "Sqrt"
+		if (e.Op == ir.Div || e.Name == "Sqrt") && !p.module.FastMath {
+			return p.exactly(e)
+		}
 	}
 	switch e.Op {
 	case ir.Const:
@@ -130,12 +131,7 @@ func (p *printer) expr(e *ir.Expr) string {
 		}
 		return text
 	case ir.Call:
-		name := mathNames[e.Name]
-		if name == "" {
-			name = strings.ToLower(e.Name)
-		}
-		p.typeName(t)
-		return name + "(" + p.list(e.Args) + ")"
+		return p.mathFunction(e.Name, t) + "(" + p.list(e.Args) + ")"
 	case ir.Splat:
 		if t.Kind == ir.Bool {
 			return fmt.Sprintf("((%s)((%s)-(int)%s))", p.typeName(t), scalarNames[p.mask], p.expr(e.Args[0]))
@@ -156,6 +152,21 @@ func (p *printer) expr(e *ir.Expr) string {
 		return fmt.Sprintf("(ulong)%s(%d)", name, e.Bits)
 	}
 	panic("opencl: the operation " + e.Op.String() + " has not been lowered")
+}
+
+// exactly prints a float32 division or square root. A device that cannot round them
+// correctly takes them through float64, where rounding twice gives the same result.
+func (p *printer) exactly(e *ir.Expr) string {
+	p.needs.ExactDivide = true
+	t, lanes := p.typeName(e.Type), strings.TrimPrefix(p.typeName(e.Type), "float")
+	name, params, plain, wide := "nu_div_"+t, "$T a, $T b", "a / b", "convert_$W(a) / convert_$W(b)"
+	if e.Op == ir.Call {
+		name, params, plain, wide = "nu_sqrt_"+t, "$T a", "sqrt(a)", "sqrt(convert_$W(a))"
+	}
+	p.helper("NU_WIDE_DIVIDE", "#ifdef NAME\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n")
+	p.helper(name, fmt.Sprintf("static inline $T NAME(%s) {\n#ifdef NU_WIDE_DIVIDE\n\treturn convert_$T(%s);\n#else\n\treturn %s;\n#endif\n}\n", params, wide, plain),
+		"$T", t, "$W", "double"+lanes)
+	return name + "(" + p.list(e.Args) + ")"
 }
 
 // extreme prints an integer minimum or maximum. For vectors, a helper of plain operators optimises better than the drivers' built-ins.

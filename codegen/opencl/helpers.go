@@ -17,7 +17,7 @@ func (p *printer) helper(name, text string, pairs ...string) {
 
 // across returns the name of a function that tests any or all lanes of a mask, by folding it in halves.
 func (p *printer) across(op ir.Op, mask ir.Type) string {
-	t, fold := p.typeName(mask), map[ir.Op]string{ir.AnyLane: "|", ir.AllLanes: "&"}[op]
+	t, fold := p.exactName(mask), map[ir.Op]string{ir.AnyLane: "|", ir.AllLanes: "&"}[op]
 	name, rest := fmt.Sprintf("nu_%v_%s", op, t), "(m.lo "+fold+" m.hi) < 0"
 	if mask.Lanes > 2 {
 		rest = p.across(op, ir.Type{Kind: mask.Kind, Lanes: mask.Lanes / 2}) + "(m.lo " + fold + " m.hi)"
@@ -34,8 +34,12 @@ const convertHelper = `#ifdef __clang__
 #endif
 `
 
-// looseHelper declares a vector type that is aligned only as its lanes are.
-const looseHelper = "typedef VECTOR __attribute__((aligned(ALIGN))) NAME;\n"
+const hasHelper = `#ifdef __has_builtin
+#define NAME(name) __has_builtin(name)
+#else
+#define NAME(name) 0
+#endif
+`
 
 // narrowSwapHelper swaps part of the aligned word that holds it.
 const narrowSwapHelper = `static inline NARROW NAME(SPACE NARROW *p, NARROW want, NARROW next) {

@@ -2,7 +2,7 @@ package opencl
 
 import (
 	"fmt"
-	"strconv"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -23,6 +23,11 @@ func (p *printer) pointer(s *ir.Stmt, t ir.Type, offset *ir.Expr) string {
 // side by side, at a stride, or at offsets of their own, and some may be switched off.
 func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 	t, offset := stored(s.Moved()), s.Args[0]
+	if offset.Op == ir.Ramp && s.Do == ir.Load && s.Mask == nil {
+		if stride, _ := offset.Args[1].Int(); stride%t.Size() == 0 && 2*t.Size() <= stride && stride <= 4*t.Size() {
+			return p.interleaved(s, int(stride/t.Size()))
+		}
+	}
 	elem, space := p.typeName(ir.Scalar(t.Kind)), spaces[s.Mem.Space]
 	base, layout, params, args := p.memory(s.Mem), "", "", ""
 	lane := fmt.Sprintf("((%s %s *)p)[#]", space, elem)
@@ -44,8 +49,7 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 		whole, some = eachLane(t.Lanes, " ", lane+" = v.s@;"), eachLane(t.Lanes, "\n\t", "if (mask.s@) "+lane+" = v.s@;")
 	}
 	if layout == "" {
-		p.helper("nu_loose_"+p.typeName(t), looseHelper, "VECTOR", p.typeName(t), "ALIGN", strconv.FormatInt(t.Size(), 10))
-		if whole = fmt.Sprintf("*(%s nu_loose_%s *)p", space, p.typeName(t)); s.Do == ir.Load {
+		if whole = fmt.Sprintf("*(%s %s *)p", space, p.loose(t)); s.Do == ir.Load {
 			whole = "return " + whole + ";"
 		} else {
 			whole += " = v;"
@@ -58,10 +62,63 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 		if s.Do == ir.Store {
 			whole += " return;"
 		}
+		if layout == "" && t.Size() >= 4 && t.Size()*int64(t.Lanes) >= 32 {
+			some = fmt.Sprintf("\n#if defined(__clang__) && defined(__AVX2__)\n\t%s\n#else\n\t%s\n#endif", p.maskedMove(s, t), some)
+		}
 		whole = fmt.Sprintf("if (%s(mask)) { %s }\n\t%s", p.across(ir.AllLanes, s.Mask.Type), whole, some)
 	}
 	p.helper(name, fmt.Sprintf("static inline %s NAME(%s uchar *p%s) {\n\t%s\n}\n", result, space, params, whole))
 	return name + "(" + base + args + ")"
+}
+
+// loose returns the name of a vector type that is aligned only as its lanes are.
+func (p *printer) loose(t ir.Type) string {
+	name := "nu_loose_" + p.typeName(t)
+	p.helper(name, fmt.Sprintf("typedef %s __attribute__((aligned(%d))) NAME;\n", p.typeName(t), t.Size()))
+	return name
+}
+
+// interleaved returns a load of every step'th element as whole vectors, shuffled. It reads nothing beyond the last.
+func (p *printer) interleaved(s *ir.Stmt, step int) string {
+	t, space := stored(s.Moved()), spaces[s.Mem.Space]
+	name := fmt.Sprintf("nu_load_every%d_%s_%s", step, space, p.typeName(t))
+	var body strings.Builder
+	lanes, start := make([]string, t.Lanes), -t.Lanes
+	for lane := range lanes {
+		if lane*step >= start+t.Lanes {
+			start = min(lane*step, (t.Lanes-1)*(step-1))
+			fmt.Fprintf(&body, "\t%s v%d = *(%s %s *)(p + %d);\n", p.typeName(t), start, space, p.loose(t), int64(start)*t.Size())
+		}
+		lanes[lane] = fmt.Sprintf("v%d.s%x", start, lane*step-start)
+	}
+	p.helper(name, fmt.Sprintf("static inline %s NAME(%s uchar *p) {\n%s\treturn (%[1]s)(%[4]s);\n}\n", p.typeName(t), space, &body, strings.Join(lanes, ", ")))
+	return fmt.Sprintf("%s(%s + %s)", name, p.memory(s.Mem), p.expr(s.Args[0].Args[0]))
+}
+
+// maskedMove returns the statements that move contiguous lanes under a mask with AVX2, which needs no branch for each.
+func (p *printer) maskedMove(s *ir.Stmt, t ir.Type) string {
+	each, builtin, unit := int(32/t.Size()), "d256", "int"
+	if t.Size() == 8 {
+		builtin, unit = "q256", "long"
+	}
+	part := p.exactName(ir.Type{Kind: signedKind(t.Kind), Lanes: each})
+	mask := p.converted("mask", t.With(p.mask), t.With(signedKind(t.Kind)))
+	var calls []string
+	for first := 0; first < t.Lanes; first += each {
+		lanes := ".s" + "0123456789abcdef"[first:first+each]
+		args := fmt.Sprintf("(raw *)((size_t)p + %d), __builtin_astype(m%s, raw)", int64(first)*t.Size(), lanes)
+		if s.Do == ir.Load {
+			calls = append(calls, fmt.Sprintf("__builtin_astype(__builtin_ia32_maskload%s(%s), %s)", builtin, args, part))
+		} else {
+			calls = append(calls, fmt.Sprintf("__builtin_ia32_maskstore%s(%s, __builtin_astype(v%s, raw))", builtin, args, lanes))
+		}
+	}
+	whole := p.exactName(t.With(signedKind(t.Kind)))
+	text := strings.Join(calls, ", ")
+	if s.Do == ir.Load {
+		text = fmt.Sprintf("return as_%s((%s)(%s))", p.typeName(t), whole, text)
+	}
+	return fmt.Sprintf("typedef %s raw __attribute__((vector_size(32)));\n\t%s m = %s;\n\t%s;", unit, whole, mask, text)
 }
 
 func (p *printer) load(s *ir.Stmt) string {

@@ -159,11 +159,11 @@ func (e equation) unknowns() (list []unknown) {
 
 // sign is the direction in which y's iteration of a loop lies from x's, or 0 for any.
 func (e equation) sign(loop *ir.Stmt) int64 {
-	switch {
-	case loop == nil:
-	case loop == e.q.Carrier:
+	switch loop {
+	case nil:
+	case e.q.Carrier:
 		return 1
-	case loop == e.q.Opposed:
+	case e.q.Opposed:
 		return -1
 	}
 	return 0
@@ -214,13 +214,20 @@ func (e equation) solve() Conflict {
 	return c
 }
 
-// testable reports whether the unknowns that matter are all counters with tame bounds.
+// testable reports whether the unknowns that matter are counters with tame bounds, or, like c/2,
+// come from the counters of inner loops alone while the carrier steps over them.
 func (e equation) testable() bool {
-	for _, u := range e.unknowns() {
+	unknowns := e.unknowns()
+	steps := e.q.Carrier.Do == ir.For && unknowns[0].fx != nil && unknowns[0].fx.minus(unknowns[0].fy) == nil
+	for _, u := range unknowns {
 		if u.fx == nil && u.fy == nil || u.shared && u.fx.minus(u.fy) == nil {
 			continue
 		}
-		if u.loop == nil || u.fx.minus(u.fy) != nil && !e.a.counters[u.loop].Tame() {
+		if u.loop == nil {
+			if !steps || slices.ContainsFunc(u.product, func(x *atom) bool { return !e.a.FromIndices(x.expr) || slices.Contains(x.loops, e.q.Carrier) }) {
+				return false
+			}
+		} else if u.fx.minus(u.fy) != nil && !e.a.counters[u.loop].Tame() {
 			return false
 		}
 	}

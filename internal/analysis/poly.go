@@ -305,8 +305,32 @@ func (a *Analysis) Def(e *ir.Expr) *ir.Expr {
 	return e
 }
 
+// AsInvariant returns an int64 in terms of inputs alone, or nil if more is left once its terms are collected.
+func (a *Analysis) AsInvariant(e *ir.Expr) *ir.Expr {
+	sum := ir.Long(0)
+	for _, t := range a.poly(e) {
+		product := ir.Long(t.coef)
+		for _, x := range t.atoms {
+			factor := a.Expand(x.expr)
+			if x.varying || factor == nil {
+				return nil
+			}
+			product = ir.Times(product, ir.To(ir.I64, factor))
+		}
+		sum = ir.Plus(sum, product)
+	}
+	return sum
+}
+
 // Distance returns x - y, if that is a constant.
 func (a *Analysis) Distance(x, y *ir.Expr) (int64, bool) { return a.poly(x).minus(a.poly(y)).value() }
+
+// OtherField reports whether two offsets lead to different fields of elements of a size, whichever elements those are.
+func (a *Analysis) OtherField(x, y *ir.Expr, size int64) bool {
+	moving, fixed := a.poly(x).minus(a.poly(y)).split(func(*atom) bool { return true })
+	gap, _ := fixed.value()
+	return size > 0 && gap%size != 0 && !slices.ContainsFunc(moving, func(t term) bool { return t.coef%size != 0 })
+}
 
 // FromIndices reports whether e depends on inputs and counters alone, not on data.
 func (a *Analysis) FromIndices(e *ir.Expr) bool {

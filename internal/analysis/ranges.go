@@ -212,11 +212,11 @@ func (sc *Scope) assume(e *ir.Expr, holds bool) {
 		return
 	}
 	x, y := e.Args[0], e.Args[1]
-	switch {
-	case e.Op == ir.Eq:
+	switch e.Op {
+	case ir.Eq:
 		sc.bound(a.poly(x), sc.Range(y))
 		sc.bound(a.poly(y), sc.Range(x))
-	case e.Op == ir.Ne:
+	case ir.Ne:
 		if a.Invariant(x) {
 			x, y = y, x
 		}

@@ -93,7 +93,7 @@ const (
 	Exact   // a Convert from int64 whose operand is known to fit
 	Bitcast
 	Select // Args[1] if the bool Args[0] holds, else Args[2]
-	Call   // the function Name of package math, in float32 or float64
+	Call   // the function Name of package math, or InverseSqrt, in float32 or float64
 
 	Splat    // a scalar in every lane
 	Ramp     // the scalars Args[0] + lane*Args[1]

@@ -198,4 +198,5 @@ type Module struct {
 	Distinct                 bool // no written buffer overlaps another
 	Contract                 bool // multiplications and additions may fuse
 	FastMath                 bool
+	ForCPU                   bool
 }

@@ -222,7 +222,7 @@ func (l *lifter) operand(h *hostRef, kind plan.OperandKind, t types.Type) place 
 	m, depth := l.memOf(p.tag), tableDepth(elem, 2)
 	if depth < 0 {
 		m.NoAccess = &ir.Refusal{Cause: "the elements of " + h.name + " are of type " + l.typeName(elem) + ", which holds pointers",
-			Remedy: "copy the fields that the loop needs into slices of plain values"}
+			Remedy: "put the one element that the loop needs in a variable before it, or copy the fields into slices of plain values"}
 		return p
 	}
 	for ; ; depth-- {

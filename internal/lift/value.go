@@ -97,13 +97,13 @@ func (l *lifter) zero(t types.Type) value {
 
 // number returns a constant as a scalar of kind k.
 func number(c constant.Value, k ir.Kind) *ir.Expr {
-	switch {
-	case k == ir.Bool:
+	switch k {
+	case ir.Bool:
 		return ir.Truth(constant.BoolVal(c))
-	case k == ir.F32:
+	case ir.F32:
 		f, _ := constant.Float32Val(constant.ToFloat(c))
 		return ir.Float(k, float64(f)+0) // a constant that underflows is never -0
-	case k == ir.F64:
+	case ir.F64:
 		f, _ := constant.Float64Val(constant.ToFloat(c))
 		return ir.Float(k, f+0)
 	}

@@ -114,7 +114,7 @@ func (a *assembler) compiler() *analysis.Compiler {
 func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analysis.Node) {
 	_, name, _ := strings.Cut(a.f.Name, ".")
 	m = &ir.Module{Name: name, Title: a.f.Name + " at " + a.Plan.Pos, Buffers: slices.Clone(a.operands), Offsets: len(a.params),
-		Distinct: v.Distinct, Contract: a.f.FMA || a.f.FastMath, FastMath: a.f.FastMath}
+		Distinct: v.Distinct, Contract: a.f.FMA || a.f.FastMath, FastMath: a.f.FastMath, ForCPU: v.Target == plan.CPU}
 	for _, p := range a.params {
 		m.Words = append(m.Words, p.Var)
 	}

@@ -45,16 +45,10 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 		} else {
 			say("  checks that remain: %s", strings.Join(checks, ", "))
 		}
-		var tests, others []string
-		for _, r := range v.Require {
-			if !slices.Contains(tests, r.Why) {
-				tests = append(tests, r.Why)
-				say("  tested at launch: %s", r.Why)
-			}
+		if tests := launchTests(v); tests != nil {
+			say("  tested at launch: %s", strings.Join(tests, "; "))
 		}
-		if v.Distinct {
-			say("  tested at launch: nothing that is written overlaps another operand")
-		}
+		var others []string
 		for _, other := range variants[first+1:] {
 			if other.Target == target && !other.Trial {
 				others = append(others, other.Name)
@@ -65,6 +59,22 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 		}
 	}
 	return lines
+}
+
+func launchTests(v *transforms.Variant) (tests []string) {
+	for _, r := range v.Require {
+		why := r.Why
+		if strings.HasSuffix(why, transforms.CannotFault) {
+			why = "indices are in range"
+		}
+		if !slices.Contains(tests, why) {
+			tests = append(tests, why)
+		}
+	}
+	if v.Distinct {
+		tests = append(tests, "nothing that is written overlaps another operand")
+	}
+	return tests
 }
 
 func traffic(u plan.Use, shared bool) string {

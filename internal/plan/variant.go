@@ -69,7 +69,7 @@ const (
 type Needs struct {
 	Float64     bool  `json:"float64,omitempty"`
 	Denormals   bool  `json:"denormals,omitempty"`   // in float32
-	ExactDivide bool  `json:"exactDivide,omitempty"` // -cl-fp32-correctly-rounded-divide-sqrt
+	ExactDivide bool  `json:"exactDivide,omitempty"` // -cl-fp32-correctly-rounded-divide-sqrt, or float64 and -DNU_WIDE_DIVIDE
 	Atomics64   bool  `json:"atomics64,omitempty"`   // cl_khr_int64_base_atomics
 	Local       int64 `json:"local,omitempty"`       // bytes of local memory
 	// FastMath asks for -cl-unsafe-math-optimizations, which leaves NaN and infinities alone.

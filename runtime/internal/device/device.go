@@ -84,7 +84,7 @@ func (d *Device) Lacks(n *plan.Needs) error {
 		what = "float64; use float32"
 	case n.Denormals && !d.Denormals:
 		what = "float32 denormals; add the clause fastmath if they do not matter"
-	case n.ExactDivide && !d.DividesExactly():
+	case n.ExactDivide && !d.Float64 && !d.DividesExactly():
 		what = "correctly rounded float32 division; add the clause fastmath if the last bit does not matter"
 	case n.Atomics64 && !d.Atomics64:
 		what = "64-bit atomics; use 32-bit counters"

@@ -43,6 +43,8 @@ func (d *Device) options(s *Source) string {
 	options := "-cl-std=CL1.2 -w"
 	if s.Needs.ExactDivide && d.ExactDivide {
 		options += " -cl-fp32-correctly-rounded-divide-sqrt"
+	} else if s.Needs.ExactDivide && !d.DividesExactly() {
+		options += " -DNU_WIDE_DIVIDE"
 	}
 	if s.Needs.FastMath {
 		options += " -cl-unsafe-math-optimizations"
