@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"runtime"
 	"time"
 )
 
@@ -45,8 +46,6 @@ type result struct {
 	checksum float64
 }
 
-var sink float64
-
 // measure warms up once, then repeats run for half a second, and three times
 // if that takes under a second. Before each run, untimed, reset restores
 // what run overwrites.
@@ -56,7 +55,7 @@ func measure[T number](reset, run func(), outputs ...[]T) result {
 		start := time.Now()
 		run()
 		for _, out := range outputs {
-			sink += float64(out[len(out)-1]) // the clock stops only when the host has the result
+			runtime.KeepAlive(out[len(out)-1]) // the clock stops only when the host has the result
 		}
 		return time.Since(start)
 	}
