@@ -141,7 +141,8 @@ func (c *cpuSchedule) innermost(x *axis) (*analysis.Analysis, *ir.Stmt) {
 
 func (c *cpuSchedule) chooseLaneAxis() (best *axis) {
 	a, _ := c.analyze()
-	cost := worthwhile * c.innerLanes(a, c.body, c.recipe, map[*ir.Stmt]*laneChoice{})
+	// Lanes in an inner loop start and end again for each iteration, so they must be clearly better.
+	cost := min(worthwhile*listCost(c.body), 1.3*c.innerLanes(a, c.body, c.recipe, map[*ir.Stmt]*laneChoice{}))
 	candidates := c.order
 	if c.grid[0].Info.Permute != nil {
 		candidates = candidates[len(candidates)-1:]
@@ -171,6 +172,10 @@ func (c *cpuSchedule) chooseJam(x *axis) {
 	}
 	if c.jam > 0 {
 		x.block = c.jam
+		return
+	}
+	if c.lanes == nil && x.Info.Unroll == 0 && listCost(c.body) < 8 { // counting would be much of the work
+		x.block = 8
 		return
 	}
 	a, loops := c.analyze()
@@ -203,7 +208,7 @@ func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
 	if c.items > 0 {
 		each = c.items
 	} else if private {
-		each = 1
+		each = 2
 	}
 	if !private {
 		c.chooseTiles()
@@ -244,8 +249,9 @@ func (c *cpuSchedule) chooseTiles() {
 		return
 	}
 	if len(c.staged) > 0 {
-		// The innermost axis's panels stay in the level-2 cache while the others' pass through.
-		const cache = 256 << 10
+		// The innermost axis's panels stay in a core's share of the last cache while the others' pass through.
+		// Tiles that fit the level-2 cache are slower: the others' panels then come from memory too often.
+		const cache = 2 << 20
 		bytes := g.Const(1)
 		for _, s := range c.staged {
 			if c.axes[s.axis] == last {

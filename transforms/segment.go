@@ -30,18 +30,42 @@ type segmenter struct {
 	test   bool
 }
 
-// findSegment looks at a loop whose body is the statements before and then rest; the first run once, ahead of it.
-func findSegment(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) segment {
+// newSegmenter looks at rest, which is a loop's body without what has been moved ahead of the loop.
+func newSegmenter(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) *segmenter {
 	z := &segmenter{a: a, loop: loop, inside: map[*ir.Stmt]bool{loop: true}, done: map[string]*ir.Expr{}, test: test}
 	z.start, z.valid, z.length = ir.NewVar("start", ir.Scalar(ir.I64)), ir.Truth(true), ir.Long(int64(1<<62))
 	z.own, _ = ir.Declared(rest)
 	ir.Walk(rest, func(s *ir.Stmt) { z.inside[s] = s.IsLoop() })
-	z.body = ir.Rewrite(rest, func(b *ir.Builder, s *ir.Stmt) {
-		var want *ir.Expr
+	return z
+}
+
+// assumed returns what is left of a condition in the segments where its comparisons of the counter hold.
+func (z *segmenter) assumed(cond *ir.Expr) *ir.Expr {
+	if cond = z.a.Def(cond); cond.Op == ir.And {
+		return ir.Both(z.assumed(cond.Args[0]), z.assumed(cond.Args[1]))
+	}
+	if cond.Op.IsCompare() && cond.Args[0].Type.IsInt() && z.settle(cond, ir.Truth(true)) != nil {
+		return ir.Truth(true)
+	}
+	return cond
+}
+
+// passing returns a list for the segments in which its checks of the counter pass.
+func (z *segmenter) passing(list []*ir.Stmt) []*ir.Stmt {
+	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Do == ir.Check {
-			want = ir.Truth(true)
+			s = s.Copy()
+			s.Args[0] = z.assumed(s.Args[0])
 		}
-		b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return z.visit(e, want) }))
+		b.Add(s)
+	})
+}
+
+// findSegment settles all that it can.
+func findSegment(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) segment {
+	z := newSegmenter(a, loop, rest, test)
+	z.body = ir.Rewrite(z.passing(rest), func(b *ir.Builder, s *ir.Stmt) {
+		b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return z.visit(e, nil) }))
 	})
 	z.body, z.setup = simplify(z.body), z.List
 	return z.segment

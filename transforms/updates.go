@@ -92,7 +92,7 @@ func markUpdates(g *analysis.Graph, list []*ir.Stmt, want func(update *ir.Stmt) 
 
 // plainUpdate adds the load and store for an Update or Atomic on memory that nothing else uses meanwhile.
 func plainUpdate(b *ir.Builder, s *ir.Stmt) {
-	offset, old := b.Let("at", s.Args[0]), s.Var
+	offset, old := s.Args[0], s.Var
 	if old == nil {
 		old = ir.NewVar("old", s.Moved())
 	}

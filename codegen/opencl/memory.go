@@ -16,7 +16,15 @@ func stored(t ir.Type) ir.Type {
 }
 
 func (p *printer) pointer(s *ir.Stmt, t ir.Type, offset *ir.Expr) string {
-	return fmt.Sprintf("(%s %s *)(%s + %s)", spaces[s.Mem.Space], p.typeName(t), p.memory(s.Mem), p.expr(offset))
+	cast, base, index := fmt.Sprintf("(%s %s *)", spaces[s.Mem.Space], p.typeName(t)), p.memory(s.Mem), offset
+	if offset.Op == ir.Add {
+		base, index = "("+base+" + "+p.expr(offset.Args[0])+")", offset.Args[1]
+	}
+	// An index in elements reads better, and stays in the addressing mode, where drivers may otherwise vectorise its scaling.
+	if index.Op == ir.Mul && index.Args[1].Is(t.Size()) {
+		return fmt.Sprintf("(%s%s + %s)", cast, base, p.expr(index.Args[0]))
+	}
+	return fmt.Sprintf("%s(%s + %s)", cast, base, p.expr(index))
 }
 
 // vectorAccess returns a call of the helper that moves a vector. Its lanes lie

@@ -42,9 +42,9 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			nu_store_global_float16(m_y + ((v_i + 16UL) * 4UL), v_y_2 + (((float16)(v_a)) * v_x_2));
 		}
 		for (ulong v_i_2 = v_from + (v_blocks_2 * 32UL), v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
-			float v_y_3 = *(global float *)(m_y + (v_i_2 * 4UL));
-			float v_x_3 = *(global float *)(m_x + (v_i_2 * 4UL));
-			*(global float *)(m_y + (v_i_2 * 4UL)) = v_y_3 + (v_a * v_x_3);
+			float v_y_3 = *((global float *)m_y + v_i_2);
+			float v_x_3 = *((global float *)m_x + v_i_2);
+			*((global float *)m_y + v_i_2) = v_y_3 + (v_a * v_x_3);
 		}
 	}
 }
@@ -109,12 +109,12 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			// saxpy.go:7
 			nu_fault(faults, v_i, 0, v_i, v_leny);
 		} else {
-			float v_y = *(global float *)(m_y + (v_i * 4UL));
+			float v_y = *((global float *)m_y + v_i);
 			if ((long)v_lenx <= (long)v_i) {
 				nu_fault(faults, v_i, 1, v_i, v_lenx);
 			} else {
-				float v_x = *(global float *)(m_x + (v_i * 4UL));
-				*(global float *)(m_y + (v_i * 4UL)) = v_y + (v_a * v_x);
+				float v_x = *((global float *)m_x + v_i);
+				*((global float *)m_y + v_i) = v_y + (v_a * v_x);
 			}
 		}
 	}
@@ -206,12 +206,12 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 				// saxpy.go:7
 				nu_fault(faults, v_i, 0, v_i, v_leny);
 			} else {
-				float v_y = *(global float *)(m_y + (v_i * 4UL));
+				float v_y = *((global float *)m_y + v_i);
 				if ((long)v_lenx <= (long)v_i) {
 					nu_fault(faults, v_i, 1, v_i, v_lenx);
 				} else {
-					float v_x = *(global float *)(m_x + (v_i * 4UL));
-					*(global float *)(m_y + (v_i * 4UL)) = v_y + (v_a * v_x);
+					float v_x = *((global float *)m_x + v_i);
+					*((global float *)m_y + v_i) = v_y + (v_a * v_x);
 				}
 			}
 			ulong v_next_4 = v_next_3 + (ulong)get_global_size(0);
