@@ -85,7 +85,7 @@ func (nu_stats_loop1) loop() *nu_launch.Loop {
 func nu_stats_loop1_make() {
 	nu_stats_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"1d62347e204f9a40bff86451","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"783e1cbacd4409c31341adcc","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
 {"name":"mean","path":{"root":2},"type":"float64"}],"record":1,"variants":[
@@ -134,7 +134,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			v_mean_2 = v_mean_4;
 		}
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 16UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			double v_x_2 = *(global double *)(m_x + (v_v_2 * 8UL));
+			double v_x_2 = *((global double *)m_x + v_v_2);
 			double v_mean_5 = v_mean;
 			double v_mean_6 = v_mean_5 + v_x_2;
 			v_mean = v_mean_6;
@@ -190,7 +190,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	double v_lane_16 = v_mean_7.sf;
 	double v_mean_24 = v_mean_23 + v_lane_16;
 	v_mean = v_mean_24;
-	*(global ulong *)(m_records + (v_item * 8UL)) = as_ulong(v_mean_24);
+	*((global ulong *)m_records + v_item) = as_ulong(v_mean_24);
 }
 `,
 				`// stats.Moments at stats.go:12
@@ -228,7 +228,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	double v_mean_4 = v_mean;
-	*(local double *)(m_tree + (v_id * 8UL)) = v_mean_4;
+	*((local double *)m_tree + v_id) = v_mean_4;
 	ulong v_half = 128UL;
 	{
 		for (;;) {
@@ -238,10 +238,10 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				double v_share = *(local double *)(m_tree + (v_id * 8UL));
-				double v_share_2 = *(local double *)(m_tree + ((v_id + v_half_2) * 8UL));
+				double v_share = *((local double *)m_tree + v_id);
+				double v_share_2 = *((local double *)m_tree + (v_id + v_half_2));
 				double v_mean_5 = v_share + v_share_2;
-				*(local double *)(m_tree + (v_id * 8UL)) = v_mean_5;
+				*((local double *)m_tree + v_id) = v_mean_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -251,7 +251,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	double v_share_3 = *(local double *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = as_ulong(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = as_ulong(v_share_3);
 	}
 }
 `,
@@ -278,7 +278,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			ulong v_v = v_next_3 + (ulong)get_local_id(0);
 			// stats.go:12
-			double v_x = *(global double *)(m_x + (v_v * 8UL));
+			double v_x = *((global double *)m_x + v_v);
 			double v_mean_2 = v_mean;
 			double v_mean_3 = v_mean_2 + v_x;
 			v_mean = v_mean_3;
@@ -289,7 +289,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	double v_mean_4 = v_mean;
-	*(local double *)(m_tree + (v_id * 8UL)) = v_mean_4;
+	*((local double *)m_tree + v_id) = v_mean_4;
 	ulong v_half = 32UL;
 	{
 		for (;;) {
@@ -299,10 +299,10 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				double v_share = *(local double *)(m_tree + (v_id * 8UL));
-				double v_share_2 = *(local double *)(m_tree + ((v_id + v_half_2) * 8UL));
+				double v_share = *((local double *)m_tree + v_id);
+				double v_share_2 = *((local double *)m_tree + (v_id + v_half_2));
 				double v_mean_5 = v_share + v_share_2;
-				*(local double *)(m_tree + (v_id * 8UL)) = v_mean_5;
+				*((local double *)m_tree + v_id) = v_mean_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -312,7 +312,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	double v_share_3 = *(local double *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = as_ulong(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = as_ulong(v_share_3);
 	}
 }
 `,
@@ -417,7 +417,7 @@ func (nu_stats_loop2) loop() *nu_launch.Loop {
 func nu_stats_loop2_make() {
 	nu_stats_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"d9cdba8ba2c06420b6b210c2","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"7190525cb9bdc19c501877b6","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"},
 {"name":"mean","path":{"root":3},"type":"float64"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
@@ -469,7 +469,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			v_variance_2 = v_variance_4;
 		}
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 16UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			double v_x_2 = *(global double *)(m_x + (v_v_2 * 8UL));
+			double v_x_2 = *((global double *)m_x + v_v_2);
 			double v_e_2 = (v_x_2 - v_mean) * (v_x_2 - v_mean);
 			double v_variance_5 = v_variance;
 			double v_variance_6 = v_variance_5 + v_e_2;
@@ -526,7 +526,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	double v_lane_16 = v_variance_7.sf;
 	double v_variance_24 = v_variance_23 + v_lane_16;
 	v_variance = v_variance_24;
-	*(global ulong *)(m_records + (v_item * 8UL)) = as_ulong(v_variance_24);
+	*((global ulong *)m_records + v_item) = as_ulong(v_variance_24);
 }
 `,
 				`// stats.Moments at stats.go:17
@@ -566,7 +566,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	double v_variance_4 = v_variance;
-	*(local double *)(m_tree + (v_id * 8UL)) = v_variance_4;
+	*((local double *)m_tree + v_id) = v_variance_4;
 	ulong v_half = 128UL;
 	{
 		for (;;) {
@@ -576,10 +576,10 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				double v_share = *(local double *)(m_tree + (v_id * 8UL));
-				double v_share_2 = *(local double *)(m_tree + ((v_id + v_half_2) * 8UL));
+				double v_share = *((local double *)m_tree + v_id);
+				double v_share_2 = *((local double *)m_tree + (v_id + v_half_2));
 				double v_variance_5 = v_share + v_share_2;
-				*(local double *)(m_tree + (v_id * 8UL)) = v_variance_5;
+				*((local double *)m_tree + v_id) = v_variance_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -589,7 +589,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	double v_share_3 = *(local double *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = as_ulong(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = as_ulong(v_share_3);
 	}
 }
 `,
@@ -617,7 +617,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			ulong v_v = v_next_3 + (ulong)get_local_id(0);
 			// stats.go:17
-			double v_x = *(global double *)(m_x + (v_v * 8UL));
+			double v_x = *((global double *)m_x + v_v);
 			double v_e = (v_x - v_mean) * (v_x - v_mean);
 			double v_variance_2 = v_variance;
 			double v_variance_3 = v_variance_2 + v_e;
@@ -629,7 +629,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	double v_variance_4 = v_variance;
-	*(local double *)(m_tree + (v_id * 8UL)) = v_variance_4;
+	*((local double *)m_tree + v_id) = v_variance_4;
 	ulong v_half = 32UL;
 	{
 		for (;;) {
@@ -639,10 +639,10 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				double v_share = *(local double *)(m_tree + (v_id * 8UL));
-				double v_share_2 = *(local double *)(m_tree + ((v_id + v_half_2) * 8UL));
+				double v_share = *((local double *)m_tree + v_id);
+				double v_share_2 = *((local double *)m_tree + (v_id + v_half_2));
 				double v_variance_5 = v_share + v_share_2;
-				*(local double *)(m_tree + (v_id * 8UL)) = v_variance_5;
+				*((local double *)m_tree + v_id) = v_variance_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -652,7 +652,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	double v_share_3 = *(local double *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = as_ulong(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = as_ulong(v_share_3);
 	}
 }
 `,

@@ -35,7 +35,7 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"0b171b29a5ac06fda30dfb66","name":"main.turn","pos":"main.go:21","params":[
+			Plan: `{"version":1,"id":"abe7adb7e16dacf1c7a3d271","name":"main.turn","pos":"main.go:21","params":[
 {"name":"len(dst)","path":{"root":0},"part":"len"},
 {"name":"len(src)","path":{"root":1},"part":"len"},
 {"name":"rows","path":{"root":2},"type":"int64"},
@@ -93,7 +93,7 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 			if ((long)272UL <= (long)v_e_3) {
 				goto l_done;
 			}
-			*(local float *)(m_local + (v_e_3 * 4UL)) = 0.0f;
+			*((local float *)m_local + v_e_3) = 0.0f;
 			ulong v_e_4 = v_e_3 + (((ulong)get_local_size(0) * (ulong)get_local_size(1)) * (ulong)get_local_size(2));
 			v_e_2 = v_e_4;
 		}
@@ -108,18 +108,18 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 	ulong v_c = v_top + v_y;
 	if (((long)v_c < (long)v_rows) & ((long)(v_left + v_x) < (long)v_cols)) {
 		ulong v_i = ((v_c * v_cols) + v_left) + v_x;
-		if (!(((long)0UL <= (long)v_i) & ((long)v_i < (long)v_lensrc))) {
+		if (v_lensrc <= v_i) {
 			// main.go:26
 			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 0, v_i, v_lensrc);
 			v_alive = false;
 		} else {
-			float v_src = *(global float *)(m_src + (v_i * 4UL));
+			float v_src = *((global float *)m_src + v_i);
 			ulong v_i_2 = (v_y * 17UL) + v_x;
 			if ((long)272UL <= (long)v_i_2) {
 				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 1, v_i_2, 272UL);
 				v_alive = false;
 			} else {
-				*(local float *)(m_local + (v_i_2 * 4UL)) = v_src;
+				*((local float *)m_local + v_i_2) = v_src;
 			}
 		}
 	}
@@ -135,13 +135,13 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 2, v_i_3, 272UL);
 				v_alive = false;
 			} else {
-				float v_local = *(local float *)(m_local + (v_i_3 * 4UL));
+				float v_local = *((local float *)m_local + v_i_3);
 				ulong v_i_4 = ((v_c_2 * v_rows) + v_top) + v_x;
-				if (!(((long)0UL <= (long)v_i_4) & ((long)v_i_4 < (long)v_lendst))) {
+				if (v_lendst <= v_i_4) {
 					nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 3, v_i_4, v_lendst);
 					v_alive = false;
 				} else {
-					*(global float *)(m_dst + (v_i_4 * 4UL)) = v_local;
+					*((global float *)m_dst + v_i_4) = v_local;
 				}
 			}
 		}
