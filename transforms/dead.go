@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -82,14 +81,6 @@ func liveness(list []*ir.Stmt) map[any]bool {
 		})
 	}
 	return live
-}
-
-// loadKey is the same for two loads that give the same value.
-func loadKey(s *ir.Stmt, epoch int) string {
-	if s.Mem.Immutable {
-		epoch = 0
-	}
-	return fmt.Sprintf("%p %d %v %s", s.Mem, epoch, s.Var.Type, s.Args[0].Key())
 }
 
 // sinkDecls moves a variable's declaration into the one block that uses it, where

@@ -142,6 +142,10 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 				"give the directive fewer sizes"))
 		}
 		for _, c := range a.Conflicts(analysis.Query{Same: a.At(loop).Loops, Carrier: loop}, false) {
+			if site := c.From.Site; site != nil && site.Product && site == c.To.Site && !c.Testable && !a.FromIndices(c.From.Args[0]) && c.From.Mem.Table == nil {
+				errs = append(errs, site.Error("several iterations may multiply the complex number "+site.Text+", which cannot be done atomically",
+					"if each has its own element, write it as z = z * w"))
+			}
 			if !c.Certain() || c.From.Do == ir.Atomic || c.To.Do == ir.Atomic {
 				continue
 			}

@@ -35,6 +35,10 @@ func Normalize(f *ir.Func) diag.List {
 	if errs = append(errs, accessErrors(f, list, true)...); len(errs) > 0 {
 		return errs
 	}
+	if ir.Contains(list, func(s *ir.Stmt) bool { return s.Tag != nil }) {
+		// The load and the store of an update must end up in the same branch.
+		list = markUpdates(analysis.NewGraph(f), list, func(u *ir.Stmt) bool { return u.Mem == nil })
+	}
 	list = simplify(resolve(f, list, true))
 	list, _ = promote(f, list)
 	f.Body = simplify(list)

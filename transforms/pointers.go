@@ -59,7 +59,7 @@ func dispatch(b *ir.Builder, f *ir.Func, s *ir.Stmt, tags []int64) {
 		case c.Do == ir.Load && c.Var.Type.Kind == ir.Tag && c.Mem.Rows != nil:
 			b.Assign(result, ir.Int(ir.Tag, int64(slices.Index(f.Tags, c.Mem.Rows)+1)))
 			return
-		case c.Do == ir.Atomic && c.Mem.Space == ir.Private:
+		case c.Do == ir.Update, c.Do == ir.Atomic && c.Mem.Space == ir.Private:
 			plainUpdate(b, c)
 		default:
 			b.Add(c)

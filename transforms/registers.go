@@ -54,7 +54,7 @@ func accumulator(a *analysis.Analysis, loop, s *ir.Stmt) bool {
 	// A check that is left in the loop may be what makes the access valid.
 	return offset != nil && !offset.Uses(own) && !offset.Uses(map[*ir.Var]bool{loop.Var: true}) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool {
 		_, known := distance(a, s, x)
-		return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store) || x.Do == ir.Check && !a.VariesWith(x.Args[0], loop)
+		return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store) || x.Do == ir.Check && !a.VariesWith(x.Args[1], loop)
 	})
 }
 

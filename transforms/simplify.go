@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"fmt"
 	"maps"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -22,8 +23,10 @@ type simplifier struct {
 	known map[string]*ir.Expr
 	added []string
 	// epoch counts the stores that have been passed; a load is repeated in another epoch.
-	epoch   int
-	written map[*ir.Mem]bool
+	epoch int
+	// lists counts those that have been entered, and inside is the number of the current one.
+	lists, inside int
+	written       map[*ir.Mem]bool
 	// expand, if set, may lift a loop itself, and says whether it did.
 	expand func(s *ir.Stmt) bool
 }
@@ -134,6 +137,9 @@ func (z *simplifier) name(name string, e *ir.Expr) *ir.Expr {
 }
 
 func (z *simplifier) list(list []*ir.Stmt) {
+	defer func(outer int) { z.inside = outer }(z.inside)
+	z.lists++
+	z.inside = z.lists
 	for _, s := range list {
 		if ir.Terminates(z.List) {
 			return
@@ -179,7 +185,7 @@ func (z *simplifier) check(s *ir.Stmt) {
 
 func (z *simplifier) load(s *ir.Stmt) {
 	m := s.Mem
-	if m == nil || s.Mask != nil || m.Space != ir.Global || z.written[m] || z.written[nil] && !m.Immutable {
+	if m == nil || s.Mask != nil || m.Space != ir.Global {
 		z.Add(s)
 		return
 	}
@@ -191,7 +197,13 @@ func (z *simplifier) load(s *ir.Stmt) {
 		z.renamed[s.Var] = ir.FromWord(s.Var.Type.Kind, ir.Int(ir.U64, word))
 		return
 	}
-	key := loadKey(s, z.epoch)
+	key := fmt.Sprintf("%p %v %s", m, s.Var.Type, s.Args[0].Key())
+	if !m.Immutable {
+		key += fmt.Sprint(" in epoch ", z.epoch)
+	}
+	if z.written[m] || z.written[nil] && !m.Immutable { // an update is recognised only if its load is in the list of its store
+		key += fmt.Sprint(" in list ", z.inside)
+	}
 	if same := z.known[key]; same != nil {
 		z.renamed[s.Var] = same
 		return

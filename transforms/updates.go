@@ -29,14 +29,21 @@ func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
 				}
 			}
 			if len(same) == 1 && reads[same[0].Var] == 1 {
-				if op, rest := without(a, reads, s.Args[1], same[0].Var, 0); rest != nil {
-					found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
+				op, rest := without(a, reads, s.Args[1], same[0].Var, 0)
+				if k := s.Moved().Kind; s.Args[1].Var == same[0].Var && k != ir.Tag { // m[o] += 0 must not undo another's update
+					if op = ir.Or; k.IsFloat() {
+						op = ir.Add
+					}
+					rest = ir.Identity(op, k)
+				}
+				if rest != nil {
+					found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Tag: s.Tag, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
 				}
 			}
 			ir.Walk([]*ir.Stmt{s}, func(w *ir.Stmt) {
 				loads = slices.DeleteFunc(loads, func(load *ir.Stmt) bool {
 					d, ok := distance(a, load, w)
-					return w.Writes() && w.Mem == load.Mem && (!ok || d == 0)
+					return w.Writes() && (w.Mem == load.Mem || w.Mem == nil || load.Mem == nil) && (!ok || d == 0)
 				})
 			})
 		}
@@ -47,7 +54,7 @@ func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
 
 // distance returns how far apart two accesses to the same memory are, if that is a constant.
 func distance(a *analysis.Analysis, x, y *ir.Stmt) (int64, bool) {
-	if !y.IsAccess() || x.Mem != y.Mem {
+	if !y.IsAccess() || x.Mem != y.Mem || x.Mem == nil && !ir.Same(x.Tag, y.Tag) {
 		return 0, false
 	}
 	return a.Distance(x.Args[0], y.Args[0])

@@ -108,7 +108,7 @@ func (a *Analysis) define(s *ir.Stmt, sc *Scope) {
 	case s.Do == ir.Let && !s.Args[0].Has(func(e *ir.Expr) bool { return e.Op == ir.Ref && e.Var.Mutable }):
 		loops, varying := a.variesWith(s.Args[0])
 		a.defs[v], a.variations[v], a.fromData[v] = s.Args[0], variation{loops, varying}, !a.FromIndices(s.Args[0])
-	case s.Do == ir.Load && s.Mem.Immutable:
+	case s.Do == ir.Load && s.Mem != nil && s.Mem.Immutable:
 		loops, _ := a.variesWith(s.Args[0])
 		a.variations[v], a.fromData[v] = variation{loops, true}, true
 	default:

@@ -74,7 +74,7 @@ func (sc *Scope) atomRange(x *atom) *Node {
 	if n := a.inputs[e.Var]; n != nil {
 		return n
 	}
-	if home := a.homes[e.Var]; home != nil && home.Do == ir.Load && home.Mem.Rows != nil {
+	if home := a.homes[e.Var]; home != nil && home.Do == ir.Load && home.Mem != nil && home.Mem.Rows != nil {
 		_, fixed := a.poly(home.Args[0]).split(func(*atom) bool { return true })
 		if at, _ := fixed.value(); at%home.Mem.Stride != 0 { // a row's length or capacity
 			return a.literal(plan.Interval{Lo: -1, Hi: 1 << 48}, plan.Any)

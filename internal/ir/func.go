@@ -60,6 +60,8 @@ type Site struct {
 	Where string // "file.go:line"
 	Text  string // the Go expression
 	Calls []diag.Call
+	// Product marks z *= w for a complex z, an update of two words that cannot be made atomic.
+	Product bool
 }
 
 // Error returns a diagnostic at s.

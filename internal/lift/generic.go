@@ -97,8 +97,7 @@ func (l *lifter) argument(param *types.TypeParam) types.Type {
 // choices returns the types for which a loop must be translated. A launch tells them apart by kind.
 func (l *lifter) choices(param *types.TypeParam) []types.Type {
 	terms, finite := source.Terms(param)
-	isMain := l.pkg.Types.Name() == "main"
-	if used, ok := l.arguments(param, map[*types.TypeParam]bool{}); ok && len(used) > 0 && (isMain || !finite) {
+	if used, ok := l.arguments(param, map[*types.TypeParam]bool{}); ok && len(used) > 0 {
 		terms, finite = used, true
 	} else if ok && !finite {
 		terms, finite = []types.Type{intType}, true // nothing calls the function

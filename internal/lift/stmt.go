@@ -221,6 +221,9 @@ func (l *lifter) update(x ast.Expr, op token.Token, y ast.Expr) {
 		l.accumulate(p, op, operand())
 		return
 	}
+	if p.site != nil {
+		p.site.Product = op == token.MUL && shapeOf(p.t) == complexShape
+	}
 	old := l.load(p)
 	l.store(p, l.binary(op, old, operand(), p.t, l.at(x)))
 }
