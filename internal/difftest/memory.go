@@ -208,7 +208,11 @@ func (g *generator) rowLoop(depth int) {
 			g.variables = append(g.variables, other, other, other)
 		}
 		g.statements(g.IntN(2), depth-1)
-		g.assignTo(at(pick(g, c, c, c+"+1", "0", c+"/2")))
+		target := pick(g, c, c, c+"+1", "0", c+"/2")
+		if target == c+"/2" && !t.integer() {
+			target = c // nugo takes such an update for a histogram's, whose floats it may add in any order
+		}
+		g.assignTo(at(target))
 		g.line("}")
 	})
 }
