@@ -121,7 +121,8 @@ func (p *printer) mathFunction(name string, t ir.Type) string {
 		return own
 	case roundings[name] != "":
 		p.helper("NU_HAS", hasHelper)
-		body = fmt.Sprintf("#if NU_HAS(__builtin_elementwise_%s)\n\treturn __builtin_elementwise_%[1]s(x);\n#else\n\treturn %s(x);\n#endif", roundings[name], builtin)
+		// Oclgrind, which compiles to SPIR, has these builtins but cannot run them.
+		body = fmt.Sprintf("#if NU_HAS(__builtin_elementwise_%s) && !defined(__SPIR__)\n\treturn __builtin_elementwise_%[1]s(x);\n#else\n\treturn %s(x);\n#endif", roundings[name], builtin)
 	case name == "InverseSqrt":
 		body = p.inverseSqrt(t)
 	case name == "Pow" && t.Kind == ir.F32:

@@ -33,8 +33,8 @@ func TestCases(t *testing.T) {
 	}{
 		{"pocl", Setting{PoCL: true}, nil},
 		{"pocl-gpu", Setting{PoCL: true, Env: []string{"NU_SCHEDULE=gpu"}}, []string{"kernels", "regress"}},
-		{"oclgrind-cpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=cpu"}, oclgrind...)}, []string{"kernels"}},
-		{"oclgrind-gpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=gpu"}, oclgrind...)}, []string{"kernels"}},
+		{"oclgrind-cpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=cpu"}, oclgrind...)}, []string{"kernels", "regress"}},
+		{"oclgrind-gpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=gpu"}, oclgrind...)}, []string{"kernels", "regress"}},
 	} {
 		for _, c := range suite.Cases {
 			if group, _, _ := strings.Cut(c.Name, "/"); run.groups == nil || slices.Contains(run.groups, group) {

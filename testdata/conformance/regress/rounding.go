@@ -1,0 +1,17 @@
+// The rounding functions once became clang builtins that Oclgrind accepts but cannot run.
+package main
+
+import (
+	"fmt"
+	"math"
+)
+
+func main() {
+	out := make([]float64, 70)
+	//nu:work
+	for i := range out {
+		x := float64(i-35) / 4
+		out[i] = math.Floor(x) + 100*math.Ceil(x) + 1e4*math.Trunc(x) + 1e6*math.RoundToEven(x)
+	}
+	fmt.Println(out)
+}
