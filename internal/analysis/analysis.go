@@ -181,7 +181,7 @@ func (sc *Scope) WorthTrying(cond *ir.Expr) bool {
 
 // Cost estimates the simple operations that a list performs, for deciding whether a launch can repay itself.
 func (a *Analysis) Cost(list []*ir.Stmt) *Node {
-	const unknownTrips = 16
+	const unknownTrips = 64
 	var fixed int64
 	total := a.Const(0)
 	for _, s := range list {
