@@ -230,7 +230,10 @@ func headerErrors(header []*ir.Stmt, loop *ir.Stmt) (errs diag.List) {
 func loopErrors(f *ir.Func, g *analysis.Graph, loop *ir.Stmt) diag.List {
 	list := markUpdates(g, []*ir.Stmt{loop}, func(*ir.Stmt) bool { return true })
 	errs := dependenceErrors(analysis.Analyze(g, list), list)
-	errs = append(errs, orderErrors(g, []*ir.Stmt{loop})...)
+	// Updates that iterations share are reordered anyway.
+	n := &nest{f: f, g: g, grid: []*ir.Stmt{loop.WithBody(nil)}, body: loop.Body}
+	n.findShared()
+	errs = append(errs, orderErrors(g, nested(n.grid, n.body))...)
 	written := ir.Written(loop.Body)
 	for _, m := range loop.Info.Pack {
 		if written[m] {

@@ -25,7 +25,7 @@ type term struct {
 	atoms []*atom
 }
 
-// A poly is a sum of terms, in order and none of them zero. Since 64-bit
+// A poly is a sum of terms, in order and none of them zero; zero is nil. Since 64-bit
 // arithmetic is a ring, it equals the expression that it came from even if that overflows.
 type poly []term
 
@@ -45,7 +45,10 @@ func normal(p poly) poly {
 			out = append(out, t)
 		}
 	}
-	return slices.DeleteFunc(out, func(t term) bool { return t.coef == 0 })
+	if out = slices.DeleteFunc(out, func(t term) bool { return t.coef == 0 }); len(out) == 0 {
+		return nil
+	}
+	return out
 }
 
 func (p poly) plus(q poly) poly    { return normal(slices.Concat(p, q)) }

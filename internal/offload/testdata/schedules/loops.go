@@ -74,6 +74,25 @@ func Stencils(dst, src []float32, w, h int, w32 int32) {
 	}
 }
 
+// Rows updates elements that belong to one iteration, though a division hides it.
+func Rows(o, x []float32, n, k int) {
+	//nu:work
+	for i := range n { // want "!several iterations" "no two iterations update the same"
+		for c := range k {
+			o[i*k+c/2] += x[c]
+		}
+	}
+	//nu:work
+	//nu:permute i l j
+	for i := range n { // want "//nu:permute at loops.go" "several iterations"
+		for j := range n {
+			for l := range k {
+				o[l/2] += x[i*n+j]
+			}
+		}
+	}
+}
+
 // Data has indices that only the device can check.
 func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, img *image.Gray) (sum float64) {
 	//nu:work
