@@ -167,7 +167,7 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 				return true
 			}
 			if s.Info == nil || s.Info.Dmine < 2 {
-				return r != nil && n.checkOnce(b, a, s)
+				return r != nil && checkOnce(b, a, s)
 			}
 			p := independent(a, s, a.At(s).Loops)
 			if p.obstacle == "" && (ir.Does(s.Body, ir.Check) || selects(s.Body)) {
@@ -186,24 +186,6 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 		})
 	}
 	return walk(n.body)
-}
-
-// checkOnce adds an innermost loop whose checks of the counter are made once, for its
-// first and last iteration, if there are any such. Should they fail, the loop runs as it was.
-func (n *nest) checkOnce(b *ir.Builder, a *analysis.Analysis, loop *ir.Stmt) bool {
-	if loop.Do != ir.For || !ir.Does(loop.Body, ir.Check) || ir.Contains(loop.Body, (*ir.Stmt).IsLoop) {
-		return false
-	}
-	z := newSegmenter(a, loop, loop.Body, false)
-	body := z.passing(loop.Body)
-	if len(z.List) == 0 {
-		return false
-	}
-	b.Add(&ir.Stmt{Do: ir.Let, Var: z.start, Args: loop.Args[:1]})
-	b.Add(z.List...)
-	whole := ir.Both(z.valid, ir.Binary(ir.Le, span(loop.Args[0], loop.Args[1]), ir.To(ir.U64, z.length)))
-	b.IfElse(whole, func() { b.Add(ir.Clone([]*ir.Stmt{loop.WithBody(body)}, nil, nil)...) }, func() { b.Add(loop) })
-	return true
 }
 
 func (n *nest) noteLanes(loop *ir.Stmt, c *laneChoice) {

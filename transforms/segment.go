@@ -50,21 +50,10 @@ func (z *segmenter) assumed(cond *ir.Expr) *ir.Expr {
 	return cond
 }
 
-// passing returns a list for the segments in which its checks of the counter pass.
-func (z *segmenter) passing(list []*ir.Stmt) []*ir.Stmt {
-	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
-		if s.Do == ir.Check {
-			s = s.Copy()
-			s.Args[0] = z.assumed(s.Args[0])
-		}
-		b.Add(s)
-	})
-}
-
 // findSegment settles all that it can.
 func findSegment(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) segment {
 	z := newSegmenter(a, loop, rest, test)
-	z.body = ir.Rewrite(z.passing(rest), func(b *ir.Builder, s *ir.Stmt) {
+	z.body = ir.Rewrite(withChecks(rest, z.assumed), func(b *ir.Builder, s *ir.Stmt) {
 		b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return z.visit(e, nil) }))
 	})
 	z.body, z.setup = simplify(z.body), z.List
