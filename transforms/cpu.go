@@ -117,6 +117,7 @@ func (c *cpuSchedule) chooseBlocks() {
 		a, loop := c.innermost(along)
 		if c.lanes = c.chooseLanes(a, loop, c.recipe); c.lanes != nil {
 			c.demandAll(c.lanes.tests)
+			c.addStreams(along)
 			c.noteLanes(loop, c.lanes)
 			along.block = c.lanes.size()
 		}
@@ -129,6 +130,26 @@ func (c *cpuSchedule) chooseBlocks() {
 		c.chooseJam(c.order[i])
 	} else if i > 0 {
 		c.chooseJam(c.order[i-1])
+	}
+}
+
+// addStreams has a loop that mostly moves memory work in two places at once, in two rows or two
+// halves of its range. A core then has more cache misses under way, which is worth about a tenth.
+func (c *cpuSchedule) addStreams(along *axis) {
+	l, accesses := c.lanes, 0
+	ir.Walk(c.body, func(s *ir.Stmt) {
+		if s.IsAccess() {
+			accesses++
+		}
+	})
+	if along.Info.Dmine > 0 || c.registers+c.jam > 0 || c.basis != tested || len(l.setup) > 0 || l.lanes < 16 || listCost(c.body) > 20 ||
+		ir.Does(c.body, ir.Check, ir.For, ir.Loop, ir.If, ir.Update) {
+		return
+	}
+	if len(c.order) == 1 && accesses <= 4 {
+		l.copies, l.halves = 2, true
+	} else if rows := c.order[max(len(c.order)-2, 0)]; rows != along && rows.Info.Dmine == 0 && accesses <= 8 {
+		rows.block, l.lanes, l.copies = 2, l.size()/2, 1
 	}
 }
 
@@ -197,85 +218,6 @@ func (c *cpuSchedule) chooseJam(x *axis) {
 	} else {
 		const usable = 12 // of 16 vector registers; the rest hold operands
 		x.block = max(usable/(carried*max(c.lanes.size()*int(elementSize(c.body))/registerBytes, 1)), 1)
-	}
-}
-
-// chooseItems cuts each axis into work-items and returns how many there are in all.
-func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
-	g := c.g
-	// Drivers hand out groups in chunks, so balancing uneven work takes many.
-	each := 64
-	if c.items > 0 {
-		each = c.items
-	} else if private {
-		each = 2
-	}
-	if !private {
-		c.chooseTiles()
-	}
-	want, total := g.Mul(g.Units, g.Const(int64(each))), g.Const(1)
-	for pass := range 2 {
-		for i, x := range c.order {
-			if (x.tile != nil) != (pass == 0) {
-				continue
-			}
-			blocks := g.Max(g.Div(g.High(x.trips), g.Const(int64(x.block))), g.Const(1))
-			switch {
-			case x.tile != nil:
-				x.items = g.Ceil(blocks, x.tile)
-			case i > 0 && !private || len(c.staged) > 0: // cutting rows short costs more than balance gains
-				x.items = g.Min(blocks, g.Ceil(g.Mul(g.Units, g.Const(8)), total))
-			default:
-				x.items = g.Min(blocks, g.Ceil(want, total))
-			}
-			total = g.Mul(total, x.items)
-		}
-	}
-	return total
-}
-
-func (c *cpuSchedule) chooseTiles() {
-	g, last := c.g, c.order[len(c.order)-1]
-	asked := false
-	for _, x := range c.axes {
-		if size := x.Info.TileSize; size > 0 {
-			x.tile, asked = g.Const(int64(max(size/x.block, 1))), true
-		}
-	}
-	if len(c.grid[0].Info.Tile) > len(c.grid) {
-		c.note("//nu:tile at %s blocks only the loops that run in parallel", c.grid[0].Info.TileAt.Where)
-	}
-	if asked || len(c.axes) == 1 {
-		return
-	}
-	if len(c.staged) > 0 {
-		// The innermost axis's panels stay in a core's share of the last cache while the others' pass through.
-		// Tiles that fit the level-2 cache are slower: the others' panels then come from memory too often.
-		const cache = 2 << 20
-		bytes := g.Const(1)
-		for _, s := range c.staged {
-			if c.axes[s.axis] == last {
-				bytes = g.Add(bytes, g.Mul(g.High(s.depth), g.Const(int64(last.block)*s.load.Moved().Size())))
-			}
-		}
-		last.tile = g.Min(g.Ceil(g.Const(cache), bytes), g.Const(64))
-		return
-	}
-	// If rows are read and columns written, or the reverse, both must stay in the cache.
-	a, loops := c.analyze()
-	crossed := 0
-	for _, score := range contiguity(a, loops) {
-		if score > 0 {
-			crossed++
-		}
-	}
-	if crossed > 1 && !ir.Contains(c.body, (*ir.Stmt).IsLoop) && slices.ContainsFunc(a.Accesses, func(x *analysis.Access) bool {
-		_, steady := a.Stride(x.Args[0], loops[slices.Index(c.axes, last)])
-		return !steady && a.FromIndices(x.Args[0])
-	}) {
-		for _, x := range c.order[len(c.order)-2:] {
-			x.tile = g.Const(int64(max(64/x.block, 1)))
-		}
 	}
 }
 

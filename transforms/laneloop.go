@@ -6,6 +6,8 @@ import "github.com/nugo-gpu/nugo/internal/ir"
 type laneChoice struct {
 	lanes, copies int // copies of the vectors run as one
 	before, rest  []*ir.Stmt
+	// halves says that the two copies work in different halves of the range.
+	halves bool
 	segment
 	sums []*sum
 	cost float64 // of one iteration
@@ -28,7 +30,14 @@ func (c *laneChoice) apply(b *ir.Builder, loop *ir.Stmt, scalar func([]*ir.Stmt)
 	loop = &ir.Stmt{Do: ir.For, Var: loop.Var, Args: []*ir.Expr{lo, hi}, Body: scalar(c.rest)}
 	run := func() {
 		if len(c.setup) == 0 && !ir.Does(c.body, ir.Check) {
-			split(b, loop, c.size(), func(start *ir.Expr) []*ir.Stmt { return c.block(c.body, loop.Var, start, nil) })
+			split(b, loop, c.size(), func(start *ir.Expr) []*ir.Stmt {
+				if !c.halves {
+					return c.block(c.body, loop.Var, start, nil)
+				}
+				first, near := ir.NewVar(loop.Var.Name, loop.Var.Type), ir.Plus(lo, ir.Binary(ir.Shr, ir.Minus(start, lo), ir.Long(1)))
+				far := ir.Plus(near, ir.Times(wholeBlocks(lo, hi, c.size()), ir.Long(c.lanes)))
+				return jam(vectorize(c.body, loop.Var, first.Ref(), c.lanes, nil), first, []*ir.Expr{near, far})
+			})
 			return
 		}
 		next := b.Decl("next", lo)

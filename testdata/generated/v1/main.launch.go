@@ -35,7 +35,7 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"4d9067befd33748b03217e7b","name":"main.reverse","pos":"main.go:55","params":[
+			Plan: `{"version":1,"id":"8038222c461f61db20f3d42f","name":"main.reverse","pos":"main.go:55","params":[
 {"name":"len(dst)","path":{"root":0},"part":"len"},
 {"name":"len(src)","path":{"root":1},"part":"len"},
 {"name":"len(count)","path":{"root":2},"part":"len"},
@@ -95,7 +95,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 			if ((long)4UL <= (long)v_e_3) {
 				goto l_done;
 			}
-			*(local ulong *)(m_local + (v_e_3 * 8UL)) = 0UL;
+			*((local ulong *)m_local + v_e_3) = 0UL;
 			ulong v_e_4 = v_e_3 + (((ulong)get_local_size(0) * (ulong)get_local_size(1)) * (ulong)get_local_size(2));
 			v_e_2 = v_e_4;
 		}
@@ -112,7 +112,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	ulong v_src = 0UL;
 	bool v_alive_2 = v_alive;
 	if (v_alive_2) {
-		ulong v_src_2 = *(global ulong *)(m_src + (v_i * 8UL));
+		ulong v_src_2 = *((global ulong *)m_src + v_i);
 		v_src = v_src_2;
 	}
 	ulong v_src_3 = v_src;
@@ -125,7 +125,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	}
 	bool v_alive_3 = v_alive;
 	if (v_alive_3) {
-		*(local ulong *)(m_local + (v_i_2 * 8UL)) = v_src_3;
+		*((local ulong *)m_local + v_i_2) = v_src_3;
 	}
 	// main.go:58
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -140,7 +140,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	ulong v_local = 0UL;
 	bool v_alive_4 = v_alive;
 	if (v_alive_4) {
-		ulong v_local_2 = *(local ulong *)(m_local + (v_i_3 * 8UL));
+		ulong v_local_2 = *((local ulong *)m_local + v_i_3);
 		v_local = v_local_2;
 	}
 	ulong v_local_3 = v_local;
@@ -152,7 +152,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	}
 	bool v_alive_5 = v_alive;
 	if (v_alive_5) {
-		*(global ulong *)(m_dst + (v_i * 8UL)) = v_local_3 + v_add;
+		*((global ulong *)m_dst + v_i) = v_local_3 + v_add;
 	}
 	if ((long)v_lencount <= (long)0UL) {
 		if (v_alive_5) {

@@ -152,7 +152,7 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"2419a00933502d8fa7ed07fe","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"76f571940f8410d8d96e18b5","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"high","path":{"root":1},"type":"int64"},
 {"name":"nil(p)","path":{"root":2},"part":"nil"},
 {"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
@@ -229,20 +229,20 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 		// main.go:29
 		ulong v_weights = *(global ulong *)(m_weights + 0UL);
 		ulong v_i_3 = v_i_2 - 1UL;
-		ulong v_pnow = *(global ulong *)(m_pnow + (v_i_3 * 8UL));
+		ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
 		ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
-		ulong v_pnow_2 = *(global ulong *)(m_pnow + (v_i_2 * 8UL));
+		ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
 		ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
 		ulong v_i_4 = v_i_2 + 1UL;
-		ulong v_pnow_3 = *(global ulong *)(m_pnow + (v_i_4 * 8UL));
+		ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
 		ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
 		ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
-		ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
+		ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
 		if (v_prows_2 <= 0UL) {
 			nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 		} else {
 			ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
-			*(global ulong *)(m_pnext + (v_i_2 * 8UL)) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+			*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
 		}
 	}
 }
@@ -316,24 +316,24 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			if ((long)v_lenpnow <= (long)v_i_3) {
 				nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
 			} else {
-				ulong v_pnow = *(global ulong *)(m_pnow + (v_i_3 * 8UL));
+				ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
 				ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
 				if ((long)v_lenpnow <= (long)v_i_2) {
 					nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
 				} else {
-					ulong v_pnow_2 = *(global ulong *)(m_pnow + (v_i_2 * 8UL));
+					ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
 					ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
 					ulong v_i_4 = v_i_2 + 1UL;
 					if ((long)v_lenpnow <= (long)v_i_4) {
 						nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
 					} else {
-						ulong v_pnow_3 = *(global ulong *)(m_pnow + (v_i_4 * 8UL));
+						ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
 						ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
 						if ((long)v_lenprows <= (long)v_i_5) {
 							nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
 						} else {
 							ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
-							ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
+							ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
 							if (v_prows_2 <= 0UL) {
 								nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 							} else {
@@ -341,7 +341,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 								if ((long)v_lenpnext <= (long)v_i_2) {
 									nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
 								} else {
-									*(global ulong *)(m_pnext + (v_i_2 * 8UL)) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+									*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
 								}
 							}
 						}
@@ -493,24 +493,24 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 				if ((long)v_lenpnow <= (long)v_i_3) {
 					nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
 				} else {
-					ulong v_pnow = *(global ulong *)(m_pnow + (v_i_3 * 8UL));
+					ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
 					ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
 					if ((long)v_lenpnow <= (long)v_i_2) {
 						nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
 					} else {
-						ulong v_pnow_2 = *(global ulong *)(m_pnow + (v_i_2 * 8UL));
+						ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
 						ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
 						ulong v_i_4 = v_i_2 + 1UL;
 						if ((long)v_lenpnow <= (long)v_i_4) {
 							nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
 						} else {
-							ulong v_pnow_3 = *(global ulong *)(m_pnow + (v_i_4 * 8UL));
+							ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
 							ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
 							if ((long)v_lenprows <= (long)v_i_5) {
 								nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
 							} else {
 								ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
-								ulong v_prows_2 = *(global ulong *)(m_prows + ((v_i_5 * 24UL) + 8UL));
+								ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
 								if (v_prows_2 <= 0UL) {
 									nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 								} else {
@@ -518,7 +518,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 									if ((long)v_lenpnext <= (long)v_i_2) {
 										nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
 									} else {
-										*(global ulong *)(m_pnext + (v_i_2 * 8UL)) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+										*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
 									}
 								}
 							}
@@ -760,7 +760,7 @@ func (nu_main_loop2) loop() *nu_launch.Loop {
 func nu_main_loop2_make() {
 	nu_main_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"34cd559f314795b0df93f1df","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"b9a0e4a566569bac8c3c0f1b","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":4}],"results":[
 {"name":"s","path":{"root":3},"type":"float32"}],"record":1,"variants":[
@@ -802,16 +802,16 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
 			ulong v_v = v_from + (v_block * 32UL);
 			// main.go:37
-			float16 v_a = nu_load_global_float16(m_a + (v_v * 4UL));
+			float16 v_a = nu_load_global_float16(m_a + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 4UL));
 			float16 v_s_3 = v_s_2;
 			float16 v_s_4 = v_s_3 + v_a;
 			v_s_2 = v_s_4;
-			float16 v_a_2 = nu_load_global_float16(m_a + ((v_v + 16UL) * 4UL));
+			float16 v_a_2 = nu_load_global_float16(m_a + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL));
 			float16 v_s_5 = v_s_4 + v_a_2;
 			v_s_2 = v_s_5;
 		}
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			float v_a_3 = *(global float *)(m_a + (v_v_2 * 4UL));
+			float v_a_3 = *((global float *)m_a + v_v_2);
 			float v_s_6 = v_s;
 			float v_s_7 = v_s_6 + v_a_3;
 			v_s = v_s_7;
@@ -867,7 +867,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	float v_lane_16 = v_s_8.sf;
 	float v_s_25 = v_s_24 + v_lane_16;
 	v_s = v_s_25;
-	*(global ulong *)(m_records + (v_item * 8UL)) = (ulong)as_uint(v_s_25);
+	*((global ulong *)m_records + v_item) = (ulong)as_uint(v_s_25);
 }
 `,
 				`// main.sum at main.go:37
@@ -904,7 +904,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	float v_s_4 = v_s;
-	*(local float *)(m_tree + (v_id * 4UL)) = v_s_4;
+	*((local float *)m_tree + v_id) = v_s_4;
 	ulong v_half = 128UL;
 	{
 		for (;;) {
@@ -914,10 +914,10 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				float v_share = *(local float *)(m_tree + (v_id * 4UL));
-				float v_share_2 = *(local float *)(m_tree + ((v_id + v_half_2) * 4UL));
+				float v_share = *((local float *)m_tree + v_id);
+				float v_share_2 = *((local float *)m_tree + (v_id + v_half_2));
 				float v_s_5 = v_share + v_share_2;
-				*(local float *)(m_tree + (v_id * 4UL)) = v_s_5;
+				*((local float *)m_tree + v_id) = v_s_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -927,7 +927,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	float v_share_3 = *(local float *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = (ulong)as_uint(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = (ulong)as_uint(v_share_3);
 	}
 }
 `,
@@ -953,7 +953,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			ulong v_v = v_next_3 + (ulong)get_local_id(0);
 			// main.go:37
-			float v_a = *(global float *)(m_a + (v_v * 4UL));
+			float v_a = *((global float *)m_a + v_v);
 			float v_s_2 = v_s;
 			float v_s_3 = v_s_2 + v_a;
 			v_s = v_s_3;
@@ -964,7 +964,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	float v_s_4 = v_s;
-	*(local float *)(m_tree + (v_id * 4UL)) = v_s_4;
+	*((local float *)m_tree + v_id) = v_s_4;
 	ulong v_half = 32UL;
 	{
 		for (;;) {
@@ -974,10 +974,10 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				float v_share = *(local float *)(m_tree + (v_id * 4UL));
-				float v_share_2 = *(local float *)(m_tree + ((v_id + v_half_2) * 4UL));
+				float v_share = *((local float *)m_tree + v_id);
+				float v_share_2 = *((local float *)m_tree + (v_id + v_half_2));
 				float v_s_5 = v_share + v_share_2;
-				*(local float *)(m_tree + (v_id * 4UL)) = v_s_5;
+				*((local float *)m_tree + v_id) = v_s_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -987,7 +987,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	float v_share_3 = *(local float *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = (ulong)as_uint(v_share_3);
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = (ulong)as_uint(v_share_3);
 	}
 }
 `,
@@ -1076,11 +1076,11 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			},
 		},
 		{
-			Plan: `{"version":1,"id":"f69af1e037345581ae7b9ea0","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"acd29d339319dccb4ef06cf6","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":8}],"results":[
 {"name":"s","path":{"root":3},"type":"int64"}],"record":1,"variants":[
-{"name":"cpu","target":"cpu","schedule":"//nu:dmine 16","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 16 16","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","needs":{"local":2048},"program":["range 8 8","param 0","mul 1 2","range 4294967295 4294967295","le 3 4","first","count","add 6 7","range -1 -1","add 8 9","between 6 10","range 0 140737488355327","meet 11 12","mul 1 13","range 0 7","add 14 15","high 7","range 255 255","add 17 18","range 256 256","div 19 20","units","mul 22 1","min 21 23","mul 24 20","div 25 20"],"require":[{"node":5,"why":"a is under 4 GiB"}],"uses":[{"read":16,"strides":[1],"rest":15}],"trips":[7],"words":[6,7],"records":26,"steps":[{"kernel":"nu_sum_main0","global":[25],"local":[20],"fixed":true}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","needs":{"local":512},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 63 63","add 13 14","range 64 64","div 15 16","units","mul 18 1","min 17 19","mul 20 16","div 21 16"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3],"records":22,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
 {"name":"host","target":"host","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","units","range 64 64","mul 14 15","min 13 16","range 1 1"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,17],"records":17,"steps":[{"kernel":"nu_sum_main0","global":[17],"local":[18],"fixed":true}]}]}`,
@@ -1105,82 +1105,85 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	ulong v_s = 0UL;
 	ulong16 v_s_2 = (ulong16)(0UL);
 	ulong v_hi = v_first + v_count;
-	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 16UL;
+	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
 	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
 	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
 	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
 	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
 	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 16UL);
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 16UL));
+	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
 	if ((long)v_from < (long)v_to) {
-		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 16UL;
+		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
 		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-			ulong v_v = v_from + (v_block * 16UL);
+			ulong v_v = v_from + (v_block * 32UL);
 			// main.go:37
-			ulong16 v_a = nu_load_global_ulong16(m_a + (v_v * 8UL));
+			ulong16 v_a = nu_load_global_ulong16(m_a + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 8UL));
 			ulong16 v_s_3 = v_s_2;
 			ulong16 v_s_4 = v_s_3 + v_a;
 			v_s_2 = v_s_4;
+			ulong16 v_a_2 = nu_load_global_ulong16(m_a + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL));
+			ulong16 v_s_5 = v_s_4 + v_a_2;
+			v_s_2 = v_s_5;
 		}
-		for (ulong v_v_2 = v_from + (v_blocks_2 * 16UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			ulong v_a_2 = *(global ulong *)(m_a + (v_v_2 * 8UL));
-			ulong v_s_5 = v_s;
-			ulong v_s_6 = v_s_5 + v_a_2;
-			v_s = v_s_6;
+		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
+			ulong v_a_3 = *((global ulong *)m_a + v_v_2);
+			ulong v_s_6 = v_s;
+			ulong v_s_7 = v_s_6 + v_a_3;
+			v_s = v_s_7;
 		}
 	}
-	ulong16 v_s_7 = v_s_2;
-	ulong v_lane = v_s_7.s0;
-	ulong v_s_8 = v_s;
-	ulong v_s_9 = v_s_8 + v_lane;
-	v_s = v_s_9;
-	ulong v_lane_2 = v_s_7.s1;
-	ulong v_s_10 = v_s_9 + v_lane_2;
+	ulong16 v_s_8 = v_s_2;
+	ulong v_lane = v_s_8.s0;
+	ulong v_s_9 = v_s;
+	ulong v_s_10 = v_s_9 + v_lane;
 	v_s = v_s_10;
-	ulong v_lane_3 = v_s_7.s2;
-	ulong v_s_11 = v_s_10 + v_lane_3;
+	ulong v_lane_2 = v_s_8.s1;
+	ulong v_s_11 = v_s_10 + v_lane_2;
 	v_s = v_s_11;
-	ulong v_lane_4 = v_s_7.s3;
-	ulong v_s_12 = v_s_11 + v_lane_4;
+	ulong v_lane_3 = v_s_8.s2;
+	ulong v_s_12 = v_s_11 + v_lane_3;
 	v_s = v_s_12;
-	ulong v_lane_5 = v_s_7.s4;
-	ulong v_s_13 = v_s_12 + v_lane_5;
+	ulong v_lane_4 = v_s_8.s3;
+	ulong v_s_13 = v_s_12 + v_lane_4;
 	v_s = v_s_13;
-	ulong v_lane_6 = v_s_7.s5;
-	ulong v_s_14 = v_s_13 + v_lane_6;
+	ulong v_lane_5 = v_s_8.s4;
+	ulong v_s_14 = v_s_13 + v_lane_5;
 	v_s = v_s_14;
-	ulong v_lane_7 = v_s_7.s6;
-	ulong v_s_15 = v_s_14 + v_lane_7;
+	ulong v_lane_6 = v_s_8.s5;
+	ulong v_s_15 = v_s_14 + v_lane_6;
 	v_s = v_s_15;
-	ulong v_lane_8 = v_s_7.s7;
-	ulong v_s_16 = v_s_15 + v_lane_8;
+	ulong v_lane_7 = v_s_8.s6;
+	ulong v_s_16 = v_s_15 + v_lane_7;
 	v_s = v_s_16;
-	ulong v_lane_9 = v_s_7.s8;
-	ulong v_s_17 = v_s_16 + v_lane_9;
+	ulong v_lane_8 = v_s_8.s7;
+	ulong v_s_17 = v_s_16 + v_lane_8;
 	v_s = v_s_17;
-	ulong v_lane_10 = v_s_7.s9;
-	ulong v_s_18 = v_s_17 + v_lane_10;
+	ulong v_lane_9 = v_s_8.s8;
+	ulong v_s_18 = v_s_17 + v_lane_9;
 	v_s = v_s_18;
-	ulong v_lane_11 = v_s_7.sa;
-	ulong v_s_19 = v_s_18 + v_lane_11;
+	ulong v_lane_10 = v_s_8.s9;
+	ulong v_s_19 = v_s_18 + v_lane_10;
 	v_s = v_s_19;
-	ulong v_lane_12 = v_s_7.sb;
-	ulong v_s_20 = v_s_19 + v_lane_12;
+	ulong v_lane_11 = v_s_8.sa;
+	ulong v_s_20 = v_s_19 + v_lane_11;
 	v_s = v_s_20;
-	ulong v_lane_13 = v_s_7.sc;
-	ulong v_s_21 = v_s_20 + v_lane_13;
+	ulong v_lane_12 = v_s_8.sb;
+	ulong v_s_21 = v_s_20 + v_lane_12;
 	v_s = v_s_21;
-	ulong v_lane_14 = v_s_7.sd;
-	ulong v_s_22 = v_s_21 + v_lane_14;
+	ulong v_lane_13 = v_s_8.sc;
+	ulong v_s_22 = v_s_21 + v_lane_13;
 	v_s = v_s_22;
-	ulong v_lane_15 = v_s_7.se;
-	ulong v_s_23 = v_s_22 + v_lane_15;
+	ulong v_lane_14 = v_s_8.sd;
+	ulong v_s_23 = v_s_22 + v_lane_14;
 	v_s = v_s_23;
-	ulong v_lane_16 = v_s_7.sf;
-	ulong v_s_24 = v_s_23 + v_lane_16;
+	ulong v_lane_15 = v_s_8.se;
+	ulong v_s_24 = v_s_23 + v_lane_15;
 	v_s = v_s_24;
-	*(global ulong *)(m_records + (v_item * 8UL)) = v_s_24;
+	ulong v_lane_16 = v_s_8.sf;
+	ulong v_s_25 = v_s_24 + v_lane_16;
+	v_s = v_s_25;
+	*((global ulong *)m_records + v_item) = v_s_25;
 }
 `,
 				`// main.sum at main.go:37
@@ -1217,7 +1220,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	ulong v_s_4 = v_s;
-	*(local ulong *)(m_tree + (v_id * 8UL)) = v_s_4;
+	*((local ulong *)m_tree + v_id) = v_s_4;
 	ulong v_half = 128UL;
 	{
 		for (;;) {
@@ -1227,10 +1230,10 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				ulong v_share = *(local ulong *)(m_tree + (v_id * 8UL));
-				ulong v_share_2 = *(local ulong *)(m_tree + ((v_id + v_half_2) * 8UL));
+				ulong v_share = *((local ulong *)m_tree + v_id);
+				ulong v_share_2 = *((local ulong *)m_tree + (v_id + v_half_2));
 				ulong v_s_5 = v_share + v_share_2;
-				*(local ulong *)(m_tree + (v_id * 8UL)) = v_s_5;
+				*((local ulong *)m_tree + v_id) = v_s_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -1240,7 +1243,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	ulong v_share_3 = *(local ulong *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = v_share_3;
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = v_share_3;
 	}
 }
 `,
@@ -1266,7 +1269,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			ulong v_v = v_next_3 + (ulong)get_local_id(0);
 			// main.go:37
-			ulong v_a = *(global ulong *)(m_a + (v_v * 8UL));
+			ulong v_a = *((global ulong *)m_a + v_v);
 			ulong v_s_2 = v_s;
 			ulong v_s_3 = v_s_2 + v_a;
 			v_s = v_s_3;
@@ -1277,7 +1280,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	l_done:;
 	ulong v_id = (ulong)get_local_id(0);
 	ulong v_s_4 = v_s;
-	*(local ulong *)(m_tree + (v_id * 8UL)) = v_s_4;
+	*((local ulong *)m_tree + v_id) = v_s_4;
 	ulong v_half = 32UL;
 	{
 		for (;;) {
@@ -1287,10 +1290,10 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			}
 			barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 			if ((long)v_id < (long)v_half_2) {
-				ulong v_share = *(local ulong *)(m_tree + (v_id * 8UL));
-				ulong v_share_2 = *(local ulong *)(m_tree + ((v_id + v_half_2) * 8UL));
+				ulong v_share = *((local ulong *)m_tree + v_id);
+				ulong v_share_2 = *((local ulong *)m_tree + (v_id + v_half_2));
 				ulong v_s_5 = v_share + v_share_2;
-				*(local ulong *)(m_tree + (v_id * 8UL)) = v_s_5;
+				*((local ulong *)m_tree + v_id) = v_s_5;
 			}
 			ulong v_half_3 = (ulong)((long)v_half_2 >> (long)1UL);
 			v_half = v_half_3;
@@ -1300,7 +1303,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	ulong v_share_3 = *(local ulong *)(m_tree + 0UL);
 	if (v_id == 0UL) {
-		*(global ulong *)(m_records + ((ulong)get_group_id(0) * 8UL)) = v_share_3;
+		*((global ulong *)m_records + (ulong)get_group_id(0)) = v_share_3;
 	}
 }
 `,
@@ -1405,7 +1408,7 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"f5c1bae35d98f848ce995d00","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"f6122f79dbd31ab92a59666b","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
@@ -1474,7 +1477,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	// main.go:46
 	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
 		// main.go:47
-		ulong v_at = *(global ulong *)(m_at + (v_i * 8UL));
+		ulong v_at = *((global ulong *)m_at + v_i);
 		if ((long)1000UL < (long)v_at) {
 			// main.go:48
 			nu_fault(faults, v_i, 1, 0UL, 0UL);
@@ -1483,8 +1486,8 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				// main.go:50
 				nu_fault(faults, v_i, 2, v_at, v_lensrc);
 			} else {
-				ulong v_src = *(global ulong *)(m_src + (v_at * 8UL));
-				*(global ulong *)(m_dst + (v_i * 8UL)) = v_src;
+				ulong v_src = *((global ulong *)m_src + v_at);
+				*((global ulong *)m_dst + v_i) = v_src;
 			}
 		}
 	}
@@ -1550,7 +1553,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			// main.go:47
 			nu_fault(faults, v_i, 0, v_i, v_lenat);
 		} else {
-			ulong v_at = *(global ulong *)(m_at + (v_i * 8UL));
+			ulong v_at = *((global ulong *)m_at + v_i);
 			if ((long)1000UL < (long)v_at) {
 				// main.go:48
 				nu_fault(faults, v_i, 1, 0UL, 0UL);
@@ -1559,11 +1562,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 					// main.go:50
 					nu_fault(faults, v_i, 2, v_at, v_lensrc);
 				} else {
-					ulong v_src = *(global ulong *)(m_src + (v_at * 8UL));
+					ulong v_src = *((global ulong *)m_src + v_at);
 					if ((long)v_lendst <= (long)v_i) {
 						nu_fault(faults, v_i, 3, v_i, v_lendst);
 					} else {
-						*(global ulong *)(m_dst + (v_i * 8UL)) = v_src;
+						*((global ulong *)m_dst + v_i) = v_src;
 					}
 				}
 			}
@@ -1696,7 +1699,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				// main.go:47
 				nu_fault(faults, v_i, 0, v_i, v_lenat);
 			} else {
-				ulong v_at = *(global ulong *)(m_at + (v_i * 8UL));
+				ulong v_at = *((global ulong *)m_at + v_i);
 				if ((long)1000UL < (long)v_at) {
 					// main.go:48
 					nu_fault(faults, v_i, 1, 0UL, 0UL);
@@ -1705,11 +1708,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 						// main.go:50
 						nu_fault(faults, v_i, 2, v_at, v_lensrc);
 					} else {
-						ulong v_src = *(global ulong *)(m_src + (v_at * 8UL));
+						ulong v_src = *((global ulong *)m_src + v_at);
 						if ((long)v_lendst <= (long)v_i) {
 							nu_fault(faults, v_i, 3, v_i, v_lendst);
 						} else {
-							*(global ulong *)(m_dst + (v_i * 8UL)) = v_src;
+							*((global ulong *)m_dst + v_i) = v_src;
 						}
 					}
 				}
@@ -1893,11 +1896,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				case 0:
 //line main.go:47
 					panic(nu_err)
-//line main.nu.go:1897
+//line main.nu.go:1900
 				case 1:
 //line main.go:48
 					panic(errTooHigh)
-//line main.nu.go:1901
+//line main.nu.go:1904
 				case 2, 3:
 //line main.go:50
 					panic(nu_err)

@@ -34,12 +34,12 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
 			ulong v_i = v_from + (v_block * 32UL);
 			// saxpy.go:7
-			float16 v_y = nu_load_global_float16(m_y + (v_i * 4UL));
-			float16 v_x = nu_load_global_float16(m_x + (v_i * 4UL));
-			nu_store_global_float16(m_y + (v_i * 4UL), v_y + (((float16)(v_a)) * v_x));
-			float16 v_y_2 = nu_load_global_float16(m_y + ((v_i + 16UL) * 4UL));
-			float16 v_x_2 = nu_load_global_float16(m_x + ((v_i + 16UL) * 4UL));
-			nu_store_global_float16(m_y + ((v_i + 16UL) * 4UL), v_y_2 + (((float16)(v_a)) * v_x_2));
+			float16 v_y = nu_load_global_float16(m_y + ((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) * 4UL));
+			float16 v_x = nu_load_global_float16(m_x + ((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) * 4UL));
+			nu_store_global_float16(m_y + ((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) * 4UL), v_y + (((float16)(v_a)) * v_x));
+			float16 v_y_2 = nu_load_global_float16(m_y + (((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL));
+			float16 v_x_2 = nu_load_global_float16(m_x + (((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL));
+			nu_store_global_float16(m_y + (((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL), v_y_2 + (((float16)(v_a)) * v_x_2));
 		}
 		for (ulong v_i_2 = v_from + (v_blocks_2 * 32UL), v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
 			float v_y_3 = *((global float *)m_y + v_i_2);
