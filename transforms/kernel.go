@@ -30,7 +30,7 @@ func ScheduleKernel(f *ir.Func, g *analysis.Graph) (*Schedule, diag.List) {
 		use.Dense = nil // how many threads run is not known
 		n.uses[m] = use
 	}
-	v := &Variant{Name: "kernel", Target: plan.GPU, Notes: n.notes, Uses: n.uses, Distinct: f.Distinct,
+	v := &Variant{Name: "kernel", Target: plan.GPU, Notes: n.notes, Uses: n.uses,
 		Steps: []Step{{Kernel: ir.Kernel{Name: "kernel", Body: body}}}}
 	return &Schedule{Variants: []*Variant{v}}, nil
 }

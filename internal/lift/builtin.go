@@ -121,11 +121,15 @@ func (l *lifter) making(e *ast.CallExpr) value {
 
 func (l *lifter) copying(dst, src value, site *ir.Site) value {
 	n := l.Let("n", ir.Binary(ir.Min, dst.length(), src.length()))
-	backward := l.Let("backward", ir.Both(ir.Binary(ir.Eq, dst.tag(), src.tag()), ir.Binary(ir.Lt, src.offset(), dst.offset())))
-	a, b := l.memOf(dst.tag()), l.memOf(src.tag())
-	if (a == nil || a != b) && (a == nil || a.Space == ir.Global) && (b == nil || b.Space == ir.Global) {
+	mayMeet, a, b := ir.Binary(ir.Eq, dst.tag(), src.tag()), l.memOf(dst.tag()), l.memOf(src.tag())
+	switch {
+	case a != nil && (a == b || a.Space != ir.Global), b != nil && b.Space != ir.Global:
+	case l.isKernel: // two parameters are one whole array or apart, so their offsets can be compared
+		mayMeet = ir.Truth(true)
+	default:
 		l.Func.Distinct = true // two operands give no direction to copy in
 	}
+	backward := l.Let("backward", ir.Both(mayMeet, ir.Binary(ir.Lt, src.offset(), dst.offset())))
 	l.repeat(n, func(k *ir.Expr) {
 		i := l.Let("e", ir.Choose(backward, ir.Minus(ir.Minus(n, k), ir.Long(1)), k))
 		l.move(dst.element(i, site), src.element(i, site))
