@@ -145,8 +145,20 @@ func (p *printer) stmts(list []*ir.Stmt, depth int) {
 			p.where = site.Where
 			p.line(depth, "// %s", strings.NewReplacer("\\", "_", "?", "_", "\n", " ").Replace(site.Where))
 		}
+		if s.IsLoop() && !p.module.FastMath && mayAccumulate(s.Body) {
+			// Intel's CPU runtime otherwise vectorises the loop, and adds its floats in another order.
+			p.line(depth, "#pragma clang loop vectorize(disable)")
+		}
 		p.stmt(s, depth)
 	}
+}
+
+// mayAccumulate reports whether a loop's body may take a scalar float from one iteration to the next, in a variable or in memory.
+func mayAccumulate(body []*ir.Stmt) bool {
+	isFloat := func(t ir.Type) bool { return t.IsFloat() && t.Lanes == 0 }
+	written := ir.Written(body)
+	return slices.ContainsFunc(ir.Carried(body), func(v *ir.Var) bool { return isFloat(v.Type) }) ||
+		ir.Contains(body, func(s *ir.Stmt) bool { return s.Do == ir.Load && isFloat(s.Var.Type) && written[s.Mem] })
 }
 
 func (p *printer) stmt(s *ir.Stmt, depth int) {

@@ -85,7 +85,7 @@ func (nu_stats_loop1) loop() *nu_launch.Loop {
 func nu_stats_loop1_make() {
 	nu_stats_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"51850263d59c734f0e7aaa59","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"c3597dca026fafc9adb1ef84","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
 {"name":"mean","path":{"root":2},"type":"float64"}],"record":1,"variants":[
@@ -136,6 +136,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			double16 v_mean_5 = v_mean_4 + v_x_2;
 			v_mean_2 = v_mean_5;
 		}
+		#pragma clang loop vectorize(disable)
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
 			double v_x_3 = *((global double *)m_x + v_v_2);
 			double v_mean_6 = v_mean;
@@ -212,6 +213,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 256UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -234,6 +236,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	*((local double *)m_tree + v_id) = v_mean_4;
 	ulong v_half = 128UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {
@@ -274,6 +277,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 64UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -295,6 +299,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	*((local double *)m_tree + v_id) = v_mean_4;
 	ulong v_half = 32UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {
@@ -420,7 +425,7 @@ func (nu_stats_loop2) loop() *nu_launch.Loop {
 func nu_stats_loop2_make() {
 	nu_stats_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"55289ec810cb980962ad304e","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"c5bc7ea5a746a9453cc5db9a","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"},
 {"name":"mean","path":{"root":3},"type":"float64"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
@@ -475,6 +480,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 			double16 v_variance_5 = v_variance_4 + v_e_2;
 			v_variance_2 = v_variance_5;
 		}
+		#pragma clang loop vectorize(disable)
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
 			double v_x_3 = *((global double *)m_x + v_v_2);
 			double v_e_3 = (v_x_3 - v_mean) * (v_x_3 - v_mean);
@@ -553,6 +559,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 256UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -576,6 +583,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	*((local double *)m_tree + v_id) = v_variance_4;
 	ulong v_half = 128UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {
@@ -617,6 +625,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 64UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -639,6 +648,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	*((local double *)m_tree + v_id) = v_variance_4;
 	ulong v_half = 32UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {

@@ -760,7 +760,7 @@ func (nu_main_loop2) loop() *nu_launch.Loop {
 func nu_main_loop2_make() {
 	nu_main_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"b9a0e4a566569bac8c3c0f1b","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"18728dc23bf6ab160ddcd0b8","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":4}],"results":[
 {"name":"s","path":{"root":3},"type":"float32"}],"record":1,"variants":[
@@ -810,6 +810,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			float16 v_s_5 = v_s_4 + v_a_2;
 			v_s_2 = v_s_5;
 		}
+		#pragma clang loop vectorize(disable)
 		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
 			float v_a_3 = *((global float *)m_a + v_v_2);
 			float v_s_6 = v_s;
@@ -885,6 +886,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 256UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -907,6 +909,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	*((local float *)m_tree + v_id) = v_s_4;
 	ulong v_half = 128UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {
@@ -946,6 +949,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	ulong v_next = v_first + ((ulong)get_group_id(0) * 64UL);
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -967,6 +971,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	*((local float *)m_tree + v_id) = v_s_4;
 	ulong v_half = 32UL;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_half_2 = v_half;
 			if ((long)v_half_2 <= (long)0UL) {
@@ -1896,11 +1901,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				case 0:
 //line main.go:47
 					panic(nu_err)
-//line main.nu.go:1900
+//line main.nu.go:1905
 				case 1:
 //line main.go:48
 					panic(errTooHigh)
-//line main.nu.go:1904
+//line main.nu.go:1909
 				case 2, 3:
 //line main.go:50
 					panic(nu_err)

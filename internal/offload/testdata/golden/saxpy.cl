@@ -41,6 +41,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			float16 v_x_2 = nu_load_global_float16(m_x + (((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL));
 			nu_store_global_float16(m_y + (((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL), v_y_2 + (((float16)(v_a)) * v_x_2));
 		}
+		#pragma clang loop vectorize(disable)
 		for (ulong v_i_2 = v_from + (v_blocks_2 * 32UL), v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
 			float v_y_3 = *((global float *)m_y + v_i_2);
 			float v_x_3 = *((global float *)m_x + v_i_2);
@@ -104,6 +105,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
 	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
 	// saxpy.go:6
+	#pragma clang loop vectorize(disable)
 	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
 		if ((long)v_leny <= (long)v_i) {
 			// saxpy.go:7
@@ -134,6 +136,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
@@ -196,6 +199,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
 	ulong v_next_2 = v_next;
 	{
+		#pragma clang loop vectorize(disable)
 		for (;;) {
 			ulong v_next_3 = v_next_2;
 			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
