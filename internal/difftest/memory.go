@@ -208,11 +208,7 @@ func (g *generator) rowLoop(depth int) {
 			g.variables = append(g.variables, other, other, other)
 		}
 		g.statements(g.IntN(2), depth-1)
-		target := pick(g, c, c, c+"+1", "0", c+"/2")
-		if target == c+"/2" && !t.integer() {
-			target = c // nugo takes such an update for a histogram's, whose floats it may add in any order
-		}
-		g.assignTo(at(target))
+		g.assignTo(at(pick(g, c, c, c+"+1", "0", c+"/2")))
 		g.line("}")
 	})
 }
