@@ -17,7 +17,8 @@ import (
 //
 // That memory holds only numbers, and lies in arrays (which every slice refers
 // to) unless inPlace is set. So slice headers and pointers are never in it, and
-// neither is a number that is not inside an array's element.
+// neither is a number that is not inside an array's element. Types prove nothing
+// in a package that imports unsafe, so there inPlace is always set.
 type footprint struct {
 	*writer
 	info *types.Info
@@ -31,7 +32,11 @@ type footprint struct {
 }
 
 func newFootprint(w *writer, decl ast.Node) *footprint {
-	return &footprint{writer: w, info: w.Package.Info, decl: decl, addressed: map[types.Object]bool{}}
+	f := &footprint{writer: w, info: w.Package.Info, decl: decl, addressed: map[types.Object]bool{}}
+	if slices.Contains(w.Package.Types.Imports(), types.Unsafe) {
+		f.findAddressed()
+	}
+	return f
 }
 
 // add adds a loop's operands.
@@ -55,11 +60,6 @@ func (f *footprint) add(unit *offload.Unit) {
 			}
 		}
 	}
-}
-
-func is[T types.Type](t types.Type) bool {
-	_, ok := t.Underlying().(T)
-	return ok
 }
 
 // follow returns the type at the end of a path, or nil.
@@ -91,6 +91,7 @@ func (f *footprint) follow(unit *offload.Unit, path plan.Path) (t types.Type) {
 	return t
 }
 
+// collect notes the structs in an operand of type t.
 func (f *footprint) collect(t types.Type, depth int) {
 	const deepest = 16 // type T []T has no end
 	switch u := t.Underlying().(type) {
@@ -114,29 +115,7 @@ func (f *footprint) collect(t types.Type, depth int) {
 	}
 }
 
-func isSliceOfBasic(t types.Type) bool {
-	s, ok := t.Underlying().(*types.Slice)
-	return ok && everyTerm(s.Elem(), is[*types.Basic])
-}
-
-// everyTerm reports whether ok holds for t or, if t is a type parameter, for all that it can be.
-func everyTerm(t types.Type, ok func(types.Type) bool) bool {
-	switch u := t.Underlying().(type) {
-	case *types.Interface:
-		return slices.ContainsFunc(slices.Collect(u.EmbeddedTypes()), func(t types.Type) bool { return everyTerm(t, ok) })
-	case *types.Union:
-		return !slices.ContainsFunc(slices.Collect(u.Terms()), func(term *types.Term) bool { return !everyTerm(term.Type(), ok) })
-	}
-	return ok(t)
-}
-
-// isSequence reports whether a range over t yields indices, and perhaps elements of an array or slice.
-func isSequence(t types.Type) bool {
-	return everyTerm(t, func(t types.Type) bool {
-		return is[*types.Basic](t) || is[*types.Slice](t) || is[*types.Array](t) || is[*types.Pointer](t)
-	})
-}
-
+// findAddressed sets inPlace, and fills in addressed.
 func (f *footprint) findAddressed() {
 	if f.inPlace {
 		return
@@ -158,31 +137,24 @@ func (f *footprint) findAddressed() {
 	}
 }
 
-// holds reports whether a value of type t has numbers in it, and whether some are inside an array.
-func holds(t types.Type) (numbers, inArray bool) {
-	switch u := t.Underlying().(type) {
-	case *types.Basic:
-		return u.Info()&(types.IsNumeric|types.IsBoolean) != 0, false
-	case *types.Array:
-		numbers, _ = holds(u.Elem())
-		return numbers, numbers
-	case *types.Struct:
-		for field := range u.Fields() {
-			n, a := holds(field.Type())
-			numbers, inArray = numbers || n, inArray || a
-		}
-	case *types.Interface:
-		if _, ok := types.Unalias(t).(*types.TypeParam); ok && !everyTerm(t, is[*types.Slice]) {
-			return true, !everyTerm(t, is[*types.Basic])
-		}
-	}
-	return numbers, inArray
-}
-
 // variable reports whether a part of v, of type t and in no array of v's, may be resident.
 func (f *footprint) variable(v *types.Var, t types.Type) bool {
 	numbers, inArray := holds(t)
 	return inArray || numbers && f.inPlace && (f.addressed[v] || !f.isLocal(v))
+}
+
+// declares reports whether n, which may be nil, declares a variable that may be resident.
+func (f *footprint) declares(n ast.Node) bool {
+	if n == nil {
+		return false
+	}
+	for n := range ast.Preorder(n) {
+		id, _ := n.(*ast.Ident)
+		if v, ok := f.info.Defs[id].(*types.Var); ok && f.variable(v, v.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // pointee reports whether a part of type t, of what a pointer to base refers to, may be resident.
@@ -221,18 +193,6 @@ func (f *footprint) access(e ast.Expr, t types.Type) bool {
 		return numbers || f.touches(e.X) || f.touches(e.Index)
 	}
 	return f.touches(e)
-}
-
-// lastPointee returns the type behind the last pointer that selecting a field follows, or nil.
-func lastPointee(sel *types.Selection) (base types.Type) {
-	t := sel.Recv()
-	for _, i := range sel.Index() {
-		if ptr, ok := t.Underlying().(*types.Pointer); ok {
-			t, base = ptr.Elem(), ptr.Elem()
-		}
-		t = t.Underlying().(*types.Struct).Field(i).Type()
-	}
-	return base
 }
 
 // touches reports whether running a statement or evaluating an expression may
@@ -320,6 +280,7 @@ func (f *footprint) evaluates(loop Loop) bool {
 	return f.clause(loop, loop.Work.On) || f.clause(loop, loop.Work.Split)
 }
 
+// clause is touches for the text of an on= or split= clause.
 func (f *footprint) clause(loop Loop, text string) bool {
 	if _, err := strconv.Atoi(text); text == "" || err == nil {
 		return false

@@ -162,3 +162,31 @@ func inPlace(a []float64, p *plate) { // defer
 		}
 	}
 }
+
+// A return stores into its named result.
+func result(a []float64, fail bool) (total cell) { // defer
+	for range 9 {
+		//nu:work
+		for i := range a { // scope
+			a[i] += total.heat
+		}
+	}
+	if fail {
+		return cell{} // sync
+	}
+	return
+}
+
+// Each turn of a loop has a copy of the loop's variables.
+func turns(a []float64) { // defer
+	for total, t := (cell{}), 0; t < 9; t++ {
+		//nu:work
+		for i := range a { // scope
+			a[i] += total.heat
+		}
+		//nu:work
+		for i := range a { // scope
+			a[i] *= total.heat
+		}
+	} // sync
+}
