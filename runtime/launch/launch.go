@@ -42,16 +42,13 @@ func (f *Frame) Print(iteration int64, statement int, args ...uint64) {
 // An Arg is a root: a pointer to a variable that the loop captures.
 type Arg struct{ root engine.Root }
 
-// heap.never is false, but escape analysis cannot know that.
-var heap struct {
-	never bool
-	sink  any
-}
+// sink is nil, but escape analysis cannot know that: what may be stored through it must live on the heap.
+var sink unsafe.Pointer
 
 // Copy passes a variable made for this launch. It stays on the caller's stack; what it refers to does not.
 func Copy[T any](p *T) Arg {
-	if heap.never {
-		heap.sink = *p
+	if sink != nil {
+		*(*T)(sink) = *p
 	}
 	// The detour through an integer hides p from escape analysis. The result is
 	// a true pointer again, so it is adjusted if the stack moves.
@@ -61,14 +58,14 @@ func Copy[T any](p *T) Arg {
 
 // Share passes one of the user's variables, which other pointers may reach.
 func Share[T any](p *T) Arg {
-	if heap.never {
-		heap.sink = p
+	if sink != nil {
+		sink = unsafe.Pointer(p)
 	}
 	return Arg{engine.Root{Type: (*T)(nil), Ptr: unsafe.Pointer(p)}}
 }
 
 func rootsOf(args []Arg) []engine.Root {
-	return unsafe.Slice((*engine.Root)(unsafe.Pointer(unsafe.SliceData(args))), len(args))
+	return *(*[]engine.Root)(unsafe.Pointer(&args))
 }
 
 // A Loop is a marked loop or an explicit kernel.
@@ -100,6 +97,11 @@ func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
 	if o.On == nil && (*engine.Scope)(o.Scope).IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil
 	}
+	return l.run(o, roots)
+}
+
+// run is apart so that small loops do not pay for its frame.
+func (l *Loop) run(o Options, roots []Arg) (done bool, check *Check) {
 	// Passing on the stream by value keeps the scope, which is beside it, from escaping.
 	var stream device.Stream
 	if o.On != nil {

@@ -70,8 +70,6 @@ func use(t testing.TB, vars string) {
 	settings.Set(known[vars])
 	if vars == views {
 		d := usedDevice(t)
-		device.Mu.Lock()
-		defer device.Mu.Unlock()
 		require.NoError(t, d.Open())
 		d.Flat = false
 	}

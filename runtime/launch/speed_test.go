@@ -61,67 +61,97 @@ func TestWarmLaunchesDoNotAllocate(t *testing.T) {
 	}
 }
 
-// BenchmarkSmallLoop reports what a mark adds to a loop that stays on the host.
-func BenchmarkSmallLoop(b *testing.B) {
-	use(b, "")
-	x, y := ramp(100), ramp(100)
-	b.ReportMetric(extra(b, 1000, func() { marked(x, y, 100, 1) }, func() { unmarked(x, y, 100, 1) }, func() {}), "extra-ns")
+// A bareDriver makes OpenCL calls with no runtime around them.
+type bareDriver struct {
+	*cl.Platform
+	b       *testing.B
+	context cl.Context
+	queue   cl.Queue
 }
 
-// extra returns how many nanoseconds longer f takes than base, from the best batch of each.
-func extra(b *testing.B, batch int, f, base, drain func()) float64 {
-	best := [2]time.Duration{time.Hour, time.Hour}
-	for b.Loop() {
-		for i, g := range [...]func(){f, base} {
-			start := time.Now()
-			for range batch {
-				g()
-			}
-			best[i] = min(best[i], time.Since(start))
-			drain()
-		}
-	}
-	b.ReportMetric(float64(best[1])/float64(batch), "base-ns")
-	return float64(best[0]-best[1]) / float64(batch)
-}
-
-// BenchmarkWarmLaunch reports what a launch adds to clSetKernelArg, clEnqueueNDRangeKernel and clFlush.
-func BenchmarkWarmLaunch(b *testing.B) {
-	use(b, separate)
-	check := func(err error) {
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
+func newBareDriver(b *testing.B) *bareDriver {
 	platforms, _ := cl.DefaultSearch().Platforms()
-	p := platforms[0]
-	devices, err := p.Devices()
-	check(err)
-	context, err := p.NewContext(devices[0])
-	check(err)
-	queue, err := p.NewQueue(context, devices[0])
-	check(err)
-	program, err := p.NewProgram(context, blur("dst", "src").code().Sources[0])
-	check(err)
-	check(p.Build(program, ""))
-	kernel, err := p.NewKernel(program, "loop")
-	check(err)
-	for i := range 2 {
-		mem, err := p.NewBuffer(context, 1024)
-		check(err)
-		check(p.SetMem(kernel, 1+i, mem))
+	d := &bareDriver{Platform: platforms[0], b: b}
+	devices, err := d.Devices()
+	d.check(err)
+	d.context, err = d.NewContext(devices[0])
+	d.check(err)
+	d.queue, err = d.NewQueue(d.context, devices[0])
+	d.check(err)
+	return d
+}
+
+func (d *bareDriver) check(err error) {
+	if err != nil {
+		d.b.Fatal(err)
 	}
-	words, grid := make([]byte, 8*8), cl.Range{Dims: 1, Global: [3]int64{items}, Local: [3]int64{1}}
-	raw := func() {
-		check(p.SetValue(kernel, 0, words))
-		event, err := p.Launch(queue, kernel, &grid, nil)
-		check(err)
-		check(p.Flush(queue))
-		p.ReleaseEvent(event)
+}
+
+// launcher builds a kernel that takes a value and then buffers, and returns a function that launches it.
+func (d *bareDriver) launcher(source, name string, value []byte, buffers int, items int64) func() {
+	program, err := d.NewProgram(d.context, source)
+	d.check(err)
+	d.check(d.Build(program, ""))
+	kernel, err := d.NewKernel(program, name)
+	d.check(err)
+	for i := range buffers {
+		mem, err := d.NewBuffer(d.context, 1024)
+		d.check(err)
+		d.check(d.SetMem(kernel, 1+i, mem))
 	}
-	x, y := nu.New[uint32](100), nu.New[uint32](100)
-	drain := func() { check(p.Finish(queue)); check(nu.Wait()) }
-	b.ReportMetric(extra(b, 200, func() { run(blurArrays, plain, 98, 1, x, y) }, raw, drain), "extra-ns")
+	grid := cl.Range{Dims: 1, Global: [3]int64{items}, Local: [3]int64{1}}
+	return func() {
+		d.check(d.SetValue(kernel, 0, value))
+		event, err := d.Launch(d.queue, kernel, &grid, nil)
+		d.check(err)
+		d.check(d.Flush(d.queue))
+		d.ReleaseEvent(event)
+	}
+}
+
+// BenchmarkWarmLaunch reports what a launch adds to clSetKernelArg, clEnqueueNDRangeKernel and clFlush,
+// from the best batch of each. On a busy device, the batch queues behind a long kernel. On an idle one, the
+// driver's threads run each kernel as it comes, and contend with the next launch for locks and cores.
+func BenchmarkWarmLaunch(b *testing.B) {
+	const (
+		batch = 200
+		spin  = `kernel void spin(int unused, volatile global int *a) { for (int i = 0; i < 2000000; i++) *a = 3 * *a + i; }`
+	)
+	use(b, separate)
+	bare := newBareDriver(b)
+	spinner, err := nu.Compile(spin, "spin")
+	bare.check(err)
+	x, y, z := nu.New[uint32](100), nu.New[uint32](100), nu.New[int32](1)
+	ways := [...]struct{ occupy, launch, drain func() }{{
+		occupy: bare.launcher(spin, "spin", make([]byte, 4), 1, 1),
+		launch: bare.launcher(blur("dst", "src").code().Sources[0], "loop", make([]byte, 8*8), 2, items),
+		drain:  func() { bare.check(bare.Finish(bare.queue)) },
+	}, {
+		occupy: func() { bare.check(spinner.Launch(nu.Grid(1), int32(0), nu.InOut(z))) },
+		launch: func() { run(blurArrays, plain, 98, 1, x, y) },
+		drain:  func() { bare.check(nu.Wait()) },
+	}}
+	for _, state := range []string{"busy", "idle"} {
+		b.Run(state, func(b *testing.B) {
+			best := [len(ways)]time.Duration{time.Hour, time.Hour}
+			for b.Loop() {
+				for i, way := range ways {
+					if state == "busy" {
+						way.occupy()
+					}
+					start := time.Now()
+					for range batch {
+						way.launch()
+					}
+					best[i] = min(best[i], time.Since(start))
+					way.drain()
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(best[0])/batch, "bare-ns")
+			b.ReportMetric(float64(best[1]-best[0])/batch, "extra-ns")
+		})
+	}
 }
 
 // BenchmarkMemoryStaysFlat reports the memory in use after each tenth of a

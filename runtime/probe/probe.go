@@ -55,8 +55,6 @@ func Report(w io.Writer) error {
 }
 
 func memory(d *device.Device) string {
-	device.Mu.Lock()
-	defer device.Mu.Unlock()
 	switch err := d.Open(); {
 	case err != nil:
 		return "cannot be opened: " + err.Error()

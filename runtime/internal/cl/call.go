@@ -48,7 +48,6 @@ const (
 	getKernelWorkGroupInfo  function = 40
 	waitForEvents           function = 41
 	getEventInfo            function = 42
-	retainEvent             function = 43
 	releaseEvent            function = 44
 	getEventProfilingInfo   function = 45
 	flush                   function = 46
@@ -74,7 +73,7 @@ var names = [...]string{
 	createKernel: "clCreateKernel", releaseKernel: "clReleaseKernel", setKernelArg: "clSetKernelArg",
 	getKernelInfo: "clGetKernelInfo", getKernelWorkGroupInfo: "clGetKernelWorkGroupInfo", getKernelArgInfo: "clGetKernelArgInfo",
 	waitForEvents: "clWaitForEvents", getEventInfo: "clGetEventInfo", getEventProfilingInfo: "clGetEventProfilingInfo",
-	retainEvent: "clRetainEvent", releaseEvent: "clReleaseEvent", flush: "clFlush", finish: "clFinish",
+	releaseEvent: "clReleaseEvent", flush: "clFlush", finish: "clFinish",
 	enqueueReadBuffer: "clEnqueueReadBuffer", enqueueWriteBuffer: "clEnqueueWriteBuffer", enqueueFillBuffer: "clEnqueueFillBuffer",
 	enqueueMapBuffer: "clEnqueueMapBuffer", enqueueUnmapMemObject: "clEnqueueUnmapMemObject",
 	enqueueNDRangeKernel: "clEnqueueNDRangeKernel",

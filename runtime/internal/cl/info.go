@@ -176,14 +176,15 @@ func (p *Platform) Finished(e Event) (bool, error) {
 
 // Times returns when a finished command was queued, began and ended, on the device's clock, or zeros.
 func (p *Platform) Times(e Event) (queued, start, end int64) {
+	const profilingQueued, profilingStart, profilingEnd = 0x1280, 0x1282, 0x1283
 	f := newFrame()
 	defer f.free()
 	var t [3]int64
-	for i, name := range [...]uintptr{0x1280, 0x1282, 0x1283} {
-		if p.call(f, getEventProfilingInfo, uintptr(e), name, 8, heap(&f.word), 0) != nil {
+	for i, name := range [...]uintptr{profilingEnd, profilingStart, profilingQueued} {
+		if p.call(f, getEventProfilingInfo, uintptr(e), name, 8, heap(&f.word), 0) != nil || i == 0 && f.word == 0 {
 			return 0, 0, 0
 		}
 		t[i] = int64(f.word)
 	}
-	return t[0], t[1], t[2]
+	return t[2], t[1], t[0]
 }

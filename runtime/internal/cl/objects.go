@@ -82,11 +82,8 @@ func (p *Platform) ReleaseProgram(prog Program) { _ = p.do(releaseProgram, uintp
 // ReleaseKernel frees k.
 func (p *Platform) ReleaseKernel(k Kernel) { _ = p.do(releaseKernel, uintptr(k)) }
 
-// ReleaseEvent drops a reference to e.
+// ReleaseEvent frees e.
 func (p *Platform) ReleaseEvent(e Event) { _ = p.do(releaseEvent, uintptr(e)) }
-
-// RetainEvent adds a reference to e.
-func (p *Platform) RetainEvent(e Event) error { return p.do(retainEvent, uintptr(e)) }
 
 // NewProgram returns an unbuilt program.
 func (p *Platform) NewProgram(c Context, source string) (Program, error) {

@@ -104,7 +104,7 @@ func (r *Region) replicaOn(d *device.Device) *replica {
 // order makes q's next command wait for those that conflict with its access.
 func (r *Region) order(q *device.Queue, b *device.Buffer, s Span, write bool) error {
 	for i := range r.accesses {
-		if a := &r.accesses[i]; a.buffer == b && (write || a.write) && a.span.Overlaps(s) {
+		if a := &r.accesses[i]; a.ticket.Queue != q && a.buffer == b && (write || a.write) && a.span.Overlaps(s) {
 			if err := q.After(a.ticket); err != nil {
 				return err
 			}
@@ -118,13 +118,16 @@ func (r *Region) note(t device.Ticket, b *device.Buffer, s Span, write bool) {
 	if s.IsEmpty() {
 		return
 	}
-	r.accesses = slices.DeleteFunc(r.accesses, func(a access) bool { return a.ticket.Done() })
 	for i := range r.accesses {
 		if a := &r.accesses[i]; a.buffer == b && a.write == write && a.ticket.Queue == t.Queue {
-			a.span, a.ticket = a.span.Hull(s), t
+			if !a.ticket.Done() {
+				s = s.Hull(a.span)
+			}
+			a.span, a.ticket = s, t
 			return
 		}
 	}
+	r.accesses = slices.DeleteFunc(r.accesses, func(a access) bool { return a.ticket.Done() })
 	r.accesses = append(r.accesses, access{b, write, s, t})
 }
 

@@ -42,6 +42,9 @@ func (s *set) add(t Span) {
 	for i < len(*s) && (*s)[i].Hi < t.Lo {
 		i++
 	}
+	if i < len(*s) && (*s)[i].Meet(t) == t {
+		return
+	}
 	j := i
 	for ; j < len(*s) && (*s)[j].Lo <= t.Hi; j++ {
 		t = t.Hull((*s)[j])

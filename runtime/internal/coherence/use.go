@@ -108,6 +108,9 @@ func (u *Use) replicate(q *device.Queue) (err error) {
 		}
 	}
 	u.buffer, u.Mem, u.Offset = rep.buffer, rep.buffer.Mem, pad
+	if rep.valid.outside(u.Read.Hull(u.Write)).IsEmpty() {
+		return nil
+	}
 	const reads, partly = "the device reads it, and the host's copy is newer", "the device writes only part of it, and must keep the rest"
 	// The rest of a region that is mostly needed will be needed soon, and one copy is cheaper than three.
 	if most := u.Read.Hull(u.Write); u.Lasting && len(rep.valid) == 0 && most.Len() >= r.size/4*3 && (!u.Dense || u.Write != r.all()) {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
@@ -34,6 +35,7 @@ type Survey struct {
 var (
 	surveyMu sync.Mutex
 	surveys  []*Survey
+	newest   atomic.Pointer[Survey] // the last that was asked for; only tests have several
 
 	platforms = sync.OnceValues(func() ([]*cl.Platform, []string) {
 		placePoCLCache(settings.Get().Cache)
@@ -43,10 +45,18 @@ var (
 
 // Look loads the drivers, on its first call. The caller need not hold Mu.
 func Look(s *settings.Settings) *Survey {
+	if v := newest.Load(); v != nil && v.settings == s {
+		return v
+	}
+	return look(s)
+}
+
+func look(s *settings.Settings) *Survey {
 	surveyMu.Lock()
 	defer surveyMu.Unlock()
 	for _, known := range slices.Backward(surveys) {
 		if known.settings == s {
+			newest.Store(known)
 			return known
 		}
 	}
@@ -59,6 +69,7 @@ func Look(s *settings.Settings) *Survey {
 	}
 	v.Used, v.Err = choose(v.All, s.Device)
 	surveys = append(surveys, v)
+	newest.Store(v)
 	if record.On() {
 		record.Emit(&record.Event{Kind: record.Driver, Dur: record.Now() - start})
 	}

@@ -44,8 +44,6 @@ func TestDivisionIsTriedOnACPUThatDoesNotPromiseIt(t *testing.T) {
 	require.NoError(t, err)
 	d := used[0]
 	d.ExactDivide = false
-	Mu.Lock()
-	defer Mu.Unlock()
 	require.NoError(t, d.Open())
 	require.NoError(t, d.Lacks(&plan.Needs{ExactDivide: true}))
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -33,7 +34,8 @@ type Device struct {
 	settings *settings.Settings
 	context  cl.Context
 	utility  cl.Queue // for calls that must not wait behind the program's work
-	lost     error    // a command failed, so nothing on the device can be trusted
+	isOpen   atomic.Bool
+	lost     error // a command failed, so nothing on the device can be trusted
 
 	division struct {
 		once  sync.Once
@@ -104,8 +106,18 @@ func (d *Device) HostAlign() int64 {
 	return int64(os.Getpagesize())
 }
 
-// Open readies the device, if that has not been done.
-func (d *Device) Open() (err error) {
+// Open readies the device, if that has not been done. The caller must not hold Mu.
+func (d *Device) Open() error {
+	if d.isOpen.Load() {
+		return nil
+	}
+	Mu.Lock()
+	defer Mu.Unlock()
+	return d.open()
+}
+
+// open also reports a device that has been lost.
+func (d *Device) open() (err error) {
 	if d.main != nil {
 		return d.lost
 	}
@@ -133,6 +145,7 @@ func (d *Device) Open() (err error) {
 		return err
 	}
 	opened = append(opened, d)
+	d.isOpen.Store(true)
 	record.NameDevice(d.Index, d.Name)
 	return nil
 }

@@ -64,10 +64,14 @@ func (m *Mailbox) Fetch(q *Queue, pos string) (err error) {
 
 // Close frees the mailbox, whose last use is t.
 func (m *Mailbox) Close(t Ticket) {
-	for _, b := range [...]*Buffer{m.host, m.card} {
-		if b != nil {
-			b.ReleaseAfter(t)
-		}
+	if m.IsOpen() {
+		m.release(t)
+	}
+}
+
+func (m *Mailbox) release(t Ticket) {
+	if m.host.ReleaseAfter(t); m.card != nil {
+		m.card.ReleaseAfter(t)
 	}
 	m.host, m.card = nil, nil
 }

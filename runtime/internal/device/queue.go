@@ -30,7 +30,8 @@ type Queue struct {
 }
 
 type command struct {
-	event  cl.Event
+	handle cl.Event
+	shared *event // nil while only the queue needs the handle
 	id     int64
 	holds  []unsafe.Pointer
 	weight int64
@@ -124,14 +125,14 @@ func (q *Queue) begin() error {
 	for _, t := range q.after {
 		if !t.Done() {
 			c := t.Queue.command(t.number)
-			q.events, q.ids = append(q.events, c.event), append(q.ids, c.id)
+			q.events, q.ids = append(q.events, c.handle), append(q.ids, c.id)
 		}
 	}
 	return nil
 }
 
 // enqueued takes over the outcome of a clEnqueue call. e describes the command, for the trace.
-func (q *Queue) enqueued(event cl.Event, err error, e *record.Event) (Ticket, error) {
+func (q *Queue) enqueued(handle cl.Event, err error, e *record.Event) (Ticket, error) {
 	if err != nil {
 		return Ticket{}, q.Device.wrap(err)
 	}
@@ -145,14 +146,10 @@ func (q *Queue) enqueued(event cl.Event, err error, e *record.Event) (Ticket, er
 	q.issued++
 	q.after, q.unflushed = q.after[:0], true
 	c := q.command(q.issued)
-	c.event, c.id = event, 0
+	c.handle, c.id = handle, 0
 	if record.On() {
-		t := timer{api: q.Device.api}
-		if t.api.RetainEvent(event) == nil {
-			t.event = event
-		}
 		e.Device, e.Stream, e.After = q.Device.Index, q.stream, q.ids
-		c.id = record.Enqueued(e, t)
+		c.id = record.Enqueued(e, c.share(q.Device.api))
 	}
 	return q.Last(), nil
 }
@@ -252,27 +249,4 @@ func (q *Queue) Lane(n int) (*Queue, error) {
 		return nil, err
 	}
 	return lane, lane.Follow(q)
-}
-
-// A timer lets the trace read a command's times.
-type timer struct {
-	api   *cl.Platform
-	event cl.Event
-}
-
-func (t timer) Times() (queued, start, end int64, done bool) {
-	if t.event == 0 {
-		return 0, 0, 0, true
-	}
-	if done, err := t.api.Finished(t.event); !done {
-		return 0, 0, 0, err != nil
-	}
-	queued, start, end = t.api.Times(t.event)
-	return queued, start, end, true
-}
-
-func (t timer) Release() {
-	if t.event != 0 {
-		t.api.ReleaseEvent(t.event)
-	}
 }

@@ -40,7 +40,7 @@ func NewStream(d *Device) Stream {
 
 // Queue opens d, and returns the stream's queue there.
 func (s Stream) Queue(d *Device) (q *Queue, err error) {
-	if err := d.Open(); err != nil || s.state == nil {
+	if err := d.open(); err != nil || s.state == nil {
 		return d.main, err
 	}
 	for _, q := range *s.state.queues {

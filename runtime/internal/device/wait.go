@@ -18,19 +18,17 @@ func (t Ticket) wait(why string, unlock bool) error {
 		return q.fail(nil)
 	}
 	c := q.command(t.number)
-	event, id := c.event, c.id
+	event, id := c.share(api), c.id // another goroutine may retire the command while the lock is free
 	var start int64
 	if record.On() {
 		start = record.Now()
 	}
-	// Another goroutine may retire the command while the lock is free.
-	unlock = unlock && api.RetainEvent(event) == nil
 	if unlock {
 		Mu.Unlock()
 	}
-	err := api.Wait(event)
+	err := api.Wait(event.handle)
+	event.Release()
 	if unlock {
-		api.ReleaseEvent(event)
 		Mu.Lock()
 	}
 	if err != nil {
@@ -51,7 +49,7 @@ func (t Ticket) Poll() bool {
 	q := t.Queue
 	c := q.command(t.number)
 	// An error will be met again by whoever waits.
-	if done, err := q.Device.api.Finished(c.event); !done || err != nil {
+	if done, err := q.Device.api.Finished(c.handle); !done || err != nil {
 		return false
 	}
 	if record.On() {
@@ -66,7 +64,7 @@ func (q *Queue) retire(number uint64) {
 	d := q.Device
 	for ; q.done < number; q.done++ {
 		c := q.command(q.done + 1)
-		d.api.ReleaseEvent(c.event)
+		c.release(d.api)
 		q.weight -= c.weight
 		clear(c.holds)
 		c.holds, c.weight = c.holds[:0], 0

@@ -25,7 +25,6 @@ type run struct {
 	watched    []variable
 	state      []uint64 // of the results
 	initial    []uint64
-	whole      piece
 	pieces     []piece
 	clusters   []cluster
 	kernelGrid cl.Range

@@ -21,6 +21,7 @@ type piece struct {
 	vals    []plan.Interval
 	touches []touch // for each operand
 	kernels []*device.Kernel
+	grids   []cl.Range // for each step
 
 	queue               *device.Queue
 	last                device.Ticket // the last of its commands, but for downloads
@@ -115,7 +116,7 @@ func (r *run) evaluate(p *piece, v *variant) {
 		inputs.Units = int64(runtime.GOMAXPROCS(0))
 	}
 	p.variant, p.vals, p.touches = v, resize(p.vals, len(v.Program)+1), resize(p.touches, len(r.ops))
-	v.Program.Eval(p.vals, &inputs)
+	v.memo.eval(p.vals, &inputs)
 	for k := range r.ops {
 		o, use := &r.ops[k], &v.Uses[k]
 		bytes := func(n plan.Node) span {
@@ -183,9 +184,10 @@ func (r *run) ready(p *piece) (err error) {
 		if tuned := p.tried == 1; err != nil && !tuned {
 			return err
 		}
+		p.grids = resize(p.grids, len(p.kernels))
 		for i := 0; err == nil && i < len(p.kernels); i++ {
-			if grid := r.stepGrid(p, i); !p.kernels[i].Allows(&grid) {
-				err = groupTooLarge(grid, p.device, p.kernels[i])
+			if r.shapeGrid(p, i); !p.kernels[i].Allows(&p.grids[i]) {
+				err = groupTooLarge(p.grids[i], p.device, p.kernels[i])
 			}
 		}
 		if err == nil || r.pick(p) != nil {
@@ -199,21 +201,21 @@ func groupTooLarge(g cl.Range, d *device.Device, k *device.Kernel) error {
 		slices.Clone(g.Local[:g.Dims]), d.Name, k.MaxGroup, d.MaxItems)
 }
 
-// stepGrid returns the work-items of p's ith step.
-func (r *run) stepGrid(p *piece, i int) (g cl.Range) {
+// shapeGrid sets the work-items of p's ith step.
+func (r *run) shapeGrid(p *piece, i int) {
+	g, step, k := &p.grids[i], &p.variant.Steps[i], p.kernels[i]
 	if r.grid != nil {
-		return *r.grid
+		*g = *r.grid
+		return
 	}
-	step, k := &p.variant.Steps[i], p.kernels[i]
-	g.Dims = len(step.Global)
+	*g = cl.Range{Dims: len(step.Global)}
 	for d, n := range step.Global {
-		if g.Global[d] = p.number(n); len(step.Local) > 0 {
-			g.Local[d] = 1
-		}
+		g.Global[d] = p.number(n)
 	}
 	if len(step.Local) == 0 {
-		return g
+		return
 	}
+	g.Local = [...]int64{1, 1, 1}
 	for d, n := range step.Local {
 		g.Local[d] = max(p.number(n), 1)
 	}
@@ -225,14 +227,15 @@ func (r *run) stepGrid(p *piece, i int) (g cl.Range) {
 	}
 	// Dimension 0 is cut last, because neighbours in it touch neighbouring memory.
 	for d := g.Dims - 1; d >= 0 && !step.Fixed; d-- {
-		for g.Local[d] > 1 && !k.Allows(&g) {
+		for g.Local[d] > 1 && !k.Allows(g) {
 			g.Local[d] /= 2
 		}
 	}
 	for d, n := range g.Local[:g.Dims] {
-		g.Global[d] = (g.Global[d] + n - 1) / n * n
+		if n > 1 {
+			g.Global[d] = (g.Global[d] + n - 1) / n * n
+		}
 	}
-	return g
 }
 
 func byteCount(n int64) string {

@@ -43,13 +43,34 @@ func (r *run) addPiece(first, count int64, d *device.Device) (*piece, error) {
 // cut decides on the pieces.
 func (r *run) cut() error {
 	r.pieces, r.tight = r.pieces[:0], false
-	n := r.wanted()
-	if n > 1 {
-		r.whole.reset(0, r.trips, r.devices[0])
-		if err := r.pick(&r.whole); err != nil {
-			return err
+	whole, err := r.addPiece(0, r.trips, r.devices[0])
+	if n := r.wanted(); err == nil && n > 1 {
+		err = r.cutEvenly(n)
+	} else if err == nil && r.hasAmpleRoom(whole) {
+		return nil
+	}
+	if err != nil || r.fits(r.pieces, 1) == nil {
+		return err
+	}
+	// Arrays are on a device whole or not at all, so they go piece by piece as plain memory does.
+	for k := range r.ops {
+		r.ops[k].demoted = r.ops[k].Kind == plan.Array
+	}
+	if err = r.fits(r.pieces, 1); err != nil && r.grid == nil {
+		err = r.cutToFit(r.pieces[0].count)
+	}
+	if _, full := errors.AsType[*tooLarge](err); full && !r.lean {
+		r.lean = true
+		if r.cut() == nil {
+			return nil
 		}
 	}
+	return err
+}
+
+// cutEvenly cuts the loop into n pieces, the longer ones first, and shares them among the devices.
+func (r *run) cutEvenly(n int64) error {
+	r.pieces = r.pieces[:0]
 	each, rest := r.trips/n, r.trips%n
 	for i := range n {
 		count := each
@@ -60,24 +81,16 @@ func (r *run) cut() error {
 			return err
 		}
 	}
-	err := r.fits(r.pieces, 1)
-	if err == nil {
-		return nil
-	}
-	// Arrays are on a device whole or not at all, so they go piece by piece as plain memory does.
+	return nil
+}
+
+// hasAmpleRoom is a quick test for the common case: the operands would fit even whole, and in one buffer.
+func (r *run) hasAmpleRoom(p *piece) bool {
+	total := r.overhead(p)
 	for k := range r.ops {
-		r.ops[k].demoted = r.ops[k].Kind == plan.Array
+		total += 2 * (r.ops[k].size + 128) // more than its footprint
 	}
-	if err = r.fits(r.pieces, 1); err != nil && r.grid == nil {
-		err = r.cutToFit(each + min(rest, 1))
-	}
-	if _, full := errors.AsType[*tooLarge](err); full && !r.lean {
-		r.lean = true
-		if r.cut() == nil {
-			return nil
-		}
-	}
-	return err
+	return total <= p.device.Capacity && (p.device.Flat || total <= p.device.MaxBuffer)
 }
 
 // cutToFit cuts the loop into pieces of at most limit iterations that each fit in their device's memory.

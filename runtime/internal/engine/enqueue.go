@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"slices"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -26,8 +25,10 @@ const maxRegions = 64
 
 // onDevices runs the launch on r.devices. Unless it must wait, it returns once the work is queued.
 func (r *run) onDevices() error {
-	if err := r.openDevices(); err != nil {
-		return err
+	for _, d := range r.devices {
+		if err := d.Open(); err != nil {
+			return err
+		}
 	}
 	if r.config.Tune > 0 && r.grid == nil && r.trial == nil && !r.isolated {
 		if err := r.tune(); err != nil {
@@ -55,17 +56,6 @@ func (r *run) onDevices() error {
 		r.scatter()
 	}
 	return err
-}
-
-func (r *run) openDevices() error {
-	device.Mu.Lock()
-	defer device.Mu.Unlock()
-	for _, d := range r.devices {
-		if err := d.Open(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // chooseScope returns the caller's scope if the launch can leave its plain memory there.
@@ -122,7 +112,7 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 			p.closeMailboxes()
 		}
 	}
-	if err == nil && waited && r.grid == nil && r.Record > 0 && r.usesArrays() {
+	if err == nil && waited && r.grid == nil && r.Record > 0 && r.hasArrays {
 		err = device.FinishedFault() // the results may rest on a kernel that failed
 	}
 	if err == nil {
@@ -131,8 +121,13 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 	return err
 }
 
-func (r *run) usesArrays() bool {
-	return slices.ContainsFunc(r.Operands, func(op plan.Operand) bool { return op.Kind == plan.Array })
+func (r *run) hasPlainMemory() bool {
+	for k := range r.ops {
+		if !r.ops[k].resident() {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *piece) closeMailboxes() {
@@ -143,6 +138,9 @@ func (p *piece) closeMailboxes() {
 
 // claim gives the clusters their regions, for these pieces.
 func (r *run) claim(pieces []piece, scope *coherence.Scope) (err error) {
+	if !r.hasPlainMemory() {
+		return nil
+	}
 	lasting := scope != &r.private
 	r.touchedBy(pieces)
 	if lasting {
@@ -339,8 +337,8 @@ func (r *run) prepareBuffers(p *piece) (err error) {
 }
 
 func (r *run) launchStep(p *piece, i int) (launched bool, err error) {
-	a, k, grid := &r.args, p.kernels[i], r.stepGrid(p, i)
-	if isEmpty(&grid) {
+	a, k, grid := &r.args, p.kernels[i], &p.grids[i]
+	if isEmpty(grid) {
 		return false, nil
 	}
 	if p.variant.Indirect {
@@ -352,7 +350,7 @@ func (r *run) launchStep(p *piece, i int) (launched bool, err error) {
 		err = k.SetMem(1+n, a.mems[n])
 	}
 	if err == nil {
-		_, err = p.queue.Launch(k, &grid, &record.Event{Name: r.Name, Pos: r.Pos, Uses: a.traced, Why: p.variant.Name})
+		_, err = p.queue.Launch(k, grid, &record.Event{Name: r.Name, Pos: r.Pos, Uses: a.traced, Why: p.variant.Name})
 	}
 	return err == nil, err
 }

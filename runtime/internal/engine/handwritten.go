@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
@@ -22,7 +21,8 @@ import (
 type HandWritten struct {
 	Name   string
 	source string
-	builds *sync.Map // from *device.Device to *build
+	builds *perDevice[build]
+	traced []record.Use // room for a launch's event, under device.Mu
 }
 
 // A Buffer is an array as a hand-written kernel's argument.
@@ -34,10 +34,10 @@ type Buffer struct {
 
 // Compile builds a kernel for the default device.
 func Compile(source, name string) (*HandWritten, error) {
-	h := &HandWritten{Name: name, source: source, builds: new(sync.Map)}
-	runtime.AddCleanup(h, func(builds *sync.Map) {
-		for _, b := range builds.Range {
-			device.Release(b.(*build).kernels)
+	h := &HandWritten{Name: name, source: source, builds: new(perDevice[build])}
+	runtime.AddCleanup(h, func(builds *perDevice[build]) {
+		for e := builds.first.Load(); e != nil; e = e.next {
+			device.Release(e.value.kernels)
 		}
 	}, h.builds)
 	_, _, err := h.kernel(device.Stream{})
@@ -57,13 +57,10 @@ func (h *HandWritten) kernel(s device.Stream) (*device.Device, *device.Kernel, e
 		return nil, nil, fmt.Errorf("OpenCL C cannot run with NU_DEVICE=%s", config.Device)
 	}
 	d := devices[0]
-	device.Mu.Lock()
-	err = d.Open()
-	device.Mu.Unlock()
-	if err != nil {
+	if err := d.Open(); err != nil {
 		return nil, nil, err
 	}
-	b := buildFor(h.builds, d)
+	b := h.builds.on(d)
 	b.once.Do(func() {
 		b.kernels, b.err = d.Build(&device.Source{Name: h.Name, Text: h.source, Kernels: []string{h.Name}, HandWritten: true})
 	})
@@ -141,7 +138,7 @@ func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range,
 			u.Pin()
 		}
 	}
-	e := record.Event{Name: h.Name}
+	h.traced = h.traced[:0]
 	for i, p := range k.Parameters {
 		switch u := &uses[i]; {
 		case u.Region != nil:
@@ -149,7 +146,7 @@ func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range,
 				err = k.SetMem(i, u.Mem)
 			}
 			if record.On() {
-				e.Uses = u.Describe(e.Uses)
+				h.traced = u.Describe(h.traced)
 			}
 		case buffers[i].Array != nil:
 			err = k.SetMem(i, unused)
@@ -162,7 +159,7 @@ func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range,
 			return fmt.Errorf("argument %d (%s %s): %w", i+1, p.Type, p.Name, err)
 		}
 	}
-	if _, err := q.Launch(k, grid, &e); err != nil {
+	if _, err := q.Launch(k, grid, &record.Event{Name: h.Name, Uses: h.traced}); err != nil {
 		return err
 	}
 	for i := range uses {

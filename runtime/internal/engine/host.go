@@ -81,7 +81,7 @@ func (r *run) onGoroutines(why string) error {
 	r.merge(h.records)
 	r.orderPrints(0)
 	r.ranOnHost(why, start)
-	if r.Record > 0 && r.usesArrays() {
+	if r.Record > 0 && r.hasArrays {
 		device.Mu.Lock()
 		defer device.Mu.Unlock()
 		return device.FinishedFault() // the results may rest on a kernel that failed
@@ -120,7 +120,7 @@ func (r *run) ranOnHost(why string, start int64) {
 	if record.On() {
 		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "it ran on goroutines: " + why})
 	}
-	if !r.usesArrays() {
+	if !r.hasArrays {
 		return
 	}
 	device.Mu.Lock()

@@ -65,11 +65,11 @@ type instance struct {
 	variants []*variant
 	small    shortcut
 
-	hasTables, hasRetry bool
+	hasTables, hasArrays, hasRetry bool
 
 	hostWork atomic.Int64 // the cost of the launches that stayed on goroutines
 	warned   atomic.Bool
-	tunings  sync.Map // from *device.Device to *tuning
+	tunings  perDevice[tuning]
 }
 
 // A variant is a plan's variant, with what runs it.
@@ -77,21 +77,18 @@ type variant struct {
 	*plan.Variant
 	steps  []func(*Frame, int64)
 	groups [][]int64 // shapes that tuning chose for the steps, if any
-	builds *sync.Map // from *device.Device to *build
+	builds *perDevice[build]
+	memo   *memo
+}
+
+func newVariant(v *plan.Variant) *variant {
+	return &variant{Variant: v, builds: new(perDevice[build]), memo: newMemo(v.Program)}
 }
 
 type build struct {
 	once    sync.Once
 	kernels []*device.Kernel
 	err     error
-}
-
-func buildFor(builds *sync.Map, d *device.Device) *build {
-	entry, ok := builds.Load(d)
-	if !ok {
-		entry, _ = builds.LoadOrStore(d, new(build))
-	}
-	return entry.(*build)
 }
 
 // A Failure is an error, with the loop or kernel that met it.
@@ -191,7 +188,7 @@ func (in *instance) resolve(roots []Root) (err error) {
 		return err
 	}
 	for i := range in.Variants {
-		v := &variant{Variant: &in.Variants[i], builds: new(sync.Map)}
+		v := newVariant(&in.Variants[i])
 		if v.Source == "" && i < len(in.code.Sources) {
 			v.Source = in.code.Sources[i]
 		}
@@ -207,16 +204,17 @@ func (in *instance) resolve(roots []Root) (err error) {
 		in.variants = append(in.variants, v)
 	}
 	in.hasTables = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Table })
+	in.hasArrays = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Kind == plan.Array })
 	in.hasRetry = slices.ContainsFunc(in.Checks, func(c plan.Check) bool { return c.Retry })
 	if in.Header != nil {
-		in.small.prepare(in)
+		in.small.prepare(in, roots)
 	}
 	return nil
 }
 
 // kernels returns v's kernels for d, a kernel for each step. The caller must not hold the lock.
 func (in *instance) kernels(v *variant, d *device.Device, passing bool) ([]*device.Kernel, error) {
-	b := buildFor(v.builds, d)
+	b := v.builds.on(d)
 	b.once.Do(func() {
 		s := &device.Source{Name: in.Name + " " + v.Name, Pos: in.Pos, Text: v.Source, Needs: v.Needs, Passing: passing}
 		for _, step := range v.Steps {

@@ -2,8 +2,11 @@ package engine
 
 import (
 	"math"
+	"reflect"
 	"slices"
+	"sort"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
@@ -29,18 +32,72 @@ type shortcut struct {
 	cost            plan.Program
 	arrays          []*source
 
-	// last is the key of the last launch found to be small. A loop that is
-	// called often enough for this to matter mostly has the same size each time.
-	last    atomic.Uint64
-	keyBits uint8 // for each param
+	// The loop is small whenever every param is below limit. Most small launches are told by that alone.
+	limit uint64
+	// The params again, in the order in which IsSmall reads them: the plainest, then the rest.
+	words []rootWord
+	rest  []scalar
+	// The type arguments with which a generic loop was first launched.
+	types []rootType
+
+	// last is the key of the last launch that was measured and found small. It serves
+	// lopsided nests and loops that start far from zero, if their sizes seldom change.
+	last atomic.Uint64
+}
+
+// A rootWord is a 64-bit param that lies in a root, or in what a root points to.
+type rootWord struct {
+	root     int
+	offset   uintptr
+	indirect bool
+}
+
+// A rootType is the Type of a root that stands for a type argument.
+type rootType struct {
+	root int
+	typ  any
+}
+
+// IsSmall reports whether Run, with no scope and no stream, is known to leave the loop to its caller.
+// Every launch of a small loop pays for it, so its common cases make no call.
+func (l *Loop) IsSmall(roots []Root) bool {
+	in := l.recent.Load()
+	if in == nil || !settings.IsAutomatic() || record.On() {
+		return false
+	}
+	s, largest := &in.small, uint64(0)
+	for _, t := range s.types {
+		if roots[t.root].Type != t.typ && !in.suits(roots) {
+			return false
+		}
+	}
+	for _, w := range s.words {
+		at := roots[w.root].Ptr
+		if w.indirect {
+			if at = *(*unsafe.Pointer)(at); at == nil {
+				return false
+			}
+		}
+		largest = max(largest, *(*uint64)(unsafe.Add(at, w.offset)))
+	}
+	for i := range s.rest {
+		p := &s.rest[i]
+		largest = max(largest, p.word(p.find(roots)))
+	}
+	return (largest < s.limit || s.isLast(roots)) && (s.arrays == nil || in.arraysAtHome(roots))
+}
+
+func (s *shortcut) isLast(roots []Root) bool {
+	key := s.key(roots)
+	return key != 0 && key == s.last.Load()
 }
 
 // key packs the params into one word, or returns zero if one is too large.
 func (s *shortcut) key(roots []Root) uint64 {
-	key, all, bits := uint64(1), uint64(0), s.keyBits&63
+	key, all, bits := uint64(1), uint64(0), 63/max(len(s.params), 1)
 	for i := range s.params {
 		p := &s.params[i]
-		w := p.bits(p.find(roots))
+		w := p.word(p.find(roots))
 		key, all = key<<bits|w, all|w
 	}
 	if all>>bits != 0 {
@@ -49,17 +106,7 @@ func (s *shortcut) key(roots []Root) uint64 {
 	return key
 }
 
-// IsSmall reports whether Run, with no scope and no stream, is known to leave the loop to its caller.
-func (l *Loop) IsSmall(roots []Root) bool {
-	in := l.again(roots)
-	if in == nil {
-		return false
-	}
-	key := in.small.key(roots)
-	return key != 0 && key == in.small.last.Load() && settings.Get().Automatic() && !record.On() && in.arraysAtHome(roots)
-}
-
-func (s *shortcut) prepare(in *instance) {
+func (s *shortcut) prepare(in *instance, roots []Root) {
 	var used []int
 	number := func(param int) int {
 		if !slices.Contains(used, param) {
@@ -79,12 +126,52 @@ func (s *shortcut) prepare(in *instance) {
 			s.cost[i].Args = []int64{int64(number(int(instr.Args[0])))}
 		}
 	}
-	s.keyBits = uint8(63 / max(len(s.params), 1))
 	for i := range in.operands {
 		if in.operands[i].Kind == plan.Array {
 			s.arrays = append(s.arrays, &in.operands[i])
 		}
 	}
+	for _, p := range s.params {
+		indirect := slices.Equal(p.derefs, []uintptr{0})
+		if p.size == 8 && !p.isNil && p.global == nil && (indirect || len(p.derefs) == 0) {
+			s.words = append(s.words, rootWord{p.root, p.offset, indirect})
+		} else {
+			s.rest = append(s.rest, p)
+		}
+	}
+	for _, arg := range in.When {
+		// Not the root's own Type, of which escape analysis would conclude that the root escapes.
+		s.types = append(s.types, rootType{arg.Root, reflect.Zero(reflect.TypeOf(roots[arg.Root].Type)).Interface()})
+	}
+	s.limit = uint64(sort.Search(minParallelCost, func(n int) bool { return s.worstCost(int64(n)) >= minParallelCost }))
+}
+
+// worstCost bounds the cost of any launch whose params are from 0 to n.
+func (s *shortcut) worstCost(n int64) int64 {
+	// A step is at least 1, so the trips are at most the distance between the bounds.
+	var reach plan.Interval
+	for _, b := range [...]plan.Bound{s.low, s.high} {
+		if b.Param < 0 {
+			reach = reach.Hull(plan.Point(b.Const))
+		} else {
+			reach = reach.Hull(plan.Point(n))
+		}
+	}
+	if len(s.cost) == 0 || !reach.Within(plan.Interval{Lo: -minParallelCost, Hi: minParallelCost}) {
+		return math.MaxInt64
+	}
+	p := slices.Clone(s.cost)
+	for i := range p {
+		switch p[i].Op {
+		case plan.OpParam:
+			p[i] = plan.Instr{Op: plan.OpRange, Args: []int64{0, n}}
+		case plan.OpCount:
+			p[i] = plan.Instr{Op: plan.OpRange, Args: []int64{0, reach.Hi - reach.Lo + 1}}
+		case plan.OpLow, plan.OpHigh: // either end of one launch's range may be anywhere in that of all
+			p[i].Op = plan.OpHull
+		}
+	}
+	return longCost(p, &plan.Inputs{Units: 1})
 }
 
 func bound(b plan.Bound, params []uint64) uint64 {

@@ -28,6 +28,7 @@ type winner struct {
 
 // A tuning is what is known about one loop on one device.
 type tuning struct {
+	read    sync.Once
 	shelf   cache.Shelf
 	key     string
 	winners atomic.Pointer[map[int]*variant]
@@ -56,28 +57,27 @@ func (t *tuning) winner(class int) *variant {
 	return nil
 }
 
+// tuning returns what is known about the loop on d. Its file is read on first use.
 func (r *run) tuning(d *device.Device) *tuning {
-	if t, ok := r.tunings.Load(d); ok {
-		return t.(*tuning)
-	}
-	// A stored variant counts params, operands and checks by number, so they are part of the key.
-	layout, _ := json.Marshal([]any{r.Params, r.Operands, r.Results, r.Record, len(r.Checks), r.Prints}) // plain data cannot fail
-	t := &tuning{
-		shelf: cache.Shelf{Root: r.config.Cache, Folder: "tuning", Format: "nugo-tuning-1"},
-		key:   cache.Key(d.Identity(), string(d.Target()), r.ID, string(layout)),
-	}
-	for class, w := range t.load().Winners {
-		if w.Variant != nil && len(w.Variant.Uses) == len(r.Operands) && (w.Groups == nil || len(w.Groups) == len(w.Variant.Steps)) {
-			t.adopt(class, r.variantOf(w))
+	t := r.tunings.on(d)
+	t.read.Do(func() {
+		// A stored variant counts params, operands and checks by number, so they are part of the key.
+		layout, _ := json.Marshal([]any{r.Params, r.Operands, r.Results, r.Record, len(r.Checks), r.Prints}) // plain data cannot fail
+		t.shelf = cache.Shelf{Root: r.config.Cache, Folder: "tuning", Format: "nugo-tuning-1"}
+		t.key = cache.Key(d.Identity(), string(d.Target()), r.ID, string(layout))
+		for class, w := range t.load().Winners {
+			if w.Variant != nil && len(w.Variant.Uses) == len(r.Operands) && (w.Groups == nil || len(w.Groups) == len(w.Variant.Steps)) {
+				t.adopt(class, r.variantOf(w))
+			}
 		}
-	}
-	known, _ := r.tunings.LoadOrStore(d, t)
-	return known.(*tuning)
+	})
+	return t
 }
 
 // variantOf shares the program's own build of a winner, if it has one.
 func (in *instance) variantOf(w winner) *variant {
-	v := &variant{Variant: w.Variant, groups: w.Groups, builds: new(sync.Map)}
+	v := newVariant(w.Variant)
+	v.groups = w.Groups
 	for _, own := range in.variants {
 		if own.Name == v.Name && own.Source == v.Source {
 			v.builds = own.builds

@@ -37,7 +37,13 @@ type Settings struct {
 // Automatic reports whether the runtime may choose where a loop runs.
 func (s *Settings) Automatic() bool { return s.Device == "" && !s.Check && s.Err == nil }
 
-var current atomic.Pointer[Settings]
+var (
+	current   atomic.Pointer[Settings]
+	automatic atomic.Bool
+)
+
+// IsAutomatic is Get().Automatic() in one load, once Get has been called. It is false until then.
+func IsAutomatic() bool { return automatic.Load() }
 
 // Get returns the settings, which are read on first use.
 func Get() *Settings {
@@ -49,12 +55,17 @@ func Get() *Settings {
 
 func load() *Settings {
 	record.FromEnv()
-	current.CompareAndSwap(nil, Parse(os.Getenv))
+	if s := Parse(os.Getenv); current.CompareAndSwap(nil, s) {
+		automatic.Store(s.Automatic())
+	}
 	return current.Load()
 }
 
 // Set replaces the settings, for tests. Each Settings has devices of its own.
-func Set(s *Settings) { current.Store(s) }
+func Set(s *Settings) {
+	current.Store(s)
+	automatic.Store(s != nil && s.Automatic())
+}
 
 // Parse reads the variables through getenv.
 func Parse(getenv func(string) string) *Settings {
