@@ -26,6 +26,7 @@ type Queue struct {
 	events []cl.Event // the wait list being built
 	ids    []int64    // and its names in the trace
 	anchor *Buffer
+	claims *Buffer
 	faults faultSlab
 }
 

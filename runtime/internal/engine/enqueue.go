@@ -329,6 +329,11 @@ func (r *run) prepareBuffers(p *piece) (err error) {
 	if v.Prints && open(&p.log, plan.LogWords, "println log") {
 		err = p.log.Fill(q, 0)
 	}
+	if v.Claims && err == nil {
+		var claims device.Mem
+		claims, err = q.Claims()
+		a.mems = append(a.mems, claims)
+	}
 	if v.Indirect && open(&a.indirect, int64(len(a.words)), "arguments") {
 		copy(a.indirect.Words(), a.words)
 		err = a.indirect.Send(q)
