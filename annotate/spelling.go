@@ -16,7 +16,14 @@ var (
 func Builtin(name string) bool { return slices.Contains(directives, name) }
 
 // resemblance matches a directive and its near misses: the prefix, the name, the rest.
-var resemblance = regexp.MustCompile(`(?is)^((?:///?|/\*+)[ \t]*(?:nu|nugo|un)(?:[ \t]*[:：.;=-]+[ \t]*|[ \t]+|_))([\pL\pN_]*)(.*)$`)
+// "un" needs a colon, since "un-pack" is English.
+var resemblance = regexp.MustCompile(`(?is)^((?:///?|/\*+)` + space + `*(?:(?:nu|nugo)(?:` + space + `*[:：.;=-]+|` + space + `|_)|un:)` + space + `*)([\pL\pN_]*)(.*)$`)
+
+// blanks include the no-break and ideographic spaces, which come with pasted text.
+const (
+	blanks = " \t\u00A0\u3000"
+	space  = "[" + blanks + "]"
+)
 
 // A comment is the text of something that is, or resembles, a directive.
 type comment struct {
@@ -59,7 +66,7 @@ func Mentions(src []byte, macros ...string) bool {
 			return false
 		}
 		src = src[i:]
-		if word := bytes.TrimLeft(src, "/* \t"); (src[1] == '/' || src[1] == '*') && len(word) >= 2 &&
+		if word := bytes.TrimLeft(src, "/*"+blanks); (src[1] == '/' || src[1] == '*') && len(word) >= 2 &&
 			(bytes.EqualFold(word[:2], []byte("nu")) || bytes.EqualFold(word[:2], []byte("un"))) {
 			line, _, _ := bytes.Cut(src, []byte("\n"))
 			if c, ok := splitComment(string(line)); ok && (c.exact() || c.intended(slices.Concat(directives, macros)) != "") {
