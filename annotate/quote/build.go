@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/nugo-gpu/nugo/internal/syntax"
@@ -17,7 +18,7 @@ import (
 //
 // Each name that the template itself declares is made fresh, so it cannot
 // capture a name in what fills a hole. A //nu: directive on a line of its own
-// marks the statement below it, and may have holes for its arguments.
+// marks the statement below it, and its arguments may be holes or those names.
 func Stmt(template string, vars Vars) ast.Stmt {
 	list, directives := parseStmts(template)
 	block := fill(&ast.BlockStmt{List: list}, vars, directives)
@@ -44,8 +45,11 @@ func Fresh(stem string) *ast.Ident {
 	return ast.NewIdent(stem + syntax.Fresh + strconv.FormatInt(serial.Add(1), 10))
 }
 
-var directiveHole = regexp.MustCompile(`\$\w+`)
+// directiveWord matches a word of a directive, with any sign that it is not a variable:
+// the $ of a hole, the dot of a field, the colon before the directive's name, or the = of a clause.
+var directiveWord = regexp.MustCompile(`[$.:]?[\pL\pN_]+=?`)
 
+// fill returns a copy of template with its holes filled, and the names that it declares made fresh.
 func fill[N ast.Node](template N, vars Vars, directives []string) N {
 	lookup := func(name string) ast.Node {
 		if vars[name] == nil {
@@ -53,7 +57,19 @@ func fill[N ast.Node](template N, vars Vars, directives []string) N {
 		}
 		return vars[name]
 	}
-	declared, fresh := syntax.Declared(template), map[string]*ast.Ident{}
+	fresh := map[string]*ast.Ident{}
+	for name := range syntax.Declared(template) {
+		fresh[name] = Fresh(name)
+	}
+	argument := func(word string) string {
+		if name, isHole := strings.CutPrefix(word, "$"); isHole {
+			return types.ExprString(fit(name, List{lookup(name)}, reflect.TypeFor[ast.Expr]())[0].(ast.Expr))
+		}
+		if id := fresh[word]; id != nil {
+			return id.Name
+		}
+		return word
+	}
 	return syntax.Copy(template, func(n, parent ast.Node, slot reflect.Type) ([]ast.Node, bool) {
 		if name, ok := hole(n, holeMark); ok {
 			return fit(name, List{lookup(name)}, slot), true
@@ -67,17 +83,12 @@ func fill[N ast.Node](template N, vars Vars, directives []string) N {
 		}
 		if number, ok := hole(n, directiveMark); ok {
 			i, _ := strconv.Atoi(number) // encode wrote it
-			text := directiveHole.ReplaceAllStringFunc(directives[i], func(hole string) string {
-				return types.ExprString(fit(hole[1:], List{lookup(hole[1:])}, reflect.TypeFor[ast.Expr]())[0].(ast.Expr))
-			})
+			text := directiveWord.ReplaceAllStringFunc(directives[i], argument)
 			return fit("", List{ast.NewIdent(text)}, slot), true // a name is printed as it stands
 		}
 		id, ok := n.(*ast.Ident)
-		if sel, isField := parent.(*ast.SelectorExpr); !ok || !declared[id.Name] || isField && sel.Sel == id {
+		if sel, isField := parent.(*ast.SelectorExpr); !ok || fresh[id.Name] == nil || isField && sel.Sel == id {
 			return nil, false
-		}
-		if fresh[id.Name] == nil {
-			fresh[id.Name] = Fresh(id.Name)
 		}
 		return []ast.Node{fresh[id.Name]}, true
 	})

@@ -27,6 +27,6 @@ func ExampleMatch() {
 }
 
 func ExampleExpr() {
-	fmt.Println(show(quote.Expr("$x * $n", quote.Vars{"x": quote.Expr("a + b", nil), "n": quote.Int(2)})))
+	fmt.Println(show(quote.Expr("$x * $n", quote.Vars{"x": quote.Expr("a + b", nil), "n": quote.Expr("2", nil)})))
 	// Output: (a + b) * 2
 }

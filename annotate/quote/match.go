@@ -29,48 +29,6 @@ func Contains(n ast.Node, patterns ...string) bool {
 	})
 }
 
-// Invariant reports whether e has the same value all through within, as far as
-// syntax can tell: e is sums, differences and products of literals, names,
-// fields and lengths, and within does not declare, assign or take the address of them.
-// It cannot see a change that a called function or another pointer makes.
-func Invariant(e, within ast.Node) bool {
-	switch e := e.(type) {
-	case *ast.BasicLit:
-		return true
-	case *ast.ParenExpr:
-		return Invariant(e.X, within)
-	case *ast.BinaryExpr:
-		return slices.Contains([]token.Token{token.ADD, token.SUB, token.MUL}, e.Op) && Invariant(e.X, within) && Invariant(e.Y, within)
-	case *ast.CallExpr:
-		v, ok := Match("len($x)", e)
-		return ok && Invariant(v["x"], within)
-	case *ast.SelectorExpr:
-		return Invariant(e.X, within) && !changes(within, e)
-	case *ast.Ident:
-		return !changes(within, e)
-	}
-	return false
-}
-
-func changes(within ast.Node, e ast.Expr) bool {
-	is := func(other ast.Expr) bool { return other != nil && same(e, other) }
-	return some(within, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			return slices.ContainsFunc(n.Lhs, is)
-		case *ast.IncDecStmt:
-			return is(n.X)
-		case *ast.RangeStmt:
-			return is(n.Key) || is(n.Value)
-		case *ast.UnaryExpr:
-			return n.Op == token.AND && is(n.X)
-		case *ast.ValueSpec:
-			return slices.ContainsFunc(n.Names, func(id *ast.Ident) bool { return is(id) })
-		}
-		return false
-	})
-}
-
 // some reports whether ok holds for n or for a node in it.
 func some(n ast.Node, ok func(ast.Node) bool) bool {
 	if list, isList := n.(List); isList {

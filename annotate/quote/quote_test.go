@@ -71,9 +71,10 @@ func TestMistakesInTemplatesSayWhatIsWrong(t *testing.T) {
 }
 
 func TestInvariant(t *testing.T) {
-	loop := parsed(t, "for i := range n { a[i]++; m.w = 1; k++; f(&p); var q int; s = s[1:] }")
+	loop := parsed(t, "for i := range n { a[i]++; m.w = 1; k++; f(&p); var q int; s = s[1:]; *r = T{} }")
 	for src, want := range map[string]bool{
 		"n": true, "(n-1)*2 + len(a)": true, "m.h": true,
+		"m": false, "m.w.x": false, "r.x": false,
 		"i": false, "m.w": false, "k": false, "p": false, "q": false, "len(s)": false, "f()": false, "a[0]": false, "n / d": false,
 	} {
 		assert.Equal(t, want, quote.Invariant(quote.Expr(src, nil), loop), src)

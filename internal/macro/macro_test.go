@@ -34,6 +34,7 @@ var macros = Set{
 	rewrite("guard", "$s", "if ok { $s }"),
 	rewrite("by", "for $i := range $n { $body... }", "//nu:unroll $arg\nfor $i := range min($n, 9) { $body... }"),
 	rewrite("flat", "for range $m { for range $n { $body... } }", "for range $m * $n { $body... }"),
+	rewrite("turn", "for range $m { for $j := range $n { $body... } }", "//nu:permute $j k\n//nu:work split=p.k\nfor k := range $m { for $j := range $n { $body... } }"),
 	rewrite("again", "$s", "//nu:again\n$s"),
 	rewrite("typo", "$s", "$t"),
 	{Name: "edit", Expand: func(stmt ast.Stmt, _ []string) (ast.Stmt, error) {
@@ -55,6 +56,8 @@ func TestExpand(t *testing.T) {
 	for body, want := range map[string]string{
 		// The user's last is not captured, a sum keeps its grouping, and directives and labels follow the loop.
 		"//nu:work\n//nu:down\nL:\nfor i := range a + last { continue L }": "{ last_1 := (a + last)*1 - 1\n//nu:work\nL: for i := last_1; i >= 0; i-- { continue L } }",
+		// A template's directives follow its fresh names.
+		"//nu:turn\nfor range m { for j := range n { f(j) } }": "{\n//nu:permute j k_1\n//nu:work split=p.k\nfor k_1 := range m { for j := range n { f(j) } } }",
 		// The nearest macro goes first, and those inside come later.
 		"//nu:guard\n//nu:down\nfor i := range n {\n//nu:guard\nf(i)\n}":  "{ last_1 := n*1 - 1\nif ok { for i := last_1; i >= 0; i-- { if ok { f(i) } } } }",
 		"//nu:by 4\nfor i := range n {\n//nu:inline\nfor range i {\n}\n}": "{\n//nu:unroll 4\nfor i := range min(n, 9) {\n//nu:inline\nfor range i {\n}\n} }",

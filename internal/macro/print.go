@@ -143,21 +143,26 @@ func (r *replacement) copied(n, parent ast.Node) string {
 
 // name returns the final spelling of a name that the macro wrote.
 func (r *replacement) name(id *ast.Ident, parent ast.Node) string {
-	stem, _, isFresh := strings.Cut(id.Name, syntax.Fresh)
-	sel, _ := parent.(*ast.SelectorExpr)
-	switch {
-	case strings.HasPrefix(id.Name, "//"): // a directive in a template
-		return r.piece("\n"+r.mark(r.use.Comment.Pos())+id.Name+"\n", nil).(*ast.Ident).Name
-	case !isFresh:
-		if r.hidden[id.Name] && (sel == nil || sel.Sel != id) {
-			r.errs.Add(r.use.Comment.Pos(), fmt.Sprintf("//nu:%s needs Go's own %s, and this file declares another", r.use.Name, id.Name), "rename that one")
-		}
-		return id.Name
+	text := freshName.ReplaceAllStringFunc(id.Name, r.settle)
+	if strings.HasPrefix(text, "//") { // a directive in a template
+		return r.piece("\n"+r.mark(r.use.Comment.Pos())+text+"\n", nil).(*ast.Ident).Name
 	}
-	for i := 1; r.fresh[id.Name] == ""; i++ {
+	if sel, _ := parent.(*ast.SelectorExpr); r.hidden[text] && (sel == nil || sel.Sel != id) {
+		r.errs.Add(r.use.Comment.Pos(), fmt.Sprintf("//nu:%s needs Go's own %s, and this file declares another", r.use.Name, text), "rename that one")
+	}
+	return text
+}
+
+// freshName matches what quote.Fresh returns.
+var freshName = regexp.MustCompile(`[\pL\pN_]*` + syntax.Fresh + `\d+`)
+
+// settle gives a fresh name a spelling that nothing in the file has.
+func (r *replacement) settle(fresh string) string {
+	stem, _, _ := strings.Cut(fresh, syntax.Fresh)
+	for i := 1; r.fresh[fresh] == ""; i++ {
 		if name := stem + "_" + strconv.Itoa(i); !r.names[name] {
-			r.fresh[id.Name], r.names[name] = name, true
+			r.fresh[fresh], r.names[name] = name, true
 		}
 	}
-	return r.fresh[id.Name]
+	return r.fresh[fresh]
 }
