@@ -23,7 +23,8 @@ func Write(name string, data []byte) error {
 		return err
 	}
 	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Close(), os.Chmod(tmp.Name(), mode)); err == nil {
+	// Without the Sync, a crash soon after the rename can leave an empty file.
+	if err = errors.Join(err, tmp.Sync(), tmp.Close(), os.Chmod(tmp.Name(), mode)); err == nil {
 		err = os.Rename(tmp.Name(), name)
 	}
 	if err != nil {

@@ -3,7 +3,6 @@ package driver
 import (
 	"errors"
 	"go/token"
-	"slices"
 
 	"github.com/nugo-gpu/nugo/codegen/host"
 	"github.com/nugo-gpu/nugo/internal/gocmd"
@@ -48,7 +47,7 @@ func (u union) FileSet() *token.FileSet { return u.fset }
 
 func (u union) Package(path string) (pkg *source.Package, err error) {
 	err = errors.New("no package has directives")
-	for program := range slices.Values(u.programs) {
+	for _, program := range u.programs {
 		if pkg, err = program.Package(path); err == nil {
 			break
 		}
