@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,6 +119,24 @@ func (l *Listing) scan(p *gocmd.Package) (changed bool) {
 // Marked reports whether a file of p may hold a directive.
 func (l *Listing) Marked(p *gocmd.Package) bool {
 	return Editable(p) && slices.ContainsFunc(files(p), func(name string) bool { return l.marked[name] })
+}
+
+var workLine = regexp.MustCompile(`(?m)^[ \t]*//nu:work\b`)
+
+// Untranslated returns the packages that are not the user's own, and have marked loops that no generated file stands in for.
+func (l *Listing) Untranslated() (paths []string) {
+	for _, p := range l.Packages {
+		if Editable(p) || p.Module == nil || p.Module.Path == Module || p.ForTest != "" {
+			continue
+		}
+		if slices.ContainsFunc(files(p), func(name string) bool {
+			src, _ := l.g.ReadFile(name)
+			return annotate.Mentions(src) && workLine.Match(src) && !genfile.Generated(src)
+		}) {
+			paths = append(paths, p.ImportPath)
+		}
+	}
+	return paths
 }
 
 // Named reports whether the query names p, rather than a package that imports it.

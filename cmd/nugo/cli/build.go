@@ -1,13 +1,7 @@
 package cli
 
 import (
-	"flag"
-	"io"
 	"os"
-	"os/exec"
-	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -33,33 +27,52 @@ func (c *invocation) build(verb string, args []string, budget *time.Duration) er
 		env = append(env, "NU_TUNE="+budget.String())
 	}
 
-	var program string
-	// pkg@version lies in the module cache, where only generated files count.
-	if !slices.ContainsFunc(line.Patterns, func(p string) bool { return strings.Contains(p, "@") && !exists(cfg.Go.Abs(p)) }) {
-		r, err := driver.Translate(cfg)
-		if err == nil {
-			err = r.Overlay()
-		}
-		if err != nil {
-			return err
-		}
-		if verb == "run" {
-			program = programName(r.Listing, line.Patterns)
-		}
+	listing, err := c.overlay(cfg)
+	if err != nil {
+		return err
 	}
 	flags, err := c.goFlags(cfg.Go, line)
 	if err != nil {
 		return err
 	}
 
-	_, hasRunner := cfg.Go.Flag("exec")
-	_, dry := cfg.Go.Flag("n")
-	if verb == "run" && program != "" && !hasRunner && !dry && cfg.Go.Env.GOOS == runtime.GOOS {
-		return c.run(cfg.Go, program, flags, line, env)
+	if verb == "run" && listing != nil && canStart(cfg.Go) {
+		if name := programName(listing, line.Patterns); name != "" {
+			return c.run(cfg.Go, name, flags, line, env)
+		}
+	}
+	if _, set := cfg.Go.Flag("count"); verb == "test" && !set && slices.ContainsFunc(env, isSetting) {
+		// The go command's cache of results misses a variable that is read before the first test starts.
+		flags = append(flags, "-count=1")
 	}
 	cmd := cfg.Go.Command(slices.Concat([]string{verb}, flags, line.Patterns, line.Rest)...)
 	cmd.Env = slices.Concat(env, []string{"PWD=" + cmd.Dir})
 	return c.attach(cmd)
+}
+
+// overlay puts the translation in cfg.Go's overlay, and says which marked loops it cannot reach.
+// It returns no listing for pkg@version, which the go command alone can find.
+func (c *invocation) overlay(cfg driver.Config) (*load.Listing, error) {
+	for _, pattern := range cfg.Patterns {
+		if strings.Contains(pattern, "@") && !exists(cfg.Go.Abs(pattern)) {
+			c.say("nugo: %s is offloaded only through its generated files; to translate it, build it in a clone", pattern)
+			return nil, nil
+		}
+	}
+	r, err := driver.Translate(cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range r.Listing.Untranslated() {
+		c.say("nugo: the marked loops of %s run as plain Go, since it has no generated files for them; to translate it, replace its module with a clone", path)
+	}
+	return r.Listing, r.Overlay()
+}
+
+// isSetting reports whether an entry of the environment sets one of the runtime's variables.
+func isSetting(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
+	return strings.HasPrefix(name, "NU_") && value != ""
 }
 
 func exists(name string) bool {
@@ -83,61 +96,4 @@ func (c *invocation) goFlags(g *gocmd.Go, line gocmd.Line) ([]string, error) {
 	}
 	wrapper, err := coverWrapper(g, overlay)
 	return append(flags, "-toolexec="+wrapper), err
-}
-
-// programName returns the name that go run gives its executable, or "" unless exactly one program is named.
-func programName(l *load.Listing, patterns []string) string {
-	named := slices.DeleteFunc(slices.Clone(l.Packages), func(p *gocmd.Package) bool { return p.DepOnly })
-	switch {
-	case len(named) != 1 || named[0].Name != "main":
-		return ""
-	case strings.HasSuffix(patterns[0], ".go"):
-		return strings.TrimSuffix(filepath.Base(patterns[0]), ".go")
-	}
-	return path.Base(named[0].ImportPath)
-}
-
-// run builds a program and starts it. go run would report every failure as status 1, and keep signals to itself.
-func (c *invocation) run(g *gocmd.Go, name string, flags []string, line gocmd.Line, env []string) error {
-	if runtime.GOOS == "windows" {
-		name += ".exe"
-	}
-	exe := filepath.Join(c.scratch, "exe", name)
-	build := []string{"build", "-o", exe, "-buildvcs=false"}
-	if _, set := g.Flag("ldflags"); !set {
-		build = append(build, "-ldflags=-s -w") // as go run does, to link faster
-	}
-	if err := c.attach(g.Command(slices.Concat(build, flags, line.Patterns)...)); err != nil {
-		return err
-	}
-	cmd := exec.Command(exe, line.Rest...)
-	cmd.Dir, cmd.Env = g.Dir, append(env, "PWD="+g.Dir)
-	err := c.attach(cmd)
-	if err != nil && cmd.ProcessState != nil {
-		c.say("%v", cmd.ProcessState)
-	}
-	return err
-}
-
-const defaultBudget = time.Minute
-
-func (c *invocation) tune(args []string) error {
-	flags := flag.NewFlagSet("tune", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	budget := flags.Duration("budget", defaultBudget, "")
-	if err := flags.Parse(args); err != nil {
-		return usageError(err.Error())
-	}
-	switch args = flags.Args(); {
-	case *budget <= 0:
-		return usageError("the budget must be positive, as in -budget 30s")
-	case len(args) == 0:
-		return usageError("name a program to run, or tests")
-	case args[0] == "test":
-		// Tuning must run even if the test's result is cached, one package at a time, with its progress shown.
-		return c.build("test", append([]string{"-count=1", "-p=1", "-v"}, args[1:]...), budget)
-	case args[0] == "run":
-		args = args[1:]
-	}
-	return c.build("run", args, budget)
 }
