@@ -32,6 +32,9 @@ func Generate(cfg Config) (changes []Change, generates bool, err error) {
 	if err == nil {
 		err = r.Listing.Err()
 	}
+	if err == nil {
+		err = r.checkPortable()
+	}
 	if err != nil {
 		return nil, false, err
 	}

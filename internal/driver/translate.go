@@ -16,6 +16,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/load"
 	"github.com/nugo-gpu/nugo/internal/macro"
 	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // Config says what to translate.
@@ -40,13 +41,14 @@ type Result struct {
 	Files []*host.File
 
 	cfg      Config
+	programs map[*host.File]source.Program
 	provided bool
 }
 
 // Translate runs every stage but the last, which the methods of Result offer.
 // Mistakes in the user's source come back as a *Refusal, with a Result that has only its Listing to offer.
 func Translate(cfg Config) (*Result, error) {
-	r := &Result{Fset: token.NewFileSet(), cfg: cfg}
+	r := &Result{Fset: token.NewFileSet(), cfg: cfg, programs: map[*host.File]source.Program{}}
 	if err := r.list(); err != nil {
 		return nil, err
 	}
@@ -138,7 +140,7 @@ func (r *Result) file(pkg *load.Package, syntax *ast.File) (jobs []job) {
 		return true
 	})
 	if len(file.Loops)+len(file.Kernels) > 0 {
-		r.Files = append(r.Files, file)
+		r.Files, r.programs[file] = append(r.Files, file), pkg.Program
 	}
 	return jobs
 }
