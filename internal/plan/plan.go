@@ -88,6 +88,10 @@ const (
 	Dim0  Part = "dim0" // the extents of a *nu.Array2 or *nu.Array3, outermost first
 	Dim1  Part = "dim1"
 	Dim2  Part = "dim2"
+
+	// Addresses on the host, by which pointers into different operands are compared.
+	Address Part = "address" // of the variable itself; 0 behind a nil pointer
+	Data    Part = "data"    // of a slice's first element
 )
 
 // An Operand is memory that kernels address by byte offset from its first element.
