@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/runtime/petri"
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A finding is advice, with the time that is at stake.
@@ -34,66 +34,103 @@ func meets(e *event, offset, bytes int64) bool {
 // often is how many times data must come back before that is a habit of the program.
 const often = 2
 
-// bouncing finds bytes that are uploaded after they have been on the device before.
-func bouncing(r *run) []finding {
-	type history struct{ up, down, write *event }
-	type trips struct {
-		sum
-		history
+// A trip is an upload of bytes that have been on the device before: with the
+// download that took them off it, if any, and the host's write in between, if any.
+type trip struct{ up, down, write *event }
+
+// mostRemembered bounds the copies of one array that are kept in mind. A cut loop makes one for each piece.
+const mostRemembered = 256
+
+// trips finds them all.
+func trips(r *run) (all []trip) {
+	type history struct {
+		copies []*event // the latest of each range
+		write  *event
 	}
-	var found tally[*array, trips]
-	last := map[*array]*history{}
+	var past tally[*array, history]
 	for _, e := range r.events {
 		a := r.arrays[e.Array]
-		if a == nil || e.Kind != trace.Copy && e.Kind != trace.Write {
+		if a != nil && e.Kind == tracefile.Write {
+			past.at(a).write = e
+		}
+		if a == nil || !isCopy(e) {
 			continue
 		}
-		if last[a] == nil {
-			last[a] = new(history)
-		}
-		h := last[a]
-		switch {
-		case e.Kind == trace.Write:
-			h.write = e
-		case e.Dir == trace.Download:
-			h.down = e
-		default:
-			back := h.down != nil && h.down.Device == e.Device && meets(h.down, e.Offset, e.Bytes)
-			again := a.plain && h.up != nil && h.up.Device == e.Device && h.up.Offset == e.Offset && h.up.Bytes == e.Bytes
-			if back || again {
-				t := found.at(a)
-				t.add(e.Bytes, e.ran.length())
-				if t.history = (history{e, nil, h.write}); back {
-					t.down, t.bytes, t.time = h.down, t.bytes+h.down.Bytes, t.time+h.down.ran.length()
-				}
+		h, t, again := past.at(a), trip{up: e}, false
+		h.copies = slices.DeleteFunc(h.copies, func(c *event) bool {
+			if c.Device != e.Device || !meets(c, e.Offset, e.Bytes) {
+				return false
 			}
-			*h = history{up: e}
+			if c.Dir == tracefile.Download {
+				t.down = c
+			}
+			again = again || a.plain && c.Offset == e.Offset && c.Bytes == e.Bytes
+			return true
+		})
+		h.copies = append(h.copies[max(len(h.copies)-mostRemembered, 0):], e)
+		if t.down != nil && h.write != nil && h.write.line > t.down.line {
+			t.write = h.write
+		}
+		if e.Dir == tracefile.Upload && (again || t.down != nil) {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// bouncing finds data that makes a habit of trips. Arrays of one name count together.
+func bouncing(r *run) []finding {
+	type habit struct {
+		sum
+		last trip
+		most int // trips of the same bytes
+	}
+	type part struct {
+		*array
+		offset int64
+	}
+	type site struct {
+		family, pos string
+		plain       bool
+	}
+	var habits tally[site, habit]
+	times := map[part]int{}
+	for _, t := range trips(r) {
+		a := r.arrays[t.up.Array]
+		h, p := habits.at(site{a.family, t.up.Pos, a.plain}), part{a, t.up.Offset}
+		times[p]++
+		h.add(t.up.Bytes, t.up.ran.length())
+		if h.last, h.most = t, max(h.most, times[p]); t.down != nil {
+			h.bytes, h.time = h.bytes+t.down.Bytes, h.time+t.down.ran.length()
 		}
 	}
 	var all []finding
-	for _, a := range found.keys {
-		t := found.at(a)
-		if t.n < often {
+	for _, s := range habits.keys {
+		h := habits.at(s)
+		if h.most < often {
 			continue
 		}
-		text := fmt.Sprintf("%s: %s is uploaded again %d times (%s, %s).", short(t.up.Pos), a.name, t.n, size(t.bytes), duration(t.time))
+		t := h.last
+		text := fmt.Sprintf("%s: %s is uploaded again %s (%s, %s).", short(s.pos), s.family, count(h.n, "time"), size(h.bytes), duration(h.time))
 		if t.down != nil {
-			text = fmt.Sprintf("%s: %s bounces between host and device: %d times it is downloaded here and uploaded again at %s (%s, %s).",
-				short(t.down.Pos), a.name, t.n, short(t.up.Pos), size(t.bytes), duration(t.time))
+			text = fmt.Sprintf("%s: %s bounces between host and device: %s it is downloaded here and uploaded again at %s (%s, %s).",
+				short(t.down.Pos), s.family, count(h.n, "time"), short(s.pos), size(h.bytes), duration(h.time))
 		}
-		switch {
-		case a.plain && t.down == nil:
-			text += " If it does not change, keep it in a nu.Array (nu.Wrap adopts a slice), which stays on the device."
-		case a.plain:
-			text += " A plain slice goes back to the host at each call and return. Keep it in a nu.Array (nu.Wrap adopts a slice), and touch it only in marked loops."
-		case t.write != nil:
-			text += fmt.Sprintf(" The host takes it for writing at %s. Make that change in a //nu:work loop; if it only looks, use Read or At.", short(t.write.Pos))
-		default:
-			text += fmt.Sprintf(" The host never changes it; it leaves because: %s. Use fewer arrays at a time, or raise NU_MEMORY.", t.down.Why)
-		}
-		all = append(all, finding{text, t.time})
+		all = append(all, finding{text + " " + t.remedy(s.plain), h.time})
 	}
 	return all
+}
+
+func (t trip) remedy(plain bool) string {
+	switch {
+	case t.down == nil:
+		return "If it does not change, keep it in a nu.Array (nu.Wrap adopts a slice), which stays on the device."
+	case plain:
+		return "A plain slice goes back to the host at each call and return. Keep it in a nu.Array (nu.Wrap adopts a slice), and touch it only in marked loops."
+	case t.write != nil:
+		return fmt.Sprintf("The host takes it for writing at %s. Make that change in a //nu:work loop; if it only looks, use Read or At.", short(t.write.Pos))
+	}
+	return fmt.Sprintf("The host never changes it; it leaves because: %s. Use fewer arrays at a time, or raise NU_MEMORY.", t.down.Why)
 }
 
 // unread finds copies whose bytes nothing read where they arrived.
@@ -114,11 +151,11 @@ func unread(r *run) []finding {
 	for _, e := range r.events {
 		host, device := side{e.Array, -1}, side{e.Array, e.Device}
 		switch {
-		case e.Kind == trace.Read || e.Kind == trace.Write:
+		case e.Kind == tracefile.Read || e.Kind == tracefile.Write:
 			touch(host, e.Offset, e.Bytes, true)
-		case e.Kind == trace.Copy && e.Array != 0:
+		case e.Kind == tracefile.Copy && e.Array != 0:
 			from, to := host, device
-			if e.Dir == trace.Download {
+			if e.Dir == tracefile.Download {
 				from, to = device, host
 			}
 			touch(from, e.Offset, e.Bytes, true)
@@ -126,14 +163,14 @@ func unread(r *run) []finding {
 			waiting[to] = append(waiting[to], e)
 		}
 		for _, u := range e.Uses {
-			touch(side{u.Array, e.Device}, u.Offset, u.Bytes, u.Mode != "w")
+			touch(side{u.Array, e.Device}, u.Offset, u.Bytes, u.Mode != tracefile.Out)
 		}
 	}
 	type site struct{ pos, dir, name, why string }
 	var sites tally[site, sum]
 	for _, c := range r.commands {
 		// The host's reads of plain memory cannot be seen.
-		if a := r.arrays[c.Array]; isCopy(c) && a != nil && !read[c] && (!a.plain || c.Dir == trace.Upload) {
+		if a := r.arrays[c.Array]; isCopy(c) && a != nil && !read[c] && (!a.plain || c.Dir == tracefile.Upload) {
 			sites.at(site{c.Pos, c.Dir, a.family, c.Why}).add(c.Bytes, c.ran.length())
 		}
 	}

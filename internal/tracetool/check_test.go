@@ -2,13 +2,12 @@ package tracetool
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 func TestCheckNamesTheFirstEventNotEnabled(t *testing.T) {
@@ -20,64 +19,64 @@ func TestCheckNamesTheFirstEventNotEnabled(t *testing.T) {
 		want  string
 	}{
 		"upload removed": {func(s *script) int {
-			remove(s, s.line(trace.Copy, trace.Upload))
-			return s.line(trace.Launch, "")
+			remove(s, s.line(tracefile.Copy, tracefile.Upload))
+			return s.line(tracefile.Launch, "")
 		}, "stale read: bytes 0 to 999999 of u are not valid on the device"},
 		"download removed": {func(s *script) int {
-			remove(s, s.line(trace.Copy, trace.Download))
-			return s.line(trace.Write, "")
+			remove(s, s.line(tracefile.Copy, tracefile.Download))
+			return s.line(tracefile.Write, "")
 		}, "of u are not valid in RAM"},
 		"upload too short": {func(s *script) int {
-			s.events[s.line(trace.Copy, trace.Upload)-1].Bytes = 10
-			return s.line(trace.Launch, "")
+			s.events[s.line(tracefile.Copy, tracefile.Upload)-1].Bytes = 10
+			return s.line(tracefile.Launch, "")
 		}, "bytes 10 to 999999"},
 		"launch removed": {func(s *script) int {
-			remove(s, s.line(trace.Launch, ""))
-			return s.line(trace.Done, "") + 1
+			remove(s, s.line(tracefile.Launch, ""))
+			return s.line(tracefile.Done, "") + 1
 		}, "command 2 finishes, but is not in a queue"},
 		"launch before its upload": {func(s *script) int {
-			swap(s, s.line(trace.Copy, trace.Upload), s.line(trace.Launch, ""))
-			return s.line(trace.Launch, "")
+			swap(s, s.line(tracefile.Copy, tracefile.Upload), s.line(tracefile.Launch, ""))
+			return s.line(tracefile.Launch, "")
 		}, "stale read"},
 		"download before its launch": {func(s *script) int {
-			swap(s, s.line(trace.Copy, trace.Download), s.line(trace.Launch, ""))
-			return s.line(trace.Launch, "")
+			swap(s, s.line(tracefile.Copy, tracefile.Download), s.line(tracefile.Launch, ""))
+			return s.line(tracefile.Launch, "")
 		}, "broken order"},
 		"copy before its buffer": {func(s *script) int {
-			swap(s, s.line(trace.Alloc, ""), s.line(trace.Copy, trace.Upload))
-			return s.line(trace.Copy, trace.Upload)
+			swap(s, s.line(tracefile.Alloc, ""), s.line(tracefile.Copy, tracefile.Upload))
+			return s.line(tracefile.Copy, tracefile.Upload)
 		}, "no buffer"},
 		"host does not wait": {func(s *script) int {
-			swap(s, s.line(trace.Done, ""), s.line(trace.Write, ""))
-			return s.line(trace.Write, "")
+			swap(s, s.line(tracefile.Done, ""), s.line(tracefile.Write, ""))
+			return s.line(tracefile.Write, "")
 		}, "nothing waits for"},
 		"wait returns early": {func(s *script) int {
-			swap(s, s.line(trace.Wait, "")-1, s.line(trace.Wait, ""))
-			return s.line(trace.Wait, "")
+			swap(s, s.line(tracefile.Wait, "")-1, s.line(tracefile.Wait, ""))
+			return s.line(tracefile.Wait, "")
 		}, "has not finished"},
 		"device starts early": {func(s *script) int {
-			s.events[s.line(trace.Done, "")].T -= ms / 2
-			return s.line(trace.Done, "") + 1
+			s.events[s.line(tracefile.Done, "")].T -= ms / 2
+			return s.line(tracefile.Done, "") + 1
 		}, "the command before it on stream 0 has not finished"},
 		"streams race": {func(s *script) int {
-			s.copy(trace.Upload, 1, 1)
+			s.copy(tracefile.Upload, 1, 1)
 			s.launch("late", "r", 1, 2)
 			return len(s.events)
 		}, `nothing waits for "upload" on stream 1`},
 		"default stream is overtaken": {func(s *script) int {
-			s.copy(trace.Upload, 1, 1)
+			s.copy(tracefile.Upload, 1, 1)
 			s.launch("early", "r", 1, 0)
 			s.done[1].T = s.done[0].T
 			s.wait()
 			return len(s.events) - 1
 		}, "stream 0 and the other streams"},
 		"host changes what is being uploaded": {func(s *script) int {
-			s.copy(trace.Upload, 1, 0)
-			return s.access(trace.Write, 1)
+			s.copy(tracefile.Upload, 1, 0)
+			return s.access(tracefile.Write, 1)
 		}, `nothing waits for "upload"`},
 		"eviction loses data": {func(s *script) int {
 			s.launch("last", "w", 1, 0)
-			return s.host(trace.Event{Kind: trace.Free, Array: 1})
+			return s.host(tracefile.Event{Kind: tracefile.Free, Array: 1})
 		}, "lost data"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -97,31 +96,31 @@ func TestCheckAllows(t *testing.T) {
 	for name, write := range map[string]func(*script){
 		"order through a third stream": func(s *script) {
 			s.array(2, "v", "array")
-			first := s.copy(trace.Upload, 1, -1)
+			first := s.copy(tracefile.Upload, 1, -1)
 			s.launch("k", "rw", 1, -3, s.launch("between", "w", 2, -2, first))
 		},
 		"readers side by side": func(s *script) {
-			s.copy(trace.Upload, 1, 0)
+			s.copy(tracefile.Upload, 1, 0)
 			s.launch("a", "r", 1, 1)
 			s.launch("b", "r", 1, 2)
-			s.access(trace.Read, 1)
+			s.access(tracefile.Read, 1)
 		},
 		"the host changes what it has staged": func(s *script) {
-			s.copy(trace.Upload, 1, 0)
+			s.copy(tracefile.Upload, 1, 0)
 			s.events[len(s.events)-1].Staged = true
-			s.access(trace.Write, 1)
+			s.access(tracefile.Write, 1)
 		},
 		"shared memory": func(s *script) {
 			s.events[len(s.events)-1].Shared = true
 			s.launch("k", "rw", 1, 0)
 			s.wait()
-			s.access(trace.Read, 1)
+			s.access(tracefile.Read, 1)
 		},
 		"zeros filled on the device": func(s *script) {
 			s.events[len(s.events)-2].Zero = true
-			s.command(trace.Event{Kind: trace.Fill, Array: 1, Bytes: mb}, ms)
+			s.command(tracefile.Event{Kind: tracefile.Fill, Array: 1, Bytes: mb}, ms)
 			s.launch("k", "r", 1, 0)
-			s.access(trace.Read, 1)
+			s.access(tracefile.Read, 1)
 		},
 		"an array older than the trace": func(s *script) {
 			s.events, s.events[0].Array = s.events[:2], 1
@@ -136,24 +135,4 @@ func TestCheckAllows(t *testing.T) {
 			require.Contains(t, ok(t, "check", s.save(t)), "ok")
 		})
 	}
-}
-
-// BenchmarkCheck checks a million events, and reports the most heap that was in use.
-func BenchmarkCheck(b *testing.B) {
-	file := bounce("u", 1_000_000/8).save(b)
-	runtime.GC()
-	var peak uint64
-	for b.Loop() {
-		j, p, n := &job{file: file}, newReplay(file, func(e *event) string { return e.Name }), 0
-		require.NoError(b, j.each(func(e *event) error {
-			if n++; n%10_000 == 0 {
-				var m runtime.MemStats
-				runtime.ReadMemStats(&m)
-				peak = max(peak, m.HeapInuse)
-			}
-			return p.event(e)
-		}))
-		require.NoError(b, p.end())
-	}
-	b.ReportMetric(float64(peak)/mb, "MB-peak")
 }

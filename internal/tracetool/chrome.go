@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A bar is something that took time, on a lane of the timeline.
@@ -33,7 +33,7 @@ func timeline(r *run) (lanes []lane, bars []bar) {
 			l := byLane.at(lane{e.stream().String(), e.Device})
 			*l = append(*l, bar{event: e, interval: e.ran})
 		}
-		if e.Kind != trace.Done && e.Dur > 0 {
+		if e.Kind != tracefile.Done && e.Dur > 0 {
 			*host = append(*host, bar{event: e, interval: interval{e.T - e.Dur, e.T}})
 		}
 	}

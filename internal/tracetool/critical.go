@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 const (
-	inDriver = "the driver, between commands"
+	inDriver = "waiting for the driver or a busy device"
 	onHost   = "the host's own work"
 )
 
@@ -26,36 +26,50 @@ func criticalPath(r *run) *tally[stretch, int64] {
 			now = to
 		}
 	}
-	blockers := r.blockers()
+	blockers, ends := r.blockers(), r.inOrderOfStart()
+	byEnd := func(c *event, t int64) int { return cmp.Compare(c.ran.end, t) }
+	slices.SortStableFunc(ends, func(a, b *event) int { return byEnd(a, b.ran.end) })
+	// ahead returns what c started after: what it had to wait for, or else what kept its device busy.
+	ahead := func(c *event) *event {
+		i, _ := slices.BinarySearchFunc(ends, c.ran.start+1, byEnd)
+		for ready := readyAt(c, blockers[c]); i > 0 && ends[i-1].ran.end > ready; i-- {
+			if b := ends[i-1]; b.Device == c.Device && b.ran.start < c.ran.start {
+				return b
+			}
+		}
+		if b := blockers[c]; b != nil && b.ran.end > c.T && b.ran.start < c.ran.start {
+			return b
+		}
+		return nil
+	}
 	// onDevice follows c and what it waited for, back to a command that waited only for the host.
 	onDevice := func(c *event) {
-		for ; ; c = blockers[c] {
+		for {
 			back(c.ran.end, inDriver, "")
 			back(c.ran.start, c.verb()+" "+r.family(c), c.Pos)
-			if queuedAt := c.T - c.Dur; blockers[c] == nil || blockers[c].ran.end <= queuedAt {
-				back(queuedAt, inDriver, "")
+			before := ahead(c)
+			if before == nil {
+				back(c.T, inDriver, "")
 				return
 			}
+			c = before
 		}
 	}
 	if i := slices.IndexFunc(r.commands, func(c *event) bool { return c.ran.end == now }); i >= 0 && now > 0 {
 		onDevice(r.commands[i])
 	}
 	for _, e := range slices.Backward(r.events) {
-		if e.Kind == trace.Done || e.Dur == 0 || e.T-e.Dur >= now {
+		if e.Kind == tracefile.Done || e.Dur == 0 || e.T-e.Dur >= now {
 			continue
 		}
 		back(e.T, onHost, "")
 		c := r.latest(e, nil)
-		if e.Sync {
-			c = e
-		}
 		switch {
 		case e.blocks() && c != nil && c.ran.end > e.T-e.Dur:
 			onDevice(c)
-		case e.Kind == trace.Host:
+		case e.Kind == tracefile.Host:
 			back(e.T-e.Dur, "loop on the host, in "+e.Name, e.Pos)
-		case e.Kind == trace.Driver:
+		case e.Kind == tracefile.Driver:
 			back(e.T-e.Dur, "loading the driver", "")
 		default:
 			back(e.T-e.Dur, string(e.Kind)+" "+e.Name, e.Pos)

@@ -2,21 +2,20 @@ package tracetool
 
 import (
 	"bytes"
-	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/runtime/nu"
 	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // TestMain asks for a device with a small memory of its own, before the runtime looks.
@@ -25,6 +24,10 @@ func TestMain(m *testing.M) {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
+	}
+	if how := os.Getenv(launcherVariable); how != "" {
+		launchInBatches(how)
+		return
 	}
 	m.Run()
 }
@@ -88,45 +91,10 @@ func TestTheRuntimeObeysTheNet(t *testing.T) {
 	}
 }
 
-func TestARealRunInPm4jsAndOnTheTimedNet(t *testing.T) {
+func TestARealRunInPm4js(t *testing.T) {
 	file := saveText(t, recordShuffles(t, 1))
 	out, err := runScript(t, "fire.cjs", saveText(t, ok(t, "export", "-format", "pnml", file)))
 	require.NoError(t, err, out)
-
-	r, err := (&job{file: file}).load()
-	require.NoError(t, err)
-	model, err := simulate(r, calibrate(r))
-	require.NoError(t, err)
-	require.InEpsilon(t, r.busy(anyCommand), model.device, 0.2)
-}
-
-// BenchmarkTracing launches an empty kernel with tracing off and on, in turn. A launch is two events.
-func BenchmarkTracing(b *testing.B) {
-	k, err := nu.Compile(`kernel void none(global int *a) {}`, "none")
-	require.NoError(b, err)
-	a, file := nu.New[int32](1), filepath.Join(b.TempDir(), "run.jsonl")
-	const batch = 1000
-	launches := func() time.Duration {
-		start := time.Now()
-		for range batch {
-			if err := k.Launch(nu.Grid(1), nu.InOut(a)); err != nil {
-				b.Fatal(err)
-			}
-		}
-		require.NoError(b, nu.Wait())
-		return time.Since(start)
-	}
-	var off, on []int64
-	for b.Loop() {
-		off = append(off, int64(launches()))
-		f, err := os.Create(file)
-		require.NoError(b, err)
-		stop := trace.Start(f)
-		on = append(on, int64(launches()))
-		require.NoError(b, errors.Join(stop(), f.Close()))
-	}
-	b.ReportMetric(float64(quantile(off, 0.5))/batch, "ns/launch-off")
-	b.ReportMetric(float64(quantile(on, 0.5)-quantile(off, 0.5))/(2*batch), "ns-added/event")
 }
 
 // The runtime copies only what is needed, so no copy that something reads can be left out.
@@ -143,4 +111,23 @@ func TestEveryNeededCopyIsMissed(t *testing.T) {
 		}
 	}
 	require.Greater(t, tried, 10)
+}
+
+// A launch that reads what the event before it uploaded cannot change places with it.
+func TestEverySwapWithANeededUploadIsFound(t *testing.T) {
+	lines := slices.Collect(strings.Lines(recordShuffles(t, 1)))
+	r, err := (&job{file: saveText(t, strings.Join(lines, ""))}).load()
+	require.NoError(t, err)
+	tried := 0
+	for i, c := range r.events[:len(r.events)-1] {
+		reads := func(u tracefile.Use) bool { return u.Array == c.Array }
+		if c.Dir == tracefile.Upload && c.Array > r.events[0].Array && slices.ContainsFunc(r.events[i+1].Uses, reads) {
+			tried++
+			swapped := slices.Clone(lines)
+			swapped[i], swapped[i+1] = swapped[i+1], swapped[i]
+			_, _, errs := tool("check", saveText(t, strings.Join(swapped, "")))
+			require.Regexp(t, fmt.Sprintf("run.jsonl:%d: launch add .* stale read", c.line), errs)
+		}
+	}
+	require.Greater(t, tried, 3)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // awkward is a name that would be markup in each format.
@@ -34,7 +34,7 @@ func runScript(t *testing.T, args ...string) (string, error) {
 func TestPm4jsFiresTheSequence(t *testing.T) {
 	s := bounce(awkward, 3)
 	s.array(2, "v", "array")
-	s.launch("b", "r", 2, 2, s.copy(trace.Upload, 2, 1))
+	s.launch("b", "r", 2, 2, s.copy(tracefile.Upload, 2, 1))
 	s.launch("b", "r", 2, 2)
 	s.wait()
 	net := ok(t, "export", "-format", "pnml", s.save(t))
@@ -80,7 +80,7 @@ func TestNamesStayText(t *testing.T) {
 
 func TestChromeSlicesDoNotOverlap(t *testing.T) {
 	s := bounce("u", 2)
-	s.host(trace.Event{Kind: trace.Host, Dur: 3 * ms}) // another goroutine, during a wait
+	s.host(tracefile.Event{Kind: tracefile.Host, Dur: 3 * ms}) // another goroutine, during a wait
 	out := filepath.Join(t.TempDir(), "run.json")
 	require.Empty(t, ok(t, "export", "-format", "chrome", "-o", out, s.save(t)))
 	data, err := os.ReadFile(out)

@@ -43,15 +43,16 @@ func room(place string) int {
 
 func newFigure() *figure {
 	f := new(figure)
-	for _, t := range newModel(petri.Hardware{}).net.Transitions() {
-		name := boxOf(t.Name())
-		box := f.nodes.at(name)
-		box.rows, box.fired = append(box.rows, t.Name()), map[string]int{}
-		for _, a := range t.Arcs() {
-			f.nodes.at(a.Place)
-			e := f.edges.at([2]string{a.Place, name})
-			e.Takes, e.Puts = e.Takes || a.Takes, e.Puts || a.Puts
+	net := petri.New()
+	petri.NewGPU(net, petri.Hardware{})
+	for _, a := range net.Arcs() {
+		name := boxOf(a.Transition)
+		if box := f.nodes.at(name); !slices.Contains(box.rows, a.Transition) {
+			box.rows, box.fired = append(box.rows, a.Transition), map[string]int{}
 		}
+		f.nodes.at(a.Place)
+		e := f.edges.at([2]string{a.Place, name})
+		e.Takes, e.Puts = e.Takes || a.Takes, e.Puts || a.Puts
 	}
 	return f
 }
@@ -60,7 +61,7 @@ func newFigure() *figure {
 func figureOf(r *run, file string) (*figure, error) {
 	f := newFigure()
 	return f, r.replay(file, func(s petri.Step, _ *event) {
-		f.nodes.at(boxOf(s.Transition.Name())).fired[s.Transition.Name()]++
+		f.nodes.at(boxOf(s.Transition)).fired[s.Transition]++
 		for _, t := range s.Put {
 			if room(t.Place) > 0 {
 				name, _ := chip(t)
@@ -121,9 +122,9 @@ func column(name string) int {
 		{programPlace, threadPlace, "RAM", "device"},
 		{"host access", "enqueue", "wait"},
 		{"queued", "stream counter", "logical counter"},
-		{"start copy", "start kernel"},
+		{startCopy, startKernel},
 		{"bus", "running", "finished", "logical finished"},
-		{"gather", "finish", "send chunk"},
+		{gather, finish, sendChunk},
 	}, func(names []string) bool { return slices.Contains(names, name) })
 }
 

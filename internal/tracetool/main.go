@@ -10,9 +10,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/atomicfile"
 )
 
 const usage = `Usage: nugo trace COMMAND [flags] run.jsonl
@@ -146,15 +147,7 @@ func (j *job) replace(name string, data []byte) error {
 	if old, err := os.Lstat(name); err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(name, data, 0o666) // A link, pipe or device must stay one.
 	}
-	temp := filepath.Join(filepath.Dir(name), fmt.Sprintf(".%s.%d", filepath.Base(name), os.Getpid()))
-	err := os.WriteFile(temp, data, 0o666)
-	if err == nil {
-		err = os.Rename(temp, name)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // It may never have been made.
-	}
-	return err
+	return atomicfile.Write(name, data)
 }
 
 func pathless(err error) error {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 var everyCommand = [][]string{
@@ -58,7 +58,7 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestVersion1StillWorks(t *testing.T) {
-	const sample = "../../runtime/trace/testdata/version1.jsonl"
+	const sample = "../../runtime/tracefile/testdata/version1.jsonl"
 	require.Contains(t, ok(t, "check", sample), "3 copies, 1 fill, 2 launches")
 	for _, args := range everyCommand {
 		require.NotEmpty(t, ok(t, append(args, sample)...))
@@ -77,21 +77,21 @@ func TestOutputNeverReplacesTheTrace(t *testing.T) {
 
 // Well-formed events in any order get an answer or an error, never a crash.
 func TestNonsense(t *testing.T) {
-	kinds := []trace.Kind{
-		trace.Declare, trace.Alloc, trace.Free, trace.Copy, trace.Fill, trace.Launch, trace.Done,
-		trace.Wait, trace.Read, trace.Write, trace.Host, trace.Build, trace.Device,
+	kinds := []tracefile.Kind{
+		tracefile.Declare, tracefile.Alloc, tracefile.Free, tracefile.Copy, tracefile.Fill, tracefile.Launch, tracefile.Done,
+		tracefile.Wait, tracefile.Read, tracefile.Write, tracefile.Host, tracefile.Build, tracefile.Device,
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		n := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(r, "n") }
 		s := bounce("u", int(n(2)))
 		for range n(8) {
-			e := trace.Event{
+			e := tracefile.Event{
 				Kind: rapid.SampledFrom(kinds).Draw(r, "kind"), ID: 1 + n(9), T: n(9 * ms), Dur: n(9 * ms), Device: int(n(1)), Stream: int(n(3) - 1),
-				After: []int64{n(9)}, Array: n(2), Offset: n(mb), Bytes: n(mb), Sync: n(1) > 0,
-				Dir: []string{trace.Upload, trace.Download, ""}[n(2)], Uses: []trace.Use{{Array: n(2), Mode: "rw", Bytes: n(mb)}},
+				After: []int64{n(9)}, Array: n(2), Offset: n(mb), Bytes: n(mb),
+				Dir: []string{tracefile.Upload, tracefile.Download, ""}[n(2)], Uses: []tracefile.Use{{Array: n(2), Mode: "rw", Bytes: n(mb)}},
 			}
 			at := 1 + int(n(int64(len(s.events)-1)))
-			s.events = append(s.events[:at:at], append([]trace.Event{e}, s.events[at:]...)...)
+			s.events = append(s.events[:at:at], append([]tracefile.Event{e}, s.events[at:]...)...)
 		}
 		file := s.save(t)
 		for _, args := range everyCommand {

@@ -2,56 +2,45 @@ package tracetool
 
 import (
 	"github.com/nugo-gpu/nugo/runtime/petri"
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
-// A model is the runtime's net: one thread, which does what the trace says, and a GPU.
-type model struct {
-	*petri.GPU
-	net     *petri.Net
-	program petri.Place[*petri.Action]
-	byOp    []*petri.Transition
-	marking *petri.Marking
-}
-
+// The names in petri's GPU that this package must know.
 const (
 	programPlace = "program"
 	threadPlace  = "CPU"
-)
 
-func newModel(hw petri.Hardware) *model {
-	m := &model{net: petri.New()}
-	m.GPU = petri.NewGPU(m.net, hw)
-	m.program = petri.NewPlace[*petri.Action](m.net, programPlace, nil)
-	m.byOp = m.Interpret(petri.NewPlace(m.net, threadPlace, nil, petri.Dot{}), m.program)
-	m.marking = m.net.Start()
-	return m
-}
+	startCopy   = "start copy"
+	sendChunk   = "send chunk"
+	gather      = "gather"
+	startKernel = "start kernel"
+	finish      = "finish"
+)
 
 // opOf returns the action that an event stands for, if any.
 func opOf(e *event) (petri.Op, bool) {
 	switch e.verb() {
-	case trace.Upload:
+	case tracefile.Upload:
 		return petri.Upload, true
-	case trace.Download:
+	case tracefile.Download:
 		return petri.Download, true
 	}
 	switch e.Kind {
-	case trace.Declare:
+	case tracefile.Declare:
 		return petri.Declare, true
-	case trace.Alloc:
+	case tracefile.Alloc:
 		return petri.Allocate, true
-	case trace.Free:
+	case tracefile.Free:
 		return petri.Free, true
-	case trace.Read:
+	case tracefile.Read:
 		return petri.Read, true
-	case trace.Write:
+	case tracefile.Write:
 		return petri.Write, true
-	case trace.Wait:
+	case tracefile.Wait:
 		return petri.Wait, true
-	case trace.Fill:
+	case tracefile.Fill:
 		return petri.Fill, true
-	case trace.Launch:
+	case tracefile.Launch:
 		return petri.Launch, true
 	}
 	return 0, false

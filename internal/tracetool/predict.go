@@ -1,6 +1,7 @@
 package tracetool
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -9,60 +10,60 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/nugo-gpu/nugo/runtime/petri"
 )
-
-// Assumptions are what a prediction rests on, beside the kernels' measured work.
-type assumptions struct {
-	bandwidth float64 // bytes a second
-	latency   int64   // of a copy
-	dispatch  int64   // from a command's being ready to its start
-	overlap   bool    // copies can run beside kernels
-	split     int
-}
-
-// An outcome is how long a run takes, and how long of that a device is at work.
-type outcome struct{ elapsed, device int64 }
 
 const mostPieces = 1024
 
+// A change is what the user asks about.
+type change struct {
+	bandwidth float64 // or 0
+	latency   int64   // or -1
+	split     int
+}
+
+var noChange = change{latency: -1, split: 1}
+
 func predictCommand(flags *flag.FlagSet) func(*job) error {
-	var bandwidth float64
+	c := noChange
 	flags.Func("bandwidth", "", func(s string) (err error) {
-		bandwidth, err = parseRate(s)
+		c.bandwidth, err = parseRate(s)
 		return err
 	})
-	latency := int64(-1)
 	flags.Func("latency", "", func(s string) error {
 		d, err := time.ParseDuration(s)
-		if latency = int64(d); err != nil || d < 0 || d > time.Minute {
+		if c.latency = int64(d); err != nil || d < 0 || d > time.Minute {
 			return errors.New("want a time of up to a minute, such as 10us")
 		}
 		return nil
 	})
-	split := flags.Int("split", 1, "")
+	flags.IntVar(&c.split, "split", 1, "")
 	return func(j *job) error {
-		if *split < 1 || *split > mostPieces {
-			return usageError{fmt.Errorf("-split is from 1 to %d, not %d", mostPieces, *split)}
+		if c.split < 1 || c.split > mostPieces {
+			return usageError{fmt.Errorf("-split is from 1 to %d, not %d", mostPieces, c.split)}
 		}
 		r, err := j.load()
 		if err != nil {
 			return err
 		}
-		own := calibrate(r)
-		other := own
-		if bandwidth > 0 {
-			other.bandwidth = bandwidth
+		if err := j.predict(r, c); err != nil {
+			return fmt.Errorf("%s: %w", j.file, err)
 		}
-		if latency >= 0 {
-			other.latency = latency
-		}
-		if *split > 1 {
-			other.split, other.overlap = *split, true
-		}
-		return j.predict(r, own, other)
+		return nil
 	}
+}
+
+// apply returns the run's parameters with the change, but with no split if there is nothing to cut.
+func (c change) apply(r *run, p parameters) parameters {
+	p.bandwidth = cmp.Or(c.bandwidth, p.bandwidth)
+	if c.latency >= 0 {
+		p.latency = c.latency
+	}
+	if p.split = c.split; c.split > 1 && schedule(r, p).divided > 0 {
+		p.engines = 3 // With one, cutting could never pay.
+	} else {
+		p.split = 1
+	}
+	return p
 }
 
 func parseRate(s string) (float64, error) {
@@ -79,76 +80,59 @@ func parseRate(s string) (float64, error) {
 	return 0, errors.New("want a rate of 1kB/s or more, such as 25GB/s or 800MiB/s")
 }
 
-func (a assumptions) String() string {
-	s := fmt.Sprintf("%s, %s a copy", rate(a.bandwidth), duration(a.latency))
-	if a.bandwidth == 0 {
+func (p parameters) String() string {
+	s := fmt.Sprintf("%s, %s a copy, %s", rate(p.bandwidth), duration(p.latency), count(p.engines, "engine"))
+	if p.bandwidth == 0 {
 		s = "no copies"
 	}
-	if a.split > 1 {
-		s += fmt.Sprint(", split ", a.split)
+	if p.split > 1 {
+		s += fmt.Sprint(", split ", p.split)
 	}
 	return s
 }
 
-func (j *job) predict(r *run, own, other assumptions) error {
-	measured := outcome{r.span.length(), r.busy(anyCommand)}
-	if measured.device == 0 {
-		return fmt.Errorf("%s: the trace has no device times to predict from; record a run that uses a device and waits for it", j.file)
+// tolerance is how far the model may be from the run before a prediction comes with a warning.
+const tolerance = 0.2
+
+// predict compares the run with its model, and that with the model after a change.
+func (j *job) predict(r *run, c change) error {
+	actual := measured(r)
+	if actual.device == 0 {
+		return errors.New("the trace has no device times to predict from; record a run that uses a device and waits for it")
+	}
+	own, model, err := calibrate(r)
+	if err != nil {
+		return err
 	}
 	row := func(name string, o outcome, note string) []string {
 		return []string{name, duration(o.device), duration(o.elapsed), note}
 	}
-	base, err := simulate(r, own)
-	if err != nil {
-		return fmt.Errorf("%s: %w", j.file, err)
-	}
-	rows := [][]string{{"", "device time", "whole run", ""}, row("measured", measured, ""), row("model", base, own.String())}
-	changed := base
-	if other != own {
+	rows := [][]string{{"", "device time", "whole run", ""}, row("measured", actual, ""), row("model", model, own.String())}
+	other, changed := c.apply(r, own), model
+	if c != noChange {
 		if changed, err = simulate(r, other); err != nil {
-			return fmt.Errorf("%s: %w", j.file, err)
+			return err
 		}
 		rows = append(rows, row("predicted", changed, other.String()))
 	}
 	j.table("lrrl", rows)
-	j.printf("\nWith the run's own parameters, the model's device time is %s of the measured.\n", percent(base.device, measured.device))
-	if other != own {
+	j.printf("\nWith the run's own parameters, the model's device time is %s of the measured, and its whole run %s.\n",
+		percent(model.device, actual.device), percent(model.elapsed, actual.elapsed))
+	j.printf("Single commands lie %s from their modelled times, on average.\n", percent(misfit(r, own)))
+	if model.distance(actual) > tolerance {
+		j.printf("The model does not fit this run, so do not rely on it. Record a longer run, on a quiet machine.\n")
+	}
+	if c != noChange {
 		j.printf("The change makes the device %.2fx as fast, and the whole run %.2fx.\n",
-			float64(base.device)/float64(max(changed.device, 1)), float64(base.elapsed)/float64(max(changed.elapsed, 1)))
+			float64(model.device)/float64(max(changed.device, 1)), float64(model.elapsed)/float64(max(changed.elapsed, 1)))
 	}
-	if other.split > 1 {
-		j.printf("That assumes that a loop and its copies divide evenly, and that copies run beside kernels.\n")
-	}
-	if own.bandwidth == 0 {
+	switch {
+	case own.bandwidth == 0:
 		j.printf("The run made no copies. If the device shares the host's memory, record it with NU_ZEROCOPY=0.\n")
+	case other.split > 1:
+		j.printf("That assumes that a loop and its copies divide evenly, and that copies run beside kernels.\n")
+	case c.split > 1:
+		j.printf("No loop was cut: none has copies of its own, or they are in pieces already.\n")
 	}
 	return nil
-}
-
-// simulate runs the timed net. The host takes as long between events as it did.
-func simulate(r *run, a assumptions) (outcome, error) {
-	m := newModel(petri.Hardware{
-		Bandwidth: a.bandwidth, Header: time.Duration(a.latency + a.dispatch), Exclusive: true, NoOverlap: !a.overlap,
-	})
-	for _, action := range schedule(r, a) {
-		m.program.Add(m.marking, action)
-	}
-	atWork := map[int][]interval{}
-	began := map[int64]int64{}
-	m.marking.Watch = func(s petri.Step) {
-		switch now := int64(s.Time); s.Transition {
-		case m.SendChunk:
-			began[s.Key] = now - a.latency
-		case m.StartKernel:
-			began[s.Key] = now + a.dispatch
-		case m.Gather, m.Finish:
-			device := int(s.Key >> 32)
-			atWork[device] = append(atWork[device], interval{began[s.Key], now})
-		}
-	}
-	end, _ := m.marking.Simulate(math.MaxInt)
-	if len(m.program.Tokens(m.marking)) > 0 || !m.Idle(m.marking) {
-		return outcome{}, errors.New("the timed net stops before the end of the trace; see what nugo trace check says")
-	}
-	return outcome{int64(end), busy(atWork)}, nil
 }

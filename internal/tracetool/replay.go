@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/nugo-gpu/nugo/runtime/petri"
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A replay fires the net as a trace says. It only translates: every rule is the net's.
 type replay struct {
-	*model
-	file string
-	name func(*event) string
+	gpu     *petri.GPU
+	marking *petri.Marking
+	file    string
+	name    func(*event) string
 	// cause is the event behind the firing in progress: for the device's, the command.
 	cause *event
 
-	header  *trace.Event
+	header  *tracefile.Event
 	lastID  int64
 	tickets tickets
 	started tickets
@@ -52,8 +53,10 @@ func (v *violation) Error() string {
 }
 
 func newReplay(file string, name func(*event) string) *replay {
+	net := petri.New()
+	gpu := petri.NewGPU(net, petri.Hardware{})
 	return &replay{
-		model: newModel(petri.Hardware{}), file: file, name: name,
+		gpu: gpu, marking: net.Start(), file: file, name: name,
 		tickets: tickets{}, started: tickets{}, pending: map[int64]queued{},
 	}
 }
@@ -76,10 +79,10 @@ func (p *replay) violation(e *event, why string) *violation {
 
 func (p *replay) event(e *event) error {
 	switch e.Kind {
-	case trace.Header:
+	case tracefile.Header:
 		p.header, p.lastID = e.Event, e.ID
 		return nil
-	case trace.Done:
+	case tracefile.Done:
 		p.done = append(p.done, e)
 		return nil
 	}
@@ -112,8 +115,7 @@ func (p *replay) end() error {
 
 func (p *replay) host(e *event, a *petri.Action) error {
 	p.cause = e
-	p.program.Add(p.marking, a)
-	if err := p.marking.Fire(p.byOp[a.Op], 0); err != nil {
+	if err := p.gpu.Do(p.marking, *a); err != nil {
 		return p.violation(e, err.Error())
 	}
 	return nil
@@ -135,15 +137,15 @@ func (p *replay) action(e *event) *petri.Action {
 	}
 	a := &petri.Action{
 		Op: op, Name: p.name(e), Stream: e.stream(), Bytes: e.Bytes,
-		Zero: e.Zero, Shared: e.Shared, Staged: e.Staged, Discard: e.Discard, Last: e.Last,
+		Zero: e.Zero, Staged: e.Staged, Discard: e.Discard, Last: e.Last,
 	}
 	if followed && op != petri.Wait {
-		a.Uses = []petri.Use{{Array: e.Array, Offset: e.Offset, Bytes: e.Bytes}}
+		a.Uses = []petri.Use{{Array: e.Array, Offset: e.Offset, Bytes: e.Bytes, Shared: e.Shared}}
 	}
 	for _, u := range e.Uses {
 		if u.Array > p.header.Array {
 			a.Uses = append(a.Uses, petri.Use{
-				Array: u.Array, Offset: u.Offset, Bytes: u.Bytes, Reads: u.Mode != "w", Writes: u.Mode != "r", Shared: u.Shared,
+				Array: u.Array, Offset: u.Offset, Bytes: u.Bytes, Reads: u.Mode != tracefile.Out, Writes: u.Mode != tracefile.In, Shared: u.Shared,
 			})
 		}
 	}
@@ -193,14 +195,14 @@ func (p *replay) runDevice() error {
 }
 
 func (p *replay) fire(m moment) error {
-	ts := []*petri.Transition{p.StartKernel}
+	ts := []string{startKernel}
 	switch {
 	case isCopy(m.event) && m.ends:
-		ts = []*petri.Transition{p.SendChunk, p.Gather}
+		ts = []string{sendChunk, gather}
 	case isCopy(m.event):
-		ts = []*petri.Transition{p.StartCopy}
+		ts = []string{startCopy}
 	case m.ends:
-		ts = []*petri.Transition{p.Finish}
+		ts = []string{finish}
 	}
 	p.cause = m.event
 	refuse := func(why string) error {
@@ -221,7 +223,7 @@ func (p *replay) fire(m moment) error {
 }
 
 func check(j *job) error {
-	counts := map[trace.Kind]int{}
+	counts := map[tracefile.Kind]int{}
 	p := newReplay(j.file, func(e *event) string { return e.Name })
 	events := 0
 	err := j.each(func(e *event) error {
@@ -233,6 +235,6 @@ func check(j *job) error {
 		err = p.end()
 	}
 	j.printf("ok: the net allows all %s: %s, %s, %s\n", count(events, "event"),
-		count(counts[trace.Copy], "copy"), count(counts[trace.Fill], "fill"), count(counts[trace.Launch], "launch"))
+		count(counts[tracefile.Copy], "copy"), count(counts[tracefile.Fill], "fill"), count(counts[tracefile.Launch], "launch"))
 	return err
 }

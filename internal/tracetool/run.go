@@ -1,6 +1,7 @@
 package tracetool
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,22 +10,22 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/runtime/petri"
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // An event is a trace's event, with its line. A command also gets its device times.
 type event struct {
-	*trace.Event
+	*tracefile.Event
 	line int
 	ran  interval
 }
 
 func (e *event) isCommand() bool {
-	return e.Kind == trace.Copy || e.Kind == trace.Fill || e.Kind == trace.Launch
+	return e.Kind == tracefile.Copy || e.Kind == tracefile.Fill || e.Kind == tracefile.Launch
 }
 
 // blocks reports whether the host spent e.Dur waiting for the device.
-func (e *event) blocks() bool { return e.Dur > 0 && (e.Kind == trace.Wait || e.Sync) }
+func (e *event) blocks() bool { return e.Dur > 0 && e.Kind == tracefile.Wait }
 
 func (e *event) stream() petri.Stream {
 	return petri.Stream{Device: uint16(e.Device), ID: int32(e.Stream)}
@@ -40,9 +41,9 @@ func (j *job) each(visit func(*event) error) error {
 		return fmt.Errorf("%s: %w; record a trace with NU_TRACE=%[1]s", j.file, pathless(err))
 	}
 	defer func() { _ = f.Close() }() // It was only read.
-	for r := trace.NewReader(f); ; {
+	for r := tracefile.NewReader(snapshot(f)); ; {
 		e, err := r.Next()
-		bad, damaged := errors.AsType[*trace.Error](err)
+		bad, damaged := errors.AsType[*tracefile.Error](err)
 		switch {
 		case damaged:
 			return fmt.Errorf("%s:%d: %s", j.file, bad.Line, bad.Msg)
@@ -58,6 +59,15 @@ func (j *job) each(visit func(*event) error) error {
 			return err
 		}
 	}
+}
+
+// snapshot keeps behind a program that is still writing f. That fills in the
+// file's last block of spaces, so the block must be the last read, and in one piece.
+func snapshot(f *os.File) io.Reader {
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		return bufio.NewReaderSize(io.LimitReader(f, info.Size()), 1<<20)
+	}
+	return f
 }
 
 // A run is a whole trace.
@@ -78,18 +88,16 @@ type array struct {
 	plain  bool
 }
 
-const plainClass = "slice"
-
 func (j *job) load() (*run, error) {
 	r := &run{byID: map[int64]*event{}, arrays: map[int64]*array{}, devices: map[int]string{}}
 	err := j.each(func(e *event) error {
 		r.events = append(r.events, e)
 		switch {
-		case e.Kind == trace.Device:
+		case e.Kind == tracefile.Device:
 			r.devices[e.Device] = e.Name
 		case e.isCommand():
 			r.commands, r.byID[e.ID] = append(r.commands, e), e
-		case e.Kind == trace.Done && r.byID[e.ID] != nil && e.T > 0:
+		case e.Kind == tracefile.Done && r.byID[e.ID] != nil && e.T > 0:
 			r.byID[e.ID].ran = interval{e.T, e.T + e.Dur}
 		}
 		return nil
@@ -125,13 +133,13 @@ func (r *run) nameArrays() {
 	}
 	for _, e := range r.events[1:] {
 		m := memory{e.Addr, e.Bytes}
-		if e.Kind == trace.Declare && plain[m] != nil {
+		if e.Kind == tracefile.Declare && plain[m] != nil {
 			r.arrays[e.Array] = plain[m]
 			continue
 		}
 		mention(e.Array, e.Name)
-		if a := r.arrays[e.Array]; e.Kind == trace.Declare && a != nil {
-			if a.plain = e.Class == plainClass; a.plain && e.Addr != 0 {
+		if a := r.arrays[e.Array]; e.Kind == tracefile.Declare && a != nil {
+			if a.plain = e.Class == tracefile.Plain; a.plain && e.Addr != 0 {
 				plain[m] = a
 			}
 		}
@@ -150,7 +158,7 @@ func (r *run) nameArrays() {
 
 // subject returns the name of what e is about.
 func (r *run) subject(e *event) string {
-	if a := r.arrays[e.Array]; a != nil && e.Kind != trace.Header {
+	if a := r.arrays[e.Array]; a != nil && e.Kind != tracefile.Header {
 		return a.name
 	}
 	return e.Name
@@ -193,9 +201,16 @@ func (r *run) busy(choose func(*event) bool) int64 {
 	return busy(all)
 }
 
+// inOrderOfStart returns the commands that have times.
+func (r *run) inOrderOfStart() []*event {
+	timed := slices.DeleteFunc(slices.Clone(r.commands), func(c *event) bool { return c.ran.end == 0 })
+	slices.SortStableFunc(timed, func(a, b *event) int { return cmp.Compare(a.ran.start, b.ran.start) })
+	return timed
+}
+
 func anyCommand(*event) bool  { return true }
-func isCopy(e *event) bool    { return e.Kind == trace.Copy }
-func isCompute(e *event) bool { return e.Kind != trace.Copy }
+func isCopy(e *event) bool    { return e.Kind == tracefile.Copy }
+func isCompute(e *event) bool { return e.Kind != tracefile.Copy }
 
 // blockers returns, for each command, the last to finish of those that it had to wait for.
 func (r *run) blockers() map[*event]*event {
@@ -204,6 +219,14 @@ func (r *run) blockers() map[*event]*event {
 		blockers[c], last[c.stream()] = r.latest(c, last[c.stream()]), c
 	}
 	return blockers
+}
+
+// readyAt returns when c had nothing more to wait for.
+func readyAt(c, blocker *event) int64 {
+	if blocker == nil {
+		return c.T
+	}
+	return max(c.T, blocker.ran.end)
 }
 
 // latest returns the last to finish of other and the earlier commands in e.After; possibly nil.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 const (
@@ -19,19 +19,20 @@ const (
 )
 
 // A script makes up a trace, of a device that copies a byte a nanosecond and
-// runs any number of streams at once.
+// runs any number of streams at once, unless it is serial.
 type script struct {
-	events  []trace.Event
+	events  []tracefile.Event
 	now, id int64
 	ends    map[int64]int64 // by command
 	free    map[int]int64   // when each stream is
-	done    []trace.Event
+	done    []tracefile.Event
 	pos     string
+	serial  bool
 }
 
 func newScript() *script {
 	s := &script{ends: map[int64]int64{}, free: map[int]int64{}, now: 1000, pos: "main.go:1"}
-	s.events = []trace.Event{{Kind: trace.Header, Format: "nugo-trace", Version: 1, T: s.now, Name: "prog"}, {Kind: trace.Device, Name: "paper"}}
+	s.events = []tracefile.Event{{Kind: tracefile.Header, Format: "nugo-trace", Version: 1, T: s.now, Name: "prog"}, {Kind: tracefile.Device, Name: "paper"}}
 	return s
 }
 
@@ -41,7 +42,7 @@ func (s *script) at(pos string) *script {
 }
 
 // host adds an event, and returns its line.
-func (s *script) host(e trace.Event) int {
+func (s *script) host(e tracefile.Event) int {
 	s.now += 1000
 	e.T, e.Pos = s.now, s.pos
 	s.events = append(s.events, e)
@@ -49,11 +50,11 @@ func (s *script) host(e trace.Event) int {
 }
 
 func (s *script) array(id int64, name, class string) {
-	s.host(trace.Event{Kind: trace.Declare, Array: id, Name: name, Bytes: mb, Class: class, Addr: 4096})
-	s.host(trace.Event{Kind: trace.Alloc, Array: id, Bytes: mb})
+	s.host(tracefile.Event{Kind: tracefile.Declare, Array: id, Name: name, Bytes: mb, Class: class, Addr: 4096})
+	s.host(tracefile.Event{Kind: tracefile.Alloc, Array: id, Bytes: mb})
 }
 
-func (s *script) command(e trace.Event, takes int64) int64 {
+func (s *script) command(e tracefile.Event, takes int64) int64 {
 	s.id++
 	e.ID = s.id
 	s.host(e)
@@ -62,27 +63,27 @@ func (s *script) command(e trace.Event, takes int64) int64 {
 		start = max(start, s.ends[id])
 	}
 	for _, end := range s.free {
-		if e.Stream == 0 {
+		if e.Stream == 0 || s.serial {
 			start = max(start, end)
 		}
 	}
 	s.free[e.Stream], s.ends[e.ID] = start+takes, start+takes
-	s.done = append(s.done, trace.Event{Kind: trace.Done, ID: e.ID, T: start, Dur: takes})
+	s.done = append(s.done, tracefile.Event{Kind: tracefile.Done, ID: e.ID, T: start, Dur: takes})
 	return e.ID
 }
 
 func (s *script) copy(dir string, array int64, stream int, after ...int64) int64 {
-	return s.command(trace.Event{Kind: trace.Copy, Dir: dir, Array: array, Bytes: mb, Stream: stream, After: after, Why: "it is asked for"}, ms)
+	return s.command(tracefile.Event{Kind: tracefile.Copy, Dir: dir, Array: array, Bytes: mb, Stream: stream, After: after, Why: "it is asked for"}, ms)
 }
 
 func (s *script) launch(name, mode string, array int64, stream int, after ...int64) int64 {
-	uses := []trace.Use{{Array: array, Mode: mode, Bytes: mb}}
-	return s.command(trace.Event{Kind: trace.Launch, Name: name, Uses: uses, Stream: stream, After: after, Items: 64}, 2*ms)
+	uses := []tracefile.Use{{Array: array, Mode: mode, Bytes: mb}}
+	return s.command(tracefile.Event{Kind: tracefile.Launch, Name: name, Uses: uses, Stream: stream, After: after, Items: 64}, 2*ms)
 }
 
 // wait waits for everything.
 func (s *script) wait() {
-	e, began := trace.Event{Kind: trace.Wait}, s.now
+	e, began := tracefile.Event{Kind: tracefile.Wait}, s.now
 	for _, d := range s.done {
 		e.After, s.now = append(e.After, d.ID), max(s.now, d.T+d.Dur)
 	}
@@ -91,13 +92,13 @@ func (s *script) wait() {
 	s.host(e)
 }
 
-func (s *script) access(kind trace.Kind, array int64) int {
-	return s.host(trace.Event{Kind: kind, Array: array, Bytes: mb})
+func (s *script) access(kind tracefile.Kind, array int64) int {
+	return s.host(tracefile.Event{Kind: kind, Array: array, Bytes: mb})
 }
 
 // line returns the line of the first event of a kind.
-func (s *script) line(kind trace.Kind, dir string) int {
-	return 1 + slices.IndexFunc(s.events, func(e trace.Event) bool { return e.Kind == kind && e.Dir == dir })
+func (s *script) line(kind tracefile.Kind, dir string) int {
+	return 1 + slices.IndexFunc(s.events, func(e tracefile.Event) bool { return e.Kind == kind && e.Dir == dir })
 }
 
 // bounce is a program that changes an array on the host between launches.
@@ -105,11 +106,11 @@ func bounce(name string, steps int) *script {
 	s := newScript()
 	s.at("main.go:5").array(1, name, "array")
 	for range steps {
-		s.at("main.go:10").copy(trace.Upload, 1, 0)
+		s.at("main.go:10").copy(tracefile.Upload, 1, 0)
 		s.launch("step", "rw", 1, 0)
-		s.at("main.go:20").copy(trace.Download, 1, 0)
+		s.at("main.go:20").copy(tracefile.Download, 1, 0)
 		s.wait()
-		s.access(trace.Write, 1)
+		s.access(tracefile.Write, 1)
 	}
 	return s
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/nugo-gpu/nugo/runtime/petri"
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // The viewer shows a short run whole. In a long one it shows the first few
@@ -78,7 +78,7 @@ func tell(r *run, file string) ([]frame, error) {
 }
 
 func (s *story) fire(step petri.Step, e *event) {
-	name := step.Transition.Name()
+	name := step.Transition
 	f := frame{Kind: e.verb(), Pos: e.Pos, Line: e.line, Time: e.T, Transition: name, Box: boxOf(name)}
 	if f.Device = step.Took[0].Place != programPlace; !f.Device {
 		like := likeness{e.verb(), e.Pos, e.Name, e.stream()}
@@ -87,7 +87,7 @@ func (s *story) fire(step petri.Step, e *event) {
 			s.shown[e] = true
 		}
 	} else if e.ran.end > 0 {
-		if f.Time = e.ran.start; name == "gather" || name == "finish" {
+		if f.Time = e.ran.start; name == gather || name == finish {
 			f.Time = e.ran.end
 		}
 	}
@@ -120,10 +120,10 @@ func detail(e *event) string {
 	if e.ran.end > 0 {
 		facts = append(facts, duration(e.ran.length())+" on the device")
 	}
-	if e.Kind != trace.Done && e.Dur > 0 {
+	if e.Kind != tracefile.Done && e.Dur > 0 {
 		facts = append(facts, duration(e.Dur)+" on the host")
 	}
-	if e.Why != "" && e.Kind == trace.Launch {
+	if e.Why != "" && e.Kind == tracefile.Launch {
 		facts = append(facts, "variant "+e.Why)
 	} else if e.Why != "" {
 		facts = append(facts, "why: "+e.Why)

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // mostRows keeps a table to a screen.
@@ -27,8 +27,8 @@ func summary(j *job) error {
 	}
 	j.totals(r)
 	j.byLine(r)
-	j.reasons(r, "Why data was copied", trace.Copy)
-	j.reasons(r, "Loops that stayed on the host", trace.Host)
+	j.reasons(r, "Why data was copied", tracefile.Copy)
+	j.reasons(r, "Loops that stayed on the host", tracefile.Host)
 	j.criticalPath(r)
 	j.printf("\nAdvice\n")
 	advice := advise(r)
@@ -62,9 +62,9 @@ func (j *job) totals(r *run) {
 	for _, d := range slices.Sorted(maps.Keys(r.devices)) {
 		j.printf("  device %d: %s\n", d, printable(r.devices[d]))
 	}
-	up, down := by.at(trace.Upload), by.at(trace.Download)
-	j.printf("  %s, %s (%s), %s (%s), %s\n", count(by.at(string(trace.Launch)).n, "launch"), count(up.n, "upload"), size(up.bytes),
-		count(down.n, "download"), size(down.bytes), count(by.at(string(trace.Fill)).n, "fill"))
+	up, down := by.at(tracefile.Upload), by.at(tracefile.Download)
+	j.printf("  %s, %s (%s), %s (%s), %s\n", count(by.at(string(tracefile.Launch)).n, "launch"), count(up.n, "upload"), size(up.bytes),
+		count(down.n, "download"), size(down.bytes), count(by.at(string(tracefile.Fill)).n, "fill"))
 	if untimed > 0 {
 		j.printf("  The times leave out %s not seen to finish; nu.Wait before the end would include them.\n", count(untimed, "command"))
 	}
@@ -81,16 +81,16 @@ func (j *job) byLine(r *run) {
 	var lines tally[string, line]
 	for _, e := range r.events {
 		switch {
-		case e.Dir == trace.Upload:
+		case e.Dir == tracefile.Upload:
 			lines.at(e.Pos).up.add(e.Bytes, e.ran.length())
-		case e.Dir == trace.Download:
+		case e.Dir == tracefile.Download:
 			lines.at(e.Pos).down.add(e.Bytes, e.ran.length())
 		case e.isCommand():
 			lines.at(e.Pos).compute.add(0, e.ran.length())
-		case e.Kind != trace.Done && e.Kind != trace.Wait && e.Dur > 0:
+		case e.Kind != tracefile.Done && e.Kind != tracefile.Wait && e.Dur > 0:
 			lines.at(e.Pos).host.add(0, e.Dur)
 		}
-		if e.Kind == trace.Launch {
+		if e.Kind == tracefile.Launch {
 			lines.at(e.Pos).launches++
 		}
 		if e.blocks() {
@@ -125,7 +125,7 @@ func (j *job) byLine(r *run) {
 	j.more(len(lines.keys) - mostRows)
 }
 
-func (j *job) reasons(r *run, title string, kind trace.Kind) {
+func (j *job) reasons(r *run, title string, kind tracefile.Kind) {
 	type reason struct{ pos, dir, name, why string }
 	var reasons tally[reason, sum]
 	for _, e := range r.events {
@@ -143,7 +143,7 @@ func (j *job) reasons(r *run, title string, kind trace.Kind) {
 	for _, k := range reasons.keys[:min(len(reasons.keys), mostRows)] {
 		s := reasons.at(k)
 		what, amount := k.name, duration(s.time)
-		if kind == trace.Copy {
+		if kind == tracefile.Copy {
 			what, amount = k.dir+" "+k.name, size(s.bytes)
 		} else if s.time == 0 {
 			amount = "untimed"

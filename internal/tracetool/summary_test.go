@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // words makes a report's spacing and line breaks not matter.
@@ -21,7 +21,7 @@ func load(t *testing.T, s *script) *run {
 func TestSummary(t *testing.T) {
 	s := bounce("u", 10)
 	s.now += 5 * ms
-	s.at("main.go:30").host(trace.Event{Kind: trace.Host, Name: "main.tiny", Why: "too small", Dur: 5 * ms})
+	s.at("main.go:30").host(tracefile.Event{Kind: tracefile.Host, Name: "main.tiny", Why: "too small", Dur: 5 * ms})
 	out := words(ok(t, "summary", s.save(t)))
 	for _, want := range []string{
 		"10 launches, 10 uploads (9.54 MiB), 10 downloads (9.54 MiB)",
@@ -41,7 +41,7 @@ func TestCriticalPathSkipsHiddenWork(t *testing.T) {
 	s.array(1, "u", "array")
 	s.array(2, "v", "array")
 	s.launch("long", "w", 1, 1)
-	s.copy(trace.Upload, 2, 2)
+	s.copy(tracefile.Upload, 2, 2)
 	s.wait()
 	r := load(t, s)
 	path, total := criticalPath(r), int64(0)
@@ -51,6 +51,17 @@ func TestCriticalPathSkipsHiddenWork(t *testing.T) {
 	require.Equal(t, r.span.length(), total)
 	require.EqualValues(t, 2*ms, *path.at(stretch{"launch long", "main.go:1"}))
 	require.Zero(t, *path.at(stretch{"upload v", "main.go:1"}))
+}
+
+func TestCriticalPathFollowsWhatKeptTheDeviceBusy(t *testing.T) {
+	s := newScript()
+	s.serial = true
+	s.launch("first", "w", 0, 1)
+	s.launch("second", "w", 0, 2)
+	s.wait()
+	path := criticalPath(load(t, s))
+	require.InDelta(t, 2*ms, *path.at(stretch{"launch first", "main.go:1"}), 1000)
+	require.Less(t, *path.at(stretch{inDriver, ""}), int64(10_000))
 }
 
 func TestAdvice(t *testing.T) {
@@ -64,19 +75,39 @@ func TestAdvice(t *testing.T) {
 	}
 	for want, write := range map[string]func(*script){
 		"nothing read 1 upload of u": func(s *script) {
-			s.copy(trace.Upload, 1, 0)
+			s.copy(tracefile.Upload, 1, 0)
 			s.launch("overwrite", "w", 1, 0)
 			s.launch("read", "r", 1, 0)
 		},
 		"nothing read 1 download of u": func(s *script) {
 			s.launch("k", "w", 1, 0)
-			s.copy(trace.Download, 1, 0)
+			s.copy(tracefile.Download, 1, 0)
 		},
 		"x is uploaded again 2 times": func(s *script) {
 			for id := int64(2); id < 5; id++ {
 				s.array(id, "x", "slice")
-				s.copy(trace.Upload, id, 0)
+				s.copy(tracefile.Upload, id, 0)
 				s.launch("k", "r", id, 0)
+			}
+		},
+		"y is uploaded again 4 times": func(s *script) { // in two pieces
+			for id := int64(2); id < 5; id++ {
+				s.array(id, "y", "slice")
+				for piece := range int64(2) {
+					s.command(tracefile.Event{Kind: tracefile.Copy, Dir: tracefile.Upload, Array: id, Offset: piece * mb / 2, Bytes: mb / 2}, ms)
+				}
+				s.launch("k", "r", id, 0)
+			}
+		},
+		"w bounces between host and device: 4 times": func(s *script) { // two arrays of one name
+			for id := int64(2); id < 4; id++ {
+				s.array(id, "w", "array")
+				for range 3 {
+					s.copy(tracefile.Upload, id, 0)
+					s.launch("k", "rw", id, 0)
+					s.copy(tracefile.Download, id, 0)
+					s.access(tracefile.Write, id)
+				}
 			}
 		},
 		"The host waits between them, at main.go:7":            twoStreams((*script).wait),
@@ -94,36 +125,5 @@ func TestAdvice(t *testing.T) {
 			require.Len(t, advice, 1, want)
 			require.Contains(t, advice[0], want)
 		}
-	}
-}
-
-// A step is a 1 ms upload, a 2 ms launch and a 1 ms download.
-func TestPredict(t *testing.T) {
-	s := bounce("u", 10)
-	r := load(t, s)
-	own := calibrate(r)
-	require.InEpsilon(t, 1e9, own.bandwidth, 0.001)
-	faster, staged := own, own
-	faster.bandwidth, staged.split, staged.overlap = 4e9, 4, true
-	// Staged, only the first piece's upload and the last one's download show.
-	for a, want := range map[assumptions]float64{own: 40 * ms, faster: 25 * ms, staged: 25 * ms} {
-		got, err := simulate(r, a)
-		require.NoError(t, err)
-		require.InEpsilon(t, want, got.device, 0.01, a)
-		require.InEpsilon(t, want, got.elapsed, 0.01, a)
-	}
-	out := words(ok(t, "predict", "-bandwidth", "2GB/s", s.save(t), "-split", "4"))
-	require.Contains(t, out, "predicted 22.5 ms")
-}
-
-func TestParseRate(t *testing.T) {
-	for text, want := range map[string]float64{"25GB/s": 25e9, "1.5 MiB/s": 1.5 * (1 << 20), "2e9B": 2e9, "8kB/s": 8000} {
-		got, err := parseRate(text)
-		require.NoError(t, err)
-		require.Equal(t, want, got)
-	}
-	for _, text := range []string{"", "25", "fast", "0GB/s", "-1GB/s", "25Gb/s", "1.2.3GB/s"} {
-		_, err := parseRate(text)
-		require.Error(t, err, text)
 	}
 }

@@ -111,8 +111,8 @@ func (f *figure) drawArc(b *bytes.Buffer, place, box, spline string) {
 	fmt.Fprintf(b, `<path class="%s" data-place="%s" data-box="%s" d="%s"/>`+"\n", class, place, box, d)
 }
 
-// fit returns the attributes that squeeze text into a width, if it looks too long.
-func fit(text string, width float64) string {
+// squeeze returns the attributes that fit text into a width, if it looks too long.
+func squeeze(text string, width float64) string {
 	if 5.6*float64(len(text)) <= width {
 		return ""
 	}
@@ -127,7 +127,7 @@ func drawPlace(b *bytes.Buffer, name string, n *node, w, h float64) {
 	}
 	fmt.Fprintf(b, `<rect width="%.1f" height="%.1f" rx="26"/><text class="title" x="%.1f" y="14">%s</text>`, w, h, w/2, name)
 	for i, line := range n.lines(name)[1:] {
-		fmt.Fprintf(b, `<text x="%.1f" y="%.1f"%s>%s</text>`, w/2, 35+rowHeight*float64(i), fit(line, w-20), escape(line))
+		fmt.Fprintf(b, `<text x="%.1f" y="%.1f"%s>%s</text>`, w/2, 35+rowHeight*float64(i), squeeze(line, w-20), escape(line))
 	}
 }
 
@@ -140,7 +140,7 @@ func drawBox(b *bytes.Buffer, name string, n *node, w, h float64) {
 	}
 	for i, row := range n.rows {
 		fmt.Fprintf(b, `<g class="transition" data-transition="%s"><rect y="%.1f" width="%.1f" height="%.1f"/><text x="%.1f" y="%.1f"%s>%s</text></g>`,
-			row, y, w, height, w/2, y+height/2, fit(lines[i], w-6), lines[i])
+			row, y, w, height, w/2, y+height/2, squeeze(lines[i], w-6), lines[i])
 		y += height
 	}
 }

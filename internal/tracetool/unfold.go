@@ -50,7 +50,7 @@ func (u *unfolding) place(colour string, nth int) *plainPlace {
 }
 
 func (u *unfolding) fire(s petri.Step, cause *event) {
-	t := plainTransition{index: len(u.transitions.keys), name: s.Transition.Name()}
+	t := plainTransition{index: len(u.transitions.keys), name: s.Transition}
 	for _, token := range s.Took {
 		if token.Place == programPlace {
 			t.name = fmt.Sprint(token.Value, " at ", short(cause.Pos))

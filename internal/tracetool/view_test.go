@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/runtime/trace"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 var shots = flag.String("shots", "", "save a screenshot of each viewer test in this `folder`")
@@ -79,7 +79,7 @@ func TestViewerFoldsRepeatsAndShowsARefusal(t *testing.T) {
 		s.launch("step", "w", 1, 0)
 	}
 	s.wait()
-	s.access(trace.Read, 1)
+	s.access(tracefile.Read, 1)
 	file := s.save(t)
 	v := browse(t, file, "")
 	require.Less(t, len(v.Steps), 20)

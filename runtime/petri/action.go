@@ -24,7 +24,12 @@ const (
 
 var opNames = [...]string{"declare", "allocate", "free", "read", "write", "wait", "upload", "download", "fill", "launch"}
 
-func (o Op) String() string { return opNames[o] }
+func (o Op) String() string {
+	if int(o) >= len(opNames) {
+		return fmt.Sprintf("Op(%d)", o)
+	}
+	return opNames[o]
+}
 
 // An Action is something that a thread does.
 type Action struct {
@@ -42,7 +47,6 @@ type Action struct {
 	Pause time.Duration // that the thread takes before its next action
 
 	Zero    bool // Declare: the array starts as zeros, so a Fill can stand for an upload
-	Shared  bool // Allocate, Free: the device uses the host's memory, which fuses the two places
 	Staged  bool // Upload, Download: the thread, not the device, touches RAM, before or after the copy
 	Discard bool // Free: the contents may be lost
 	Last    bool // Free: with its last buffer the array leaves the net
@@ -55,18 +59,31 @@ func (a Action) String() string {
 	return a.Op.String() + " " + a.Name
 }
 
-// A Use is a range of an array's bytes. Only a launch needs Reads and Writes;
-// Writes without Reads says that every byte is overwritten.
+// checked panics at an action that would do nothing, or the wrong thing, unnoticed.
+func (a *Action) checked() *Action {
+	if a.Op > Launch {
+		panic(fmt.Sprint("petri: there is no action ", a.Op))
+	}
+	if a.Op < Wait && len(a.Uses) == 0 {
+		panic(fmt.Sprintf("petri: %q has no Uses, so no array", a))
+	}
+	return a
+}
+
+// A Use is a range of an array's bytes. Only a launch needs Reads and Writes:
+// Writes alone says that every byte is overwritten, and neither counts as Reads.
 type Use struct {
 	Array         int64
 	Offset, Bytes int64
 	Reads, Writes bool
-	Shared        bool // of an array that has both kinds of buffer on the device, use the shared one
+	// Shared names the buffer that is the host's own memory, which fuses the two
+	// places. A command needs it only if the array has both kinds on the device.
+	Shared bool
 }
 
 // A Stream is a queue of a device. ID 0 is the default stream, which waits for
 // all earlier work of the positive ones, as they wait for it. Negative ones are
-// outside that rule. Devices are numbered from 0 to 65535.
+// outside that rule.
 type Stream struct {
 	Device uint16
 	ID     int32

@@ -88,9 +88,9 @@ func (g *GPU) use(f *Firing, a *Action, c *command, u Use) {
 	}
 	switch a.Op {
 	case Allocate:
-		g.allocate(f, &h, a)
+		g.allocate(f, &h, buffer{a.Stream.Device, u.Shared}, a.Name)
 	case Free:
-		if g.free(f, &h, a); a.Last && len(h.buffers) == 0 {
+		if g.free(f, &h, buffer{a.Stream.Device, u.Shared}, a.Discard); a.Last && len(h.buffers) == 0 {
 			return
 		}
 	case Write:
@@ -120,13 +120,12 @@ func (g *GPU) declare(f *Firing, a *Action, u Use) {
 	g.ram.Put(f, h)
 }
 
-func (g *GPU) allocate(f *Firing, h *hostCopy, a *Action) {
-	b := buffer{a.Stream.Device, a.Shared}
+func (g *GPU) allocate(f *Firing, h *hostCopy, b buffer, name string) {
 	if slices.Contains(h.buffers, b) {
 		f.Refuse("%s has a buffer on device %d already", h.name, b.device)
 	}
-	if h.name == unnamed(h.array) && a.Name != "" {
-		h.name = a.Name
+	if h.name == unnamed(h.array) && name != "" {
+		h.name = name
 	}
 	h.buffers = append(slices.Clip(h.buffers), b)
 	g.device.Put(f, deviceCopy{storage{array: h.array, name: h.name, bytes: h.bytes}, b})
@@ -139,10 +138,10 @@ func (g *GPU) takeBuffer(f *Firing, h *hostCopy, b buffer) deviceCopy {
 	return g.device.Take(f, b.key(h.array))
 }
 
-func (g *GPU) free(f *Firing, h *hostCopy, a *Action) {
-	d := g.takeBuffer(f, h, buffer{a.Stream.Device, a.Shared})
+func (g *GPU) free(f *Firing, h *hostCopy, b buffer, discard bool) {
+	d := g.takeBuffer(f, h, b)
 	h.buffers = slices.DeleteFunc(slices.Clone(h.buffers), func(other buffer) bool { return other == d.buffer })
-	if a.Discard {
+	if discard {
 		return
 	}
 	only := d.valid.minus(h.valid)
@@ -179,7 +178,7 @@ func (g *GPU) command(f *Firing, h *hostCopy, c *command, u Use, s span) {
 			g.touch(f, &h.storage, c, s, true)
 		}
 	default:
-		if u.Reads {
+		if c.Op == Launch && (u.Reads || !u.Writes) {
 			there.need(f, s, where)
 		}
 		_, written := h.zeros.missing(s)

@@ -40,16 +40,16 @@ func (g *GPU) addDevice() {
 	g.engines.blank = func(key int64) any { return engine{uint16(key >> 8), Op(key)} }
 	g.engines.describe = func(*Marking, int64, any) string { return "" }
 	var contend []Arc
-	if g.hw.Exclusive {
+	if g.hw.Engines > 0 {
 		contend = []Arc{g.engines.InOut()}
 	}
 
-	g.Gather = n.Add("gather", g.gather, g.bus.In(), g.finished.InOut(), g.passed.InOut())
-	g.Finish = n.Add("finish", func(f *Firing) { g.finish(f, g.running.Take(f, f.Key())) },
+	n.Add("gather", g.gather, g.bus.In(), g.finished.InOut(), g.passed.InOut())
+	n.Add("finish", func(f *Firing) { g.finish(f, g.running.Take(f, f.Key())) },
 		g.running.In(), g.finished.InOut(), g.passed.InOut())
-	g.SendChunk = n.Add("send chunk", g.sendChunk, append([]Arc{g.bus.InOut()}, contend...)...)
-	g.StartCopy = n.Add("start copy", g.startCopy, g.queued.In(), g.finished.Test(), g.passed.Test(), g.bus.Out())
-	g.StartKernel = n.Add("start kernel", g.startKernel,
+	n.Add("send chunk", g.sendChunk, append([]Arc{g.bus.InOut()}, contend...)...)
+	n.Add("start copy", g.startCopy, g.queued.In(), g.finished.Test(), g.passed.Test(), g.bus.Out())
+	n.Add("start kernel", g.startKernel,
 		append([]Arc{g.queued.In(), g.finished.Test(), g.passed.Test(), g.running.Out()}, contend...)...)
 }
 
@@ -120,10 +120,13 @@ func (g *GPU) startKernel(f *Firing) {
 }
 
 func (g *GPU) occupy(f *Firing, e engine, d time.Duration) {
-	if g.hw.NoOverlap {
+	switch {
+	case g.hw.Engines == 1:
 		e.op = Launch
+	case g.hw.Engines == 2 && e.op == Download:
+		e.op = Upload
 	}
-	if g.hw.Exclusive {
+	if g.hw.Engines > 0 {
 		g.engines.PutAfter(f, g.engines.Take(f, e.key()), d)
 	}
 }

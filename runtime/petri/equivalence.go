@@ -19,6 +19,8 @@ type sketch struct {
 }
 
 func (g *GPU) addEquivalence() {
+	describe(g, g.cpu, func(*sketch, thread) {})
+	describe(g, g.program, func(s *sketch, in instruction) { s.add(int64(in.index)) })
 	describe(g, g.finished, func(*sketch, progress) {})
 	describe(g, g.passed, func(*sketch, logicalProgress) {})
 	describe(g, g.counter, func(*sketch, counter) {}) // follows from the commands

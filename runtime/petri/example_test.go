@@ -12,26 +12,19 @@ func Example() {
 	const bytes = 100_000_000
 	for _, pieces := range []int64{1, 4} {
 		n := petri.New()
-		gpu := petri.NewGPU(n, petri.Hardware{Bandwidth: 10e9, Exclusive: true})
+		gpu := petri.NewGPU(n, petri.Hardware{Bandwidth: 10e9, Engines: 3})
 
-		// The thread is a plain token that moves along a chain of places.
-		at, steps := petri.NewPlace(n, "start", nil, petri.Dot{}), 0
-		do := func(a petri.Action) {
-			steps++
-			next := petri.NewPlace[petri.Dot](n, fmt.Sprint("after ", steps), nil)
-			gpu.Step(at, next, a)
-			at = next
-		}
 		whole := []petri.Use{{Array: 1, Bytes: bytes}}
-		do(petri.Action{Op: petri.Declare, Name: "x", Uses: whole})
-		do(petri.Action{Op: petri.Allocate, Uses: whole})
+		actions := []petri.Action{{Op: petri.Declare, Name: "x", Uses: whole}, {Op: petri.Allocate, Uses: whole}}
 		for i := range pieces {
 			s := petri.Stream{ID: int32(1 + i)}
 			part := []petri.Use{{Array: 1, Offset: i * bytes / pieces, Bytes: bytes / pieces, Reads: true, Writes: true}}
-			do(petri.Action{Op: petri.Upload, Stream: s, Uses: part})
-			do(petri.Action{Op: petri.Launch, Stream: s, Uses: part, Time: 20 * time.Millisecond / time.Duration(pieces)})
-			do(petri.Action{Op: petri.Download, Stream: s, Uses: part})
+			actions = append(actions,
+				petri.Action{Op: petri.Upload, Stream: s, Uses: part},
+				petri.Action{Op: petri.Launch, Stream: s, Uses: part, Time: 20 * time.Millisecond / time.Duration(pieces)},
+				petri.Action{Op: petri.Download, Stream: s, Uses: part})
 		}
+		gpu.Thread(actions...)
 
 		end, _ := n.Start().Simulate(1000)
 		fmt.Printf("split=%d: %v\n", pieces, end)

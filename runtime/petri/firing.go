@@ -18,7 +18,7 @@ type token struct {
 // and the marking is left as it was.
 type Firing struct {
 	m       *Marking
-	t       *Transition
+	t       *transition
 	key     int64
 	time    time.Duration
 	log     []change
@@ -157,7 +157,7 @@ func (f *Firing) commit() {
 
 // A Step is a firing that happened.
 type Step struct {
-	Transition *Transition
+	Transition string
 	Key        int64
 	Time       time.Duration
 	// A token that was only read is in both Took and Put.
@@ -167,18 +167,17 @@ type Step struct {
 // A Token is a value on a place.
 type Token struct {
 	Place string
-	Key   int64
 	Value any
 }
 
 func (f *Firing) step() Step {
-	s := Step{Transition: f.t, Key: f.key, Time: f.time}
+	s := Step{Transition: f.t.name, Key: f.key, Time: f.time}
 	for i, c := range f.log {
 		same := func(d change) bool {
 			return d.token == c.token || d.blank && c.blank && d.place == c.place && d.token.key == c.token.key
 		}
 		// A token that the rule made and took again was never on the place.
-		t := Token{c.place.name, c.token.key, c.token.value}
+		t := Token{c.place.name, c.token.value}
 		if slices.ContainsFunc(f.log[:i], same) {
 			continue
 		}

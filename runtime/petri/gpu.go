@@ -1,37 +1,35 @@
 package petri
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // Hardware gives a GPU's timing. With the zero value, copies take no time.
 type Hardware struct {
 	Bandwidth float64       // bytes a second, in each direction
 	Header    time.Duration // for the packets that open a copy
 	Chunk     int64         // bytes that a copy sends at a time; zero means all
-	// Exclusive makes commands contend: on each device, one kernel or fill and
-	// one chunk in each direction go at a time.
-	Exclusive bool
-	// NoOverlap, with Exclusive, makes copies contend with kernels too.
-	NoOverlap bool
+	// Engines is how many things a device does at once: with 1, a kernel or a
+	// chunk of a copy; with 2, one of each; with 3, a kernel and a chunk in each
+	// direction. With 0, commands do not contend.
+	Engines int
 }
 
 // A GPU is the part of a net that all threads share: the storage places for
 // arrays, the streams' queues, and the devices that empty them. Threads are
-// joined to it by [GPU.Step], [GPU.SyncCopy] and [GPU.Interpret].
+// joined to it by [GPU.Thread], [GPU.Step] and [GPU.SyncCopy].
 //
 // An action that would read stale data, lose data, or race with an unfinished
 // command is not enabled. So in a model, a forgotten copy or wait shows as a
 // deadlock, or as a thread held up.
+//
+// The devices' transitions are bound by a [Stream.Key]. A copy fires "start copy",
+// "send chunk" once or more, and "gather"; a launch or a fill fires "start kernel" and "finish".
 type GPU struct {
-	// A [Stream.Key] binds these. A copy fires StartCopy, SendChunk once or
-	// more, and Gather; a launch or fill fires StartKernel and Finish.
-	StartCopy, SendChunk, Gather, StartKernel, Finish *Transition
+	net *Net
+	hw  Hardware
 
-	net   *Net
-	hw    Hardware
-	steps int
+	program        Place[instruction]
+	cpu            Place[thread]
+	threads, steps int
 
 	ram    Place[hostCopy]
 	device Place[deviceCopy]
@@ -53,53 +51,14 @@ func NewGPU(n *Net, hw Hardware) *GPU {
 	g.addStorage()
 	g.addQueues()
 	g.addDevice()
+	g.addThreads()
 	g.addEquivalence()
 	return g
 }
 
-// Step adds a subnet that does a, and moves a thread from one place to another.
-// The thread does not wait for a command.
-func (g *GPU) Step(from, to Place[Dot], a Action) {
-	g.steps++
-	g.net.Subnet(fmt.Sprint("step ", g.steps)).Add(a.String(), func(f *Firing) {
-		from.Take(f, 0)
-		g.do(f, &a)
-		to.PutAfter(f, Dot{}, a.Pause)
-	}, append([]Arc{from.In(), to.Out()}, g.arcs(a.Op)...)...)
-}
-
-// SyncCopy is like Step for an Upload or a Download, but the thread waits for it.
-func (g *GPU) SyncCopy(from, to Place[Dot], a Action) {
-	waiting := NewPlace[Dot](g.net.Subnet(fmt.Sprint("step ", g.steps+1)), "waiting", nil)
-	wait := Action{Op: Wait, Name: "for " + a.String(), After: []Ticket{{Stream: a.Stream}}, Pause: a.Pause}
-	a.Pause = 0
-	g.Step(from, waiting, a)
-	g.Step(waiting, to, wait)
-}
-
-// Interpret adds a thread that does the actions on program in order, choosing
-// a transition by each one's type. It returns the transitions, indexed by [Op].
-func (g *GPU) Interpret(thread Place[Dot], program Place[*Action]) []*Transition {
-	ts := make([]*Transition, len(opNames))
-	for i := range ts {
-		op := Op(i)
-		ts[op] = g.net.Add(op.String(), func(f *Firing) {
-			a := program.Take(f, f.Key())
-			if a == nil || a.Op != op {
-				f.Refuse("the next action is of another type")
-				return
-			}
-			thread.Take(f, 0)
-			g.do(f, a)
-			thread.PutAfter(f, Dot{}, a.Pause)
-		}, append([]Arc{program.In(), thread.InOut()}, g.arcs(op)...)...)
-	}
-	return ts
-}
-
-// Idle reports whether every command has finished.
+// Idle reports whether every command has finished, and so has every [GPU.Thread].
 func (g *GPU) Idle(m *Marking) bool {
-	return len(g.queued.Tokens(m))+len(g.bus.Tokens(m))+len(g.running.Tokens(m)) == 0
+	return len(g.program.Tokens(m))+len(g.queued.Tokens(m))+len(g.bus.Tokens(m))+len(g.running.Tokens(m)) == 0
 }
 
 func (g *GPU) arcs(op Op) []Arc {

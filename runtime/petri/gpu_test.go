@@ -14,12 +14,8 @@ import (
 func program(hw Hardware, actions ...Action) (*GPU, *Net, func(*Marking) bool) {
 	n := New()
 	g := NewGPU(n, hw)
-	todo := NewPlace[*Action](n, "program", nil)
-	for _, a := range actions {
-		todo.initial = append(todo.initial, &token{value: &a})
-	}
-	g.Interpret(NewPlace(n, "thread", nil, Dot{}), todo)
-	return g, n, func(m *Marking) bool { return len(todo.Tokens(m)) == 0 && g.Idle(m) }
+	g.Thread(actions...)
+	return g, n, g.Idle
 }
 
 // The paper's Figure 6: n actions on stream 0, some on streams 1 to 3, k on
@@ -61,7 +57,7 @@ func TestChunkedCopy(t *testing.T) {
 		map[bool]func(from, to Place[Dot], a Action){true: g.SyncCopy, false: g.Step}[sync](before, after, Action{Op: Upload, Bytes: 1000})
 		m, chunks, at := n.Start(), 0, time.Duration(-1)
 		m.Watch = func(s Step) {
-			if s.Transition == g.SendChunk {
+			if s.Transition == "send chunk" {
 				chunks++
 			}
 			if at < 0 && len(after.Tokens(m)) > 0 {
@@ -82,6 +78,45 @@ func TestAForgottenCopyIsADeadlock(t *testing.T) {
 	require.Equal(t, []string{"declare", "allocate", "launch", "start kernel", "finish"}, n.Start().Search(Query{Final: final}).Deadlock)
 }
 
+// Two uploads, a download and a launch, of a second each, on four streams.
+func TestEngines(t *testing.T) {
+	for engines, want := range []time.Duration{1, 4, 3, 2} {
+		n := New()
+		g := NewGPU(n, Hardware{Bandwidth: 1, Engines: engines})
+		for i, op := range []Op{Upload, Upload, Download, Launch} {
+			g.Thread(Action{Op: op, Stream: Stream{ID: int32(1 + i)}, Bytes: 1, Time: time.Second})
+		}
+		end, _ := n.Start().Simulate(100)
+		require.Equal(t, want*time.Second, end, engines)
+	}
+}
+
+func TestALaunchReadsUnlessItSaysOtherwise(t *testing.T) {
+	g, n, _ := program(Hardware{})
+	m, x := n.Start(), []Use{{Array: 1, Bytes: 8}}
+	require.NoError(t, g.Do(m, Action{Op: Declare, Uses: x}))
+	require.NoError(t, g.Do(m, Action{Op: Allocate, Uses: x}))
+	require.ErrorContains(t, g.Do(m, Action{Op: Launch, Uses: x}), "stale read")
+	require.True(t, g.Idle(m), "the refused action is gone")
+}
+
+func TestMistakesInBuildingPanic(t *testing.T) {
+	g, n, _ := program(Hardware{})
+	dots, numbers := NewPlace[Dot](n, "dots", nil), NewPlace[int](n, "numbers", nil)
+	for want, mistake := range map[string]func(){
+		`there are two places named "dots"`:                      func() { NewPlace[Dot](n, "dots", nil) },
+		`there are two transitions named "launch"`:               func() { n.Add("launch", nil, dots.In()) },
+		`the fusion place "dots" has another colour`:             func() { Fusion[int](n, "dots", nil) },
+		`the first arc of "t" must lead from a place`:            func() { n.Add("t", nil, dots.Out()) },
+		`an arc of "t" does not come from a place of this net`:   func() { n.Add("t", nil, NewPlace[Dot](New(), "p", nil).In()) },
+		`"t" needs a rule, because "numbers" does not hold dots`: func() { n.Add("t", nil, dots.In(), numbers.Out()) },
+		`"read" has no Uses, so no array`:                        func() { g.Thread(Action{Op: Read}) },
+		`there is no action Op(77)`:                              func() { g.Step(dots, dots, Action{Op: 77}) },
+	} {
+		require.PanicsWithValue(t, "petri: "+want, mistake)
+	}
+}
+
 func TestAnUnboundedQueueReachesTheLimit(t *testing.T) {
 	n := New()
 	thread := NewPlace(n, "thread", nil, Dot{})
@@ -97,20 +132,20 @@ func TestAnUnboundedQueueReachesTheLimit(t *testing.T) {
 func TestARefusedFiringChangesNothing(t *testing.T) {
 	n := New()
 	numbers := NewPlace(n, "numbers", func(v int) int64 { return int64(v % 2) }, 1, 2, 3)
-	halve := n.Add("halve", func(f *Firing) {
+	n.Add("halve", func(f *Firing) {
 		v := numbers.Take(f, f.Key())
 		if numbers.Put(f, v/2); v%2 != 0 {
 			f.Refuse("%d is odd", v)
 		}
 	}, numbers.InOut())
-	undeclared := n.Add("copy", func(f *Firing) { numbers.Put(f, 0) }, numbers.In())
+	n.Add("copy", func(f *Firing) { numbers.Put(f, 0) }, numbers.In())
 	m := n.Start()
-	require.EqualError(t, m.Fire(halve, 1), "halve is not enabled: 1 is odd")
+	require.EqualError(t, m.Fire("halve", 1), "halve is not enabled: 1 is odd")
 	require.Equal(t, []int{2, 1, 3}, numbers.Tokens(m))
-	require.NoError(t, m.Fire(halve, 0))
+	require.NoError(t, m.Fire("halve", 0))
 	require.Equal(t, []int{1, 3, 1}, numbers.Tokens(m))
-	require.ErrorContains(t, m.Fire(halve, 0), `no token on "numbers"`)
-	require.PanicsWithValue(t, `petri: "copy" has no arc for its use of "numbers"`, func() { _ = m.Fire(undeclared, 1) })
+	require.ErrorContains(t, m.Fire("halve", 0), `no token on "numbers"`)
+	require.PanicsWithValue(t, `petri: "copy" has no arc for its use of "numbers"`, func() { _ = m.Fire("copy", 1) })
 }
 
 func TestSpansAgreeWithBytes(t *testing.T) {

@@ -41,12 +41,6 @@ func (p Place[C]) Tokens(m *Marking) []C {
 	return all
 }
 
-// Add puts a token on p from outside the net.
-func (p Place[C]) Add(m *Marking, c C) {
-	key := p.key(c)
-	m.tokens[p.index][key] = append(m.tokens[p.index][key], &token{key: key, value: c})
-}
-
 // keys returns the sorted keys of p's tokens, reusing buf.
 func (m *Marking) keys(p *place, buf []int64) []int64 {
 	buf = buf[:0]
@@ -60,7 +54,7 @@ func (m *Marking) keys(p *place, buf []int64) []int64 {
 }
 
 // try runs t's rule. If it returns true, the caller must commit or undo m.firing.
-func (m *Marking) try(t *Transition, key int64) bool {
+func (m *Marking) try(t *transition, key int64) bool {
 	f := &m.firing
 	*f = Firing{m: m, t: t, key: key, time: m.now, log: f.log[:0]}
 	if t.rule(f); f.refused {
@@ -69,8 +63,16 @@ func (m *Marking) try(t *Transition, key int64) bool {
 	return !f.refused
 }
 
-// Fire fires t, bound by key, as soon as its tokens are ready; or says why it is not enabled.
-func (m *Marking) Fire(t *Transition, key int64) error {
+// Fire fires a transition, bound by key, as soon as its tokens are ready; or says why it is not enabled.
+func (m *Marking) Fire(transition string, key int64) error {
+	t := m.net.named[transition]
+	if t == nil {
+		return fmt.Errorf("the net has no transition %q", transition)
+	}
+	return m.fire(t, key)
+}
+
+func (m *Marking) fire(t *transition, key int64) error {
 	f := &m.firing
 	if !m.try(t, key) {
 		return fmt.Errorf("%s is not enabled: %s", t.name, fmt.Sprintf(f.format, f.args...))
@@ -106,16 +108,16 @@ func (m *Marking) enabled(visit func(*Firing)) {
 // the time of the last firing, and whether the net came to rest.
 func (m *Marking) Simulate(limit int) (end time.Duration, rest bool) {
 	for n := 0; ; n++ {
-		var next Step
+		var next Firing
 		m.enabled(func(f *Firing) {
-			if next.Transition == nil || f.time < next.Time {
-				next = Step{Transition: f.t, Key: f.key, Time: f.time}
+			if next.t == nil || f.time < next.time {
+				next = Firing{t: f.t, key: f.key, time: f.time}
 			}
 		})
-		if next.Transition == nil || n >= limit {
-			return m.now, next.Transition == nil
+		if next.t == nil || n >= limit {
+			return m.now, next.t == nil
 		}
-		if err := m.Fire(next.Transition, next.Key); err != nil {
+		if err := m.fire(next.t, next.key); err != nil {
 			panic("petri: a rule depends on something other than its tokens: " + err.Error())
 		}
 	}

@@ -2,10 +2,10 @@
 // holds the net that specifies nugo's runtime.
 //
 // A token is a Go value, which must not change once it is on a [Place]. Each
-// has an integer key, and tokens of one key wait in line. A [Transition] is
-// bound by the key of a token on its first input place; its rule then takes,
-// reads and puts the other tokens. A [Marking] fires transitions one by one,
-// simulates them in time, or searches all that can happen.
+// has an integer key, and tokens of one key wait in line. A transition is bound
+// by the key of a token on its first input place; its rule then takes, reads
+// and puts tokens. A [Marking] fires transitions one by one, simulates them in
+// time, or searches all that can happen.
 //
 // [GPU] has the patterns of Pogorilyy and Vitel, "Principles of modeling
 // GPGPU-applications using Petri nets" (Problems in Programming, 2014, no. 2-3),
@@ -28,24 +28,35 @@ type Net struct {
 type whole struct {
 	places      []*place
 	byName      map[string]any // of Place[C]
-	transitions []*Transition
+	transitions []*transition
+	named       map[string]*transition
 	// ignored names guards that never refuse, so that a test can show what each is for.
 	ignored map[string]bool
 }
 
 // New returns an empty net.
-func New() *Net { return &Net{whole: &whole{byName: map[string]any{}}} }
+func New() *Net {
+	return &Net{whole: &whole{byName: map[string]any{}, named: map[string]*transition{}}}
+}
 
 // Subnet returns a page whose places and transitions are named "name/...". Its
 // interface is the places that it is handed, and the [Fusion] places.
 func (n *Net) Subnet(name string) *Net { return &Net{n.prefix + name + "/", n.whole} }
 
-// Transitions returns every transition of the whole net, in order of creation.
-func (n *Net) Transitions() []*Transition { return slices.Clone(n.transitions) }
+// Arcs describes the whole net: for each transition, in order of creation, one
+// arc for each place that it touches.
+func (n *Net) Arcs() []Arc {
+	var all []Arc
+	for _, t := range n.transitions {
+		all = append(all, t.arcs...)
+	}
+	return all
+}
 
 type place struct {
 	index   int
 	name    string
+	plain   bool // its colour is Dot
 	initial []*token
 	// blank, if set, makes the token that every key has in the initial marking.
 	blank func(key int64) any
@@ -74,6 +85,7 @@ func NewPlace[C any](n *Net, name string, key func(C) int64, initial ...C) Place
 		key = func(C) int64 { return 0 }
 	}
 	p := Place[C]{&place{index: len(n.places), name: name}, key}
+	_, p.plain = any(p).(Place[Dot])
 	for _, c := range initial {
 		p.initial = append(p.initial, &token{key: key(c), value: c})
 	}
@@ -96,25 +108,25 @@ func Fusion[C any](n *Net, name string, key func(C) int64, initial ...C) Place[C
 
 // An Arc joins a transition to a place. One that neither takes nor puts only reads.
 type Arc struct {
-	Place       string
-	Takes, Puts bool
-	place       *place
+	Place, Transition string // names, with those of the subnets that they are in
+	Takes, Puts       bool
+	place             *place
 }
 
 // In returns an arc that takes tokens from p.
-func (p Place[C]) In() Arc { return Arc{p.name, true, false, p.place} }
+func (p Place[C]) In() Arc { return Arc{p.name, "", true, false, p.place} }
 
 // Out returns an arc that puts tokens on p.
-func (p Place[C]) Out() Arc { return Arc{p.name, false, true, p.place} }
+func (p Place[C]) Out() Arc { return Arc{p.name, "", false, true, p.place} }
 
 // InOut returns an arc that does both.
-func (p Place[C]) InOut() Arc { return Arc{p.name, true, true, p.place} }
+func (p Place[C]) InOut() Arc { return Arc{p.name, "", true, true, p.place} }
 
 // Test returns an arc that reads tokens and leaves them.
-func (p Place[C]) Test() Arc { return Arc{p.name, false, false, p.place} }
+func (p Place[C]) Test() Arc { return Arc{p.name, "", false, false, p.place} }
 
-// A Transition moves tokens by a rule.
-type Transition struct {
+// A transition moves tokens by a rule.
+type transition struct {
 	name string
 	rule func(*Firing)
 	arcs []Arc
@@ -122,12 +134,22 @@ type Transition struct {
 
 // Add adds a transition. The first arc leads from the place whose keys bind it.
 // A nil rule moves one [Dot] along each arc.
-func (n *Net) Add(name string, rule func(*Firing), arcs ...Arc) *Transition {
+func (n *Net) Add(name string, rule func(*Firing), arcs ...Arc) {
 	if len(arcs) == 0 || arcs[0].Puts && !arcs[0].Takes {
 		panic(fmt.Sprintf("petri: the first arc of %q must lead from a place", name))
 	}
-	t := &Transition{name: n.prefix + name, rule: rule}
+	t := &transition{name: n.prefix + name, rule: rule}
+	if n.named[t.name] != nil {
+		panic(fmt.Sprintf("petri: there are two transitions named %q", t.name))
+	}
 	for _, a := range arcs {
+		if a.place == nil || a.place.index >= len(n.places) || n.places[a.place.index] != a.place {
+			panic(fmt.Sprintf("petri: an arc of %q does not come from a place of this net", t.name))
+		}
+		if rule == nil && a.Puts && !a.place.plain {
+			panic(fmt.Sprintf("petri: %q needs a rule, because %q does not hold dots", t.name, a.Place))
+		}
+		a.Transition = t.name
 		if i := slices.IndexFunc(t.arcs, func(b Arc) bool { return b.place == a.place }); i >= 0 {
 			t.arcs[i].Takes, t.arcs[i].Puts = t.arcs[i].Takes || a.Takes, t.arcs[i].Puts || a.Puts
 		} else {
@@ -137,8 +159,7 @@ func (n *Net) Add(name string, rule func(*Firing), arcs ...Arc) *Transition {
 	if rule == nil {
 		t.rule = plainRule(slices.Clone(arcs))
 	}
-	n.transitions = append(n.transitions, t)
-	return t
+	n.transitions, n.named[t.name] = append(n.transitions, t), t
 }
 
 func plainRule(arcs []Arc) func(*Firing) {
@@ -155,9 +176,3 @@ func plainRule(arcs []Arc) func(*Firing) {
 		}
 	}
 }
-
-// Name returns the transition's name, with those of the subnets that it is in.
-func (t *Transition) Name() string { return t.name }
-
-// Arcs returns one arc for each place that the transition touches.
-func (t *Transition) Arcs() []Arc { return slices.Clone(t.arcs) }

@@ -124,7 +124,7 @@ func searchProtocol(t *testing.T, broken string) Report {
 	g := NewGPU(n, Hardware{})
 	thread := NewPlace(n, "thread", nil, Dot{})
 	mem := NewPlace(n, "memory", nil, memory{Latest: [2]int{1, 1}, RAM: [2]int{1, 1}, Device: [2]int{-1, -1}})
-	observe := func(tr *Transition, admit func(memory) bool, change func(*Firing, *memory)) {
+	observe := func(tr *transition, admit func(memory) bool, change func(*Firing, *memory)) {
 		rule := tr.rule
 		tr.arcs = append(tr.arcs, mem.InOut())
 		tr.rule = func(f *Firing) {
@@ -146,28 +146,25 @@ func searchProtocol(t *testing.T, broken string) Report {
 			},
 			func(_ *Firing, m *memory) { m.issue(a) })
 	}
-	for _, tr := range []*Transition{g.Gather, g.Finish} {
-		observe(tr, func(memory) bool { return true }, func(f *Firing, m *memory) {
+	for _, tr := range []string{"gather", "finish"} {
+		observe(n.named[tr], func(memory) bool { return true }, func(f *Firing, m *memory) {
 			m.apply(m.Pending[f.Key()][0])
 			if m.Pending[f.Key()] = m.Pending[f.Key()][1:]; len(m.Pending[f.Key()]) == 0 {
 				m.Pending[f.Key()] = nil
 			}
 		})
 	}
-	program := NewPlace[*Action](n, "set-up", nil)
-	setUp := g.Interpret(thread, program)
 	m := n.Start()
 	for array := range int64(2) {
 		for _, op := range []Op{Declare, Allocate} {
-			program.Add(m, &Action{Op: op, Uses: []Use{{Array: array, Bytes: 1}}})
-			require.NoError(t, m.Fire(setUp[op], 0))
+			require.NoError(t, g.Do(m, Action{Op: op, Uses: []Use{{Array: array, Bytes: 1}}}))
 		}
 	}
 	// The host can nearly always read, which would hide a device that is stuck. So that is bad too.
 	stuck := func(m *Marking) bool {
-		for _, tr := range []*Transition{g.StartCopy, g.SendChunk, g.Gather, g.StartKernel, g.Finish} {
+		for _, tr := range []string{"start copy", "send chunk", "gather", "start kernel", "finish"} {
 			for key := range int64(3) {
-				if m.try(tr, key) {
+				if m.try(n.named[tr], key) {
 					m.firing.undo()
 					return false
 				}

@@ -72,7 +72,7 @@ type search struct {
 
 type link struct {
 	from int
-	by   *Transition
+	by   *transition
 }
 
 func (s *search) path(state int) []string {

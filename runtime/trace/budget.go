@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A Budget is the most copying that a test allows. It counts copies of the
@@ -25,7 +27,7 @@ func (b Budget) Check(r io.Reader) error {
 		sites  []site
 		counts = map[site]int{}
 	)
-	tr := NewReader(r)
+	tr := tracefile.NewReader(r)
 	for {
 		e, err := tr.Next()
 		if errors.Is(err, io.EOF) {
@@ -34,10 +36,10 @@ func (b Budget) Check(r io.Reader) error {
 		if err != nil {
 			return fmt.Errorf("trace: %w", err)
 		}
-		if e.Kind != Copy || e.Array == 0 {
+		if e.Kind != tracefile.Copy || e.Array == 0 {
 			continue
 		}
-		if spent.Bytes += e.Bytes; e.Dir == Upload {
+		if spent.Bytes += e.Bytes; e.Dir == tracefile.Upload {
 			spent.Uploads++
 		} else {
 			spent.Downloads++

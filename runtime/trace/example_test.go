@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"log"
-	"os"
 
 	"github.com/nugo-gpu/nugo/runtime/nu"
 	"github.com/nugo-gpu/nugo/runtime/trace"
@@ -31,21 +30,4 @@ func ExampleStart() {
 	// Output:
 	// [1024 2048 3072]
 	// <nil>
-}
-
-func ExampleReader() {
-	text, err := os.ReadFile("testdata/version1.jsonl")
-	if err != nil {
-		log.Fatal(err)
-	}
-	r := trace.NewReader(bytes.NewReader(text))
-	for e, err := r.Next(); err == nil; e, err = r.Next() {
-		if e.Kind == trace.Copy {
-			fmt.Println(e.Pos, e.Dir, e.Bytes, "bytes:", e.Why)
-		}
-	}
-	// Output:
-	// sample/main.go:8 upload 4096 bytes: the device reads it, and the host's copy is newer
-	// sample/main.go:13 download 256 bytes: the loop's outcome is in them
-	// sample/main.go:16 download 4096 bytes: the host reads it
 }

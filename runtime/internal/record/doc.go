@@ -34,9 +34,9 @@
 // # Commands: [Enqueued], once for each clEnqueue that succeeded
 //
 //   - [Copy], for each read or write of a buffer: Array, Name, Dir, Offset,
-//     Bytes, Why, and Sync if the call blocked. Staged says that the device
-//     sees only a staging buffer: the host itself copies the array's bytes
-//     there before an upload, or from there once it has waited for a download.
+//     Bytes and Why. Staged says that the device sees only a staging buffer:
+//     the host itself copies the array's bytes there before an upload, or
+//     from there once it has waited for a download.
 //   - [Fill], for each fill: Array, Name, Offset, Bytes, Why. Filling bytes of
 //     a Zero array that nobody has written leaves the host copy valid.
 //   - [Launch], for each kernel: Name, Items, and Uses, with an entry for each
@@ -47,7 +47,7 @@
 // commands in its wait list (zeros are dropped). Maps, unmaps and markers are
 // not commands: a command that waits for a marker lists what the marker waited
 // for. The recorder asks each command's [Timer] for its times and writes the
-// [Done] events itself.
+// Done events itself.
 //
 // # The host: [Emit]
 //
@@ -63,7 +63,7 @@
 //     command on the array between them, only the first is needed, and then
 //     covers all that the run may touch. Plain memory gets a Write when it is
 //     handed back.
-//   - [Wait], after blocking for the device, but for a Sync copy: Dur, Why, and
+//   - [Wait], after blocking for the device: Dur, Why, and
 //     After, the commands waited for (for a stream, its last). This is also
 //     when times are collected, so emit it after every wait, and with no Dur
 //     when a poll finds a command finished.

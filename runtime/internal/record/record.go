@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 	commands int64
 	devices  = map[int]string{}
 	clocks   = timers{offsets: map[int]*offset{}}
-	lines    = positions{byPC: map[uintptr]string{}, byName: map[string]string{}}
+	lines    = positions{byPC: map[uintptr]string{}, byName: map[string]placed{}}
 	buf      []byte
 )
 
@@ -58,7 +60,7 @@ func FromEnv() {
 		fail := func(err error) {
 			fmt.Fprintf(os.Stderr, "nugo: NU_TRACE: %v; the program goes on without a trace\n", err)
 		}
-		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+		f, err := create(name)
 		if err != nil {
 			fail(err)
 			return
@@ -86,13 +88,13 @@ func Start(w io.Writer) (stop func() error) {
 func attach(s *sink) {
 	mu.Lock()
 	defer mu.Unlock()
-	first := Event{Kind: Header, Format: Format, Version: Version, T: Now(), ID: commands, Array: arrays.Load()}
+	first := Event{Kind: tracefile.Header, Format: tracefile.Format, Version: tracefile.Version, T: Now(), ID: commands, Array: arrays.Load()}
 	if len(os.Args) > 0 {
 		first.Name = filepath.Base(os.Args[0])
 	}
-	b := first.appendJSON(nil)
+	b := first.AppendLine(nil)
 	for _, d := range slices.Sorted(maps.Keys(devices)) {
-		b = (&Event{Kind: Device, Device: d, Name: devices[d]}).appendJSON(b)
+		b = (&Event{Kind: tracefile.Device, Device: d, Name: devices[d]}).AppendLine(b)
 	}
 	if s.write(b); s.err == nil {
 		sinks = append(sinks, s)
@@ -118,10 +120,14 @@ func write(b []byte) {
 	if len(b) == 0 {
 		return
 	}
+	failed := len(sinks) == 0 // The last may have gone since the caller asked On.
 	for _, s := range sinks {
 		s.write(b)
+		failed = failed || s.err != nil
 	}
-	detach(func(s *sink) bool { return s.err != nil })
+	if failed {
+		detach(func(s *sink) bool { return s.err != nil })
+	}
 }
 
 // NameDevice says what a device is called, to this trace and to later ones.
@@ -129,7 +135,7 @@ func NameDevice(device int, name string) {
 	mu.Lock()
 	defer mu.Unlock()
 	devices[device] = name
-	write((&Event{Kind: Device, Device: device, Name: name}).appendJSON(buf[:0]))
+	write((&Event{Kind: tracefile.Device, Device: device, Name: name}).AppendLine(buf[:0]))
 }
 
 // Emit records what the host did.
@@ -145,15 +151,14 @@ func Emit(e *Event) {
 }
 
 // Enqueued records a command and returns its ID. It takes over the timer.
-// For a Sync copy, Dur is how long the call blocked.
 func Enqueued(e *Event, timer Timer) int64 {
 	mu.Lock()
 	defer mu.Unlock()
 	commands++
 	e.ID, e.T = commands, Now()
-	clocks.add(e.Device, e.Stream, pending{e.ID, e.T - e.Dur, timer})
+	clocks.add(e.Device, e.Stream, pending{e.ID, e.T, timer})
 	b := appendWithPos(buf[:0], e)
-	if e.Sync || commands%pollEvery == 0 {
+	if commands%pollEvery == 0 {
 		b = clocks.collect(b)
 	}
 	write(b)
@@ -161,7 +166,7 @@ func Enqueued(e *Event, timer Timer) int64 {
 }
 
 func appendWithPos(b []byte, e *Event) []byte {
-	placed := *e
-	placed.Pos = lines.complete(e.Pos)
-	return placed.appendJSON(b)
+	whole := *e // The caller may use e again.
+	whole.Pos = lines.complete(e.Pos)
+	return whole.AppendLine(b)
 }

@@ -4,33 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
+	"io"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
-
-func TestEncodingMatchesJSON(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
-		e := rapid.Make[Event]().Draw(r, "event")
-		for i := range e.After {
-			e.After[i] |= 1 // Zeros are dropped.
-		}
-		standard, err := json.Marshal(e)
-		require.NoError(r, err)
-		var want, got Event
-		require.NoError(r, json.Unmarshal(standard, &want))
-		require.NoError(r, json.Unmarshal(e.appendJSON(nil), &got))
-		require.Equal(r, want, got)
-	})
-}
 
 type fakeTimer struct {
 	start, end int64
@@ -76,18 +57,6 @@ func TestCommandsFinishInCausalOrder(t *testing.T) {
 	require.Equal(t, []int{1, 1, 1}, []int{first.released, second.released, never.released})
 }
 
-func TestPositions(t *testing.T) {
-	var b bytes.Buffer
-	stop := Start(&b)
-	_, file, line, _ := runtime.Caller(0)
-	Emit(&Event{Kind: Read})
-	Emit(&Event{Kind: Host, Pos: "record_test.go:7"})
-	Emit(&Event{Kind: Host, Pos: "other.go:7"})
-	require.NoError(t, stop())
-	e, _ := decode(t, b.String())
-	require.Equal(t, []string{fmt.Sprint(file, ":", line+1), file + ":7", "other.go:7"}, []string{e[1].Pos, e[2].Pos, e[3].Pos})
-}
-
 type failing struct{ writes int }
 
 func (f *failing) Write(b []byte) (int, error) {
@@ -113,35 +82,24 @@ func TestAFailingWriterLeavesOthersAlone(t *testing.T) {
 	require.Len(t, e, 9)
 }
 
-func TestFromEnv(t *testing.T) {
-	if os.Getenv("RECORD_CHILD") != "" {
-		Emit(&Event{Kind: Declare, Array: NewArray()})
-		os.Exit(0) // Nothing gets to flush.
-	}
-	child := func(file string) string {
-		cmd := exec.Command(os.Args[0], "-test.run=TestFromEnv")
-		cmd.Env = append(os.Environ(), "RECORD_CHILD=1", "NU_TRACE="+file)
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err)
-		return string(out)
-	}
-	file := filepath.Join(t.TempDir(), "run.jsonl")
-	require.Empty(t, child(file))
-	text, err := os.ReadFile(file)
-	require.NoError(t, err)
-	_, kinds := decode(t, string(text))
-	require.Equal(t, "trace array", kinds)
-	require.Contains(t, child(filepath.Join(file, "x")), "the program goes on without a trace")
+func TestAnEventAllocatesNothing(t *testing.T) {
+	stop, timer := Start(io.Discard), &fakeTimer{start: 6000, end: 7000}
+	require.Zero(t, testing.AllocsPerRun(10, func() {
+		Enqueued(&Event{Kind: Launch, Uses: []Use{{Array: 1, Mode: In}}}, timer)
+		Emit(&Event{Kind: Wait, After: []int64{1}, Pos: "record_test.go:1"})
+	}))
+	require.NoError(t, stop())
 }
 
-// BenchmarkEvent writes launches and their Done events to a file.
+// BenchmarkEvent writes launches and their Done events to a file, as NU_TRACE does.
 func BenchmarkEvent(b *testing.B) {
-	f, err := os.Create(filepath.Join(b.TempDir(), "run.jsonl"))
+	f, err := create(filepath.Join(b.TempDir(), "run.jsonl"))
 	require.NoError(b, err)
 	stop, timer := Start(f), &fakeTimer{start: 6000, end: 7000}
 	for b.Loop() {
-		uses := [...]Use{{1, "x", In, 0, 1 << 20, false}, {2, "y", InOut, 0, 1 << 20, false}}
-		Enqueued(&Event{Kind: Launch, Name: "saxpy", Items: 1 << 18, Uses: uses[:], Pos: "main.go:12"}, timer)
+		uses := [...]Use{{Array: 1, Name: "x", Mode: In, Bytes: 1 << 20}, {Array: 2, Name: "y", Mode: InOut, Bytes: 1 << 20}}
+		Enqueued(&Event{Kind: Launch, Name: "saxpy", Items: 1 << 18, Uses: uses[:]}, timer)
 	}
-	require.NoError(b, errors.Join(stop(), f.Close()))
+	require.NoError(b, stop())
+	b.ReportMetric(float64(b.Elapsed())/float64(2*b.N), "ns/event")
 }

@@ -3,6 +3,8 @@ package record
 import (
 	"cmp"
 	"slices"
+
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A Timer follows one command. Its methods are called with the recorder
@@ -30,6 +32,12 @@ type queue struct {
 	pending        []pending
 }
 
+// A result is when a command ran, on its device's clock; or zeros.
+type result struct {
+	id, start, length int64
+	device            int
+}
+
 // An offset leads from a device's clock to the trace's.
 type offset struct {
 	ns   int64
@@ -40,7 +48,7 @@ type offset struct {
 type timers struct {
 	queues   []queue
 	offsets  map[int]*offset // by device
-	finished []Event
+	finished []result
 }
 
 func (ts *timers) add(device, stream int, p pending) {
@@ -60,35 +68,39 @@ func (ts *timers) collect(b []byte) []byte {
 		for i := range ts.queues {
 			ts.sweep(&ts.queues[i])
 		}
-		ts.queues = slices.DeleteFunc(ts.queues, func(q queue) bool { return len(q.pending) == 0 })
-		more = len(ts.finished) > before
+		// On a single queue, order is sure.
+		more = len(ts.finished) > before && len(ts.queues) > 1
 	}
-	slices.SortFunc(ts.finished, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
-	for _, e := range ts.finished {
-		if offset := ts.offsets[e.Device]; e.T != 0 {
-			e.T, offset.used = max(e.T+offset.ns, 1), true
+	if len(ts.queues) > 1 {
+		ts.queues = slices.DeleteFunc(ts.queues, func(q queue) bool { return len(q.pending) == 0 })
+	}
+	slices.SortFunc(ts.finished, func(a, b result) int { return cmp.Compare(a.id, b.id) })
+	for _, r := range ts.finished {
+		e := Event{Kind: tracefile.Done, ID: r.id, Device: r.device, Dur: r.length}
+		if offset := ts.offsets[r.device]; r.start != 0 {
+			e.T, offset.used = max(r.start+offset.ns, 1), true
 		}
-		b = e.appendJSON(b)
+		b = e.AppendLine(b)
 	}
 	return b
 }
 
 func (ts *timers) sweep(q *queue) {
-	for len(q.pending) > 0 {
-		p := q.pending[0]
+	before := len(ts.finished)
+	for _, p := range q.pending {
 		queued, start, end, done := p.timer.Times()
 		if !done {
-			return
+			break
 		}
 		p.timer.Release()
-		q.pending = q.pending[1:]
-		e := Event{Kind: Done, ID: p.id}
+		r := result{id: p.id}
 		if end > 0 {
-			e.Device, e.T, e.Dur = q.device, start, max(end-start, 0)
+			r.device, r.start, r.length = q.device, start, max(end-start, 0)
 			ts.synchronise(q.device, p.t-queued)
 		}
-		ts.finished = append(ts.finished, e)
+		ts.finished = append(ts.finished, r)
 	}
+	q.pending = slices.Delete(q.pending, 0, len(ts.finished)-before)
 }
 
 // synchronise keeps the least estimate of an offset: the host sees a command late, never early.

@@ -1,4 +1,4 @@
-package record
+package tracefile
 
 import (
 	"strconv"
@@ -9,8 +9,8 @@ import (
 // that an event may cost, and would make every event escape to the heap.
 type line []byte
 
-// appendJSON appends e and a newline, as encoding/json would read them back.
-func (e *Event) appendJSON(b []byte) []byte {
+// AppendLine appends e and a newline, as encoding/json would read them back.
+func (e *Event) AppendLine(b []byte) []byte {
 	l := append(line(b), `{"kind":`...).quote(string(e.Kind))
 	l = l.text("format", e.Format).number("version", int64(e.Version))
 	l = l.number("id", e.ID).number("t", e.T).number("dur", e.Dur)
@@ -28,7 +28,7 @@ func (e *Event) appendJSON(b []byte) []byte {
 	if e.Addr != 0 {
 		l = strconv.AppendUint(l.key("addr"), e.Addr, 10)
 	}
-	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("sync", e.Sync).flag("staged", e.Staged)
+	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("staged", e.Staged)
 	l = l.flag("discard", e.Discard).flag("last", e.Last)
 	return append(l.text("why", e.Why).text("pos", e.Pos), "}\n"...)
 }

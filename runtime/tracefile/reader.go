@@ -1,4 +1,4 @@
-package trace
+package tracefile
 
 import (
 	"bufio"
@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-
-	"github.com/nugo-gpu/nugo/runtime/internal/record"
 )
 
 // maxLine is far above any real event, and keeps a foreign file from filling memory.
@@ -70,7 +68,7 @@ func (r *Reader) Next() (*Event, error) {
 		}
 		e := new(Event)
 		err := json.Unmarshal(text, e)
-		if err != nil && r.unended && isCutShort(text) {
+		if err != nil && r.unended && isCutShort(r.lines.Bytes()) {
 			r.truncated = true
 			break
 		}
@@ -101,9 +99,11 @@ func (r *Reader) errorf(format string, args ...any) error {
 	return &Error{r.line, fmt.Sprintf(format, args...)}
 }
 
-func isCutShort(text []byte) bool {
-	err := json.NewDecoder(bytes.NewReader(text)).Decode(new(any))
-	return text[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF)
+// isCutShort tells whether a last line is an event that was being written. In
+// a long trace the spaces that follow the last event may lie anywhere in it.
+func isCutShort(line []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(line)).Decode(new(any))
+	return line[0] == ' ' || line[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func (r *Reader) header(text []byte) (*Event, error) {
@@ -111,9 +111,11 @@ func (r *Reader) header(text []byte) (*Event, error) {
 	e := new(Event)
 	err := json.Unmarshal(text, e)
 	switch {
-	case e.Format == record.Format && e.Version > record.Version:
-		return nil, r.errorf("the trace has version %d, and this nugo reads up to version %d; use a newer nugo", e.Version, record.Version)
-	case err != nil || e.Kind != Header || e.Format != record.Format || e.Version < 1:
+	case e.Format == Format && e.Version > Version:
+		return nil, r.errorf("the trace has version %d, and this nugo reads up to version %d; use a newer nugo", e.Version, Version)
+	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
+		return nil, r.errorf("the file is in UTF-16, and a trace is in UTF-8; save it again as that")
+	case err != nil || e.Kind != Header || e.Format != Format || e.Version < 1:
 		return nil, r.errorf("this is not the start of a nugo trace; %s", howToRecord)
 	}
 	return e, nil
@@ -150,7 +152,7 @@ func validate(e *Event) error {
 	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes) || outside(most>>11, e.Array) ||
 		outside(math.MaxUint16, int64(e.Device)) || e.Stream != int(int32(e.Stream))
 	for _, u := range e.Uses {
-		if u.Mode != record.In && u.Mode != record.Out && u.Mode != record.InOut {
+		if u.Mode != In && u.Mode != Out && u.Mode != InOut {
 			return fmt.Errorf("unknown mode %q", u.Mode)
 		}
 		bad = bad || outside(most, u.Offset, u.Bytes) || outside(most>>11, u.Array)

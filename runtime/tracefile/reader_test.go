@@ -1,4 +1,4 @@
-package trace_test
+package tracefile
 
 import (
 	"errors"
@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/nugo-gpu/nugo/runtime/trace"
 )
 
 const (
@@ -16,8 +14,8 @@ const (
 	upload = `{"kind":"copy","id":1,"array":1,"name":"é","dir":"upload","bytes":64,"why":"it is read","pos":"a.go:3"}` + "\n"
 )
 
-func readAll(text string) (events []trace.Event, truncated bool, err error) {
-	for r := trace.NewReader(strings.NewReader(text)); ; {
+func readAll(text string) (events []Event, truncated bool, err error) {
+	for r := NewReader(strings.NewReader(text)); ; {
 		e, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return events, r.Truncated(), nil
@@ -51,6 +49,10 @@ func TestATraceCutAnywhere(t *testing.T) {
 		require.True(t, truncated)
 		require.Len(t, events, 2)
 	}
+	// A mapped file gets a line's brace last, and the rest in any order.
+	_, truncated, err := readAll(header + " " + upload[1:9] + "      " + upload[15:40] + "    ")
+	require.NoError(t, err)
+	require.True(t, truncated)
 }
 
 func TestBadInput(t *testing.T) {
@@ -59,6 +61,7 @@ func TestBadInput(t *testing.T) {
 		"":                    "line 1: the trace is empty",
 		"\x89PNG\r\n":         "line 1: this is not the start of a nugo trace",
 		`{"traceEvents": []}`: "line 1: this is not the start of a nugo trace",
+		"\xff\xfe{\x00":       "line 1: the file is in UTF-16",
 		upload:                "line 1: this is not the start of a nugo trace",
 		`{"kind":7,"format":"nugo-trace","version":2}`: "line 1: the trace has version 2",
 		header + header:             "line 2: damaged event: a second trace",
@@ -71,19 +74,8 @@ func TestBadInput(t *testing.T) {
 	} {
 		_, _, err := readAll(text)
 		require.ErrorContains(t, err, want)
-		require.ErrorAs(t, err, new(*trace.Error))
+		require.ErrorAs(t, err, new(*Error))
 	}
 	_, _, err := readAll(header + strings.Repeat("x", 17<<20))
 	require.ErrorContains(t, err, "line 2: a line of over 16 MiB")
-}
-
-func TestBudget(t *testing.T) {
-	own := `{"kind":"copy","id":3,"name":"fault words","dir":"download","bytes":8}` + "\n"
-	check := func(b trace.Budget) error { return b.Check(strings.NewReader(header + upload + upload + own)) }
-	require.NoError(t, check(trace.Budget{Uploads: 2}))
-	require.NoError(t, check(trace.Budget{Uploads: 2, Bytes: 128}))
-	require.Error(t, check(trace.Budget{Uploads: 2, Bytes: 127}))
-	require.ErrorContains(t, check(trace.Budget{Uploads: 1, Downloads: 5}), "a.go:3: 2 x upload of é: it is read")
-	require.ErrorContains(t, trace.Budget{}.Check(strings.NewReader(header+upload[:9])), "cut short")
-	require.ErrorContains(t, trace.Budget{}.Check(strings.NewReader("")), "empty")
 }
