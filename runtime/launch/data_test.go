@@ -168,6 +168,19 @@ func TestUseAfterFree(t *testing.T) {
 	})
 }
 
+// A download too large for staging goes straight to the adopted slice, which is the program's again after Free.
+func TestFreeWaitsForADirectDownload(t *testing.T) {
+	use(t, separate)
+	const n = device.MaxStaging/4 + 1
+	a := nu.Wrap(make([]uint32, n+2))
+	run(blurArrays, plain, n, 1, a, nu.New[uint32](n+2))
+	list := traced(t, func() { a.Download(nil); a.Free() })
+	download := list.of(record.Download)[0]
+	require.False(t, download.Staged)
+	require.True(t, slices.ContainsFunc(list.of(record.Done), func(e record.Event) bool { return e.ID == download.ID }))
+	require.NotEmpty(t, list.of(record.Wait))
+}
+
 // A world is arrays and slices, beside a model of them in plain Go.
 type world struct {
 	*testing.T

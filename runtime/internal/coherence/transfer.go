@@ -121,7 +121,9 @@ func (r *Region) receive(q *device.Queue, rep *replica, s Span, loose bool, why 
 		}
 		return err
 	}
-	r.note(l.ticket, rep.buffer, s, false)
+	if r.note(l.ticket, rep.buffer, s, false); l.staging == nil {
+		r.note(l.ticket, nil, s, true)
+	}
 	r.landings = append(r.landings, l)
 	r.stale.remove(s)
 	r.loose.remove(s)

@@ -38,8 +38,9 @@ var (
 	newest   atomic.Pointer[Survey] // the last that was asked for; only tests have several
 
 	platforms = sync.OnceValues(func() ([]*cl.Platform, []string) {
-		placePoCLCache(settings.Get().Cache)
-		return cl.DefaultSearch().Platforms()
+		trouble := placePoCLCache(settings.Get().Cache)
+		found, notes := cl.DefaultSearch().Platforms()
+		return found, append(notes, trouble...)
 	})
 )
 

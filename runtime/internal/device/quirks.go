@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -100,33 +99,4 @@ func (d *Device) tryDivision() bool {
 		}
 	}
 	return ran
-}
-
-// placePoCLCache gives PoCL somewhere to write, if the user's cache is read-only. It finds no device otherwise.
-func placePoCLCache(ours string) {
-	const variable = "POCL_CACHE_DIR"
-	if runtime.GOOS != "linux" || os.Getenv(variable) != "" {
-		return
-	}
-	user, err := os.UserCacheDir()
-	if err != nil || isWritable(filepath.Join(user, "pocl")) { // with no home, PoCL uses /tmp
-		return
-	}
-	dir := filepath.Join(ours, "pocl")
-	if ours == "" || !isWritable(dir) {
-		// PoCL loads code from there, so the name must not be one that others can guess.
-		if dir, err = os.MkdirTemp("", "nugo-pocl-"); err != nil {
-			return
-		}
-	}
-	_ = os.Setenv(variable, dir) // fails only for a malformed name
-}
-
-// isWritable reports whether files can be made in dir, or dir itself can be.
-func isWritable(dir string) bool {
-	f, err := os.CreateTemp(dir, ".tmp-")
-	if os.IsNotExist(err) && filepath.Dir(dir) != dir {
-		return isWritable(filepath.Dir(dir))
-	}
-	return err == nil && f.Close() == nil && os.Remove(f.Name()) == nil
 }

@@ -48,11 +48,11 @@ type search struct {
 	deadline  time.Time
 	reference *Check   // the first candidate's results
 	live      [][]byte // where each run leaves what the reference's outputs hold
-	standard  *variant // the first candidate
 	first     time.Duration
 	best      *variant
 	bestTime  time.Duration
 	tried     int
+	skipped   int // for lack of time
 }
 
 // tune finds the best schedule for a launch like this, unless that has been done.
@@ -76,12 +76,15 @@ func (r *run) tune() error {
 	if err := s.isolate(); err != nil {
 		return err
 	}
-	s.explore()
+	s.explore(t.winner(class))
 	if s.best == nil {
 		return nil // the launch itself will say what is wrong, if anything is
 	}
 	t.adopt(class, s.best)
 	r.report("best of %d on %s: %s, %.2fx the default", s.tried, d.Name, s.best.label(), float64(s.first)/float64(s.bestTime))
+	if s.skipped > 0 {
+		r.report("%d more were not tried: the time for this loop is up", s.skipped)
+	}
 	if err := t.store(d, r.Name+" "+r.Pos, class, winner{s.best.Variant, s.best.groups, s.bestTime.Nanoseconds()}); err != nil {
 		r.report("cannot keep the result: %v", err)
 	}
@@ -116,23 +119,32 @@ func (v *variant) label() string {
 	return text
 }
 
-// explore tries the default, then the other variants, then other groups for the best of them.
-func (s *search) explore() {
-	for _, trials := range []bool{false, true} {
-		for _, v := range s.variants {
-			// What follows the default among the ordinary variants is only its fallbacks, which come last.
-			if v.Target == s.devices[0].Target() && v.Trial == trials && (trials || s.best == nil) {
-				s.try(v)
-			}
+// explore tries the default, the earlier winner if there is one, the other
+// variants, and then other groups for the best of them.
+func (s *search) explore(earlier *variant) {
+	var ordinary, trials []*variant
+	for _, v := range s.variants {
+		switch {
+		case v.Target != s.devices[0].Target():
+		case v.Trial:
+			trials = append(trials, v)
+		default:
+			ordinary = append(ordinary, v)
 		}
+	}
+	// The default is the first ordinary variant that runs. Those after it are only its fallbacks, so they come last.
+	for ; s.best == nil && len(ordinary) > 0; ordinary = ordinary[1:] {
+		s.try(ordinary[0])
 	}
 	if s.best == nil {
 		return
 	}
-	for _, v := range s.variants[slices.Index(s.variants, s.standard)+1:] {
-		if v.Target == s.standard.Target && !v.Trial {
-			s.try(v)
-		}
+	// The earlier winner comes early, so that a short search does not undo a long one.
+	if earlier != nil {
+		s.try(earlier)
+	}
+	for _, v := range append(trials, ordinary...) {
+		s.try(v)
 	}
 	for i, step := range s.best.Steps {
 		if step.Fixed || len(step.Local) == 0 {
@@ -164,7 +176,8 @@ func groupShapes(dims int, cpu bool) (shapes [][]int64) {
 
 // try times one candidate, and keeps it if it is right and clearly the fastest yet.
 func (s *search) try(v *variant) {
-	if s.reference != nil && time.Now().After(s.deadline) {
+	if s.best != nil && time.Now().After(s.deadline) {
+		s.skipped++
 		return
 	}
 	elapsed, err := s.measure(v)
@@ -188,7 +201,7 @@ func (s *search) try(v *variant) {
 func (s *search) measure(v *variant) (best time.Duration, err error) {
 	// The first run includes the driver's last compilation, so only its result counts.
 	if _, err = s.once(v); err == nil {
-		err = s.verify(v)
+		err = s.verify()
 	}
 	var total time.Duration
 	for n := 0; err == nil && (n < 3 || n < 25 && total < 50*time.Millisecond); n++ {
@@ -216,10 +229,9 @@ func (s *search) once(v *variant) (time.Duration, error) {
 }
 
 // verify compares the results of the run just made with the first candidate's.
-func (s *search) verify(v *variant) error {
+func (s *search) verify() error {
 	if s.reference == nil {
 		s.reference = s.newCheck()
-		s.standard = v
 		for i := range s.reference.outputs {
 			o := &s.reference.outputs[i]
 			s.live = append(s.live, o.data)

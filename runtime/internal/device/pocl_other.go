@@ -1,0 +1,5 @@
+//go:build !linux
+
+package device
+
+func placePoCLCache(string) (notes []string) { return nil }
