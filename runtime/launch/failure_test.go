@@ -96,6 +96,9 @@ func TestDriverRunsOutOfMemory(t *testing.T) {
 		require.Equal(t, totalInGo(ramp(5000), 1), sum(totalSlice, plain, 5000, 1, ramp(5000)), "evicting cures it")
 		require.LessOrEqual(t, failures.Load(), int64(0))
 
+		failures.Store(1)
+		nu.Wrap(ramp(7000)).Upload(nil)
+
 		failures.Store(1000)
 		requireFailure(t, func() { run(evenArrays, plain, 50, 1, a, nu.Wrap(ramp(9000))) }, "MEM_OBJECT_ALLOCATION_FAILURE")
 		stop()

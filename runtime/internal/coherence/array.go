@@ -140,18 +140,22 @@ func (a *Array) Upload(s device.Stream) error {
 		if size := Footprint(a.size); a.size == 0 || d.Shared || size > min(d.Capacity, d.MaxBuffer) {
 			continue // loops will take an array that is too large in pieces
 		}
-		r := a.Lend(false)
-		u := Use{Region: r, Name: r.name}
-		Begin()
-		u.Pin()
-		if err := u.Prepare(q); err != nil {
-			return err
-		}
-		if err := errors.Join(r.upload(q, r.replicaOn(d), r.all(), "Upload was called"), q.Flush()); err != nil {
+		if err := errors.Join(WithRoom(d, func() error { return a.upload(q) }), q.Flush()); err != nil {
 			return err
 		}
 	}
 	return err
+}
+
+func (a *Array) upload(q *device.Queue) error {
+	r := a.Lend(false)
+	u := Use{Region: r, Name: r.name}
+	Begin()
+	u.Pin()
+	if err := u.Prepare(q); err != nil {
+		return err
+	}
+	return r.upload(q, r.replicaOn(q.Device), r.all(), "Upload was called")
 }
 
 // Download starts to copy back what is newer on a device. The caller must not hold Mu.

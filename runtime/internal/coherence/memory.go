@@ -37,6 +37,18 @@ func Alloc(q *device.Queue, size int64) (*device.Buffer, error) {
 	}
 }
 
+// WithRoom calls enqueue and, if the driver runs out of memory, once more after [EvictAll].
+// Drivers allocate lazily, and have less than they say.
+func WithRoom(d *device.Device, enqueue func() error) error {
+	err := enqueue()
+	if device.IsNoRoom(err) {
+		if err = EvictAll(d); err == nil {
+			err = enqueue()
+		}
+	}
+	return err
+}
+
 // EvictAll frees all that it can on d, for a driver that ran out of memory earlier than it said it would.
 func EvictAll(d *device.Device) error {
 	Begin()

@@ -41,10 +41,10 @@ const MaxStaging = 64 << 20
 // ErrNoRoom says that the device's memory is full.
 var ErrNoRoom = errors.New("the device is out of memory")
 
-// IsNoRoom reports whether freeing memory may cure err.
+// IsNoRoom reports whether freeing memory may cure err. OpenCL lets a driver give either status.
 func IsNoRoom(err error) bool {
 	e, ok := errors.AsType[*cl.Error](err)
-	return errors.Is(err, ErrNoRoom) || ok && e.Status == cl.AllocationFailure
+	return errors.Is(err, ErrNoRoom) || ok && (e.Status == cl.AllocationFailure || e.Status == cl.OutOfResources)
 }
 
 // Round returns the memory that a buffer of n bytes takes. Few sizes make reuse likely.

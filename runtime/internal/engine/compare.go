@@ -69,7 +69,7 @@ func (a allowance) compare(typ string, got, want uint64) *difference {
 	if x, isFloat := float(typ, got); isFloat {
 		y, _ := float(typ, want)
 		if a.rounded {
-			if tolerance = max(tolerance64, a.terms*0x1p-53); typ == "float32" {
+			if tolerance = max(tolerance64, min(a.terms*0x1p-53, 1e-4)); typ == "float32" {
 				tolerance = max(tolerance32, min(a.terms*0x1p-24, 0.1))
 			}
 			tolerance *= max(a.scale, min(math.Abs(x), math.Abs(y)))

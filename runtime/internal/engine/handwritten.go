@@ -107,11 +107,7 @@ func (h *HandWritten) Launch(c *Config, args []any, asBuffer func(any) (Buffer, 
 	if err != nil {
 		return err
 	}
-	if err = h.enqueue(q, k, &grid, args, buffers); device.IsNoRoom(err) {
-		if err = coherence.EvictAll(d); err == nil {
-			err = h.enqueue(q, k, &grid, args, buffers)
-		}
-	}
+	err = coherence.WithRoom(d, func() error { return h.enqueue(q, k, &grid, args, buffers) })
 	return cmp.Or(err, q.Pace())
 }
 

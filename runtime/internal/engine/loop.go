@@ -1,9 +1,10 @@
 // Package engine runs translated loops and kernels.
 //
-// A launch binds the plan to the caller's variables (bind.go, tables.go),
-// picks a variant whose requirements hold (choose.go), cuts the loop into
-// pieces if need be (cut.go), runs them on devices (enqueue.go) or goroutines
-// (host.go), and delivers reductions, prints and faults (outcome.go).
+// Unless a loop is too small (small.go), a launch (run.go) binds the plan to the
+// caller's variables (bind.go), picks a variant whose requirements hold (choose.go),
+// cuts the loop into pieces if need be (cut.go), runs them on devices (enqueue.go) or
+// goroutines (host.go), and delivers reductions, prints and faults (outcome.go).
+// NU_CHECK (check.go) and tuning (tune.go) first run it on a copy of its data (isolate.go).
 package engine
 
 import (

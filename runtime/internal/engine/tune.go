@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -48,9 +49,9 @@ type search struct {
 	deadline  time.Time
 	reference *Check   // the first candidate's results
 	live      [][]byte // where each run leaves what the reference's outputs hold
-	first     time.Duration
 	best      *variant
 	bestTime  time.Duration
+	gain      float64 // of best over the default
 	tried     int
 	skipped   int // for lack of time
 }
@@ -81,9 +82,9 @@ func (r *run) tune() error {
 		return nil // the launch itself will say what is wrong, if anything is
 	}
 	t.adopt(class, s.best)
-	r.report("best of %d on %s: %s, %.2fx the default", s.tried, d.Name, s.best.label(), float64(s.first)/float64(s.bestTime))
+	r.report("best of %d on %s: %s, %.2fx the default", s.tried, d.Name, s.best.label(), s.gain)
 	if s.skipped > 0 {
-		r.report("%d more were not tried: the time for this loop is up", s.skipped)
+		r.report("its time is up, with %d left untried; a longer budget may find better", s.skipped)
 	}
 	if err := t.store(d, r.Name+" "+r.Pos, class, winner{s.best.Variant, s.best.groups, s.bestTime.Nanoseconds()}); err != nil {
 		r.report("cannot keep the result: %v", err)
@@ -190,30 +191,45 @@ func (s *search) try(v *variant) {
 	}
 	s.report("%s: %v", v.label(), elapsed)
 	if s.best == nil {
-		s.first = elapsed
+		s.best, s.bestTime, s.gain = v, elapsed, 1
+		return
 	}
-	// A small gain is likely to be noise.
-	if s.best == nil || elapsed < s.bestTime-s.bestTime/32 {
-		s.best, s.bestTime = v, elapsed
+	beaten := func() bool { return elapsed < s.bestTime-s.bestTime/32 } // a small gain is likely to be noise
+	if beaten() {
+		// The machine may have been busier, or the device colder, when the leader was timed.
+		if again, err := s.time(s.best); err == nil {
+			s.bestTime = min(s.bestTime, again)
+		}
+	}
+	if beaten() {
+		s.best, s.bestTime, s.gain = v, elapsed, s.gain*float64(s.bestTime)/float64(elapsed)
 	}
 }
 
-func (s *search) measure(v *variant) (best time.Duration, err error) {
+func (s *search) measure(v *variant) (time.Duration, error) {
 	// The first run includes the driver's last compilation, so only its result counts.
-	if _, err = s.once(v); err == nil {
-		err = s.verify()
+	if _, err := s.once(v); err != nil {
+		return 0, err
 	}
-	var total time.Duration
-	for n := 0; err == nil && (n < 3 || n < 25 && total < 50*time.Millisecond); n++ {
-		var elapsed time.Duration
-		if elapsed, err = s.once(v); n == 0 || elapsed < best {
-			best = max(elapsed, 1)
-		}
-		if total += elapsed; s.best != nil && best > 2*s.bestTime || time.Now().After(s.deadline) {
-			break
+	if err := s.verify(); err != nil {
+		return 0, err
+	}
+	return s.time(v)
+}
+
+// time returns the best of several runs: more if they are short, and fewer if v is hopeless.
+func (s *search) time(v *variant) (time.Duration, error) {
+	const least, most, enough = 3, 25, 50 * time.Millisecond
+	best, total := time.Duration(math.MaxInt64), time.Duration(0)
+	for n := 1; ; n++ {
+		elapsed, err := s.once(v)
+		best, total = min(best, max(elapsed, 1)), total+elapsed
+		hopeless := s.best != nil && best > 2*s.bestTime
+		sure := n >= least && total >= enough || hopeless && (n >= least || total >= enough)
+		if err != nil || sure || n == most || time.Now().After(s.deadline) {
+			return best, err
 		}
 	}
-	return best, err
 }
 
 func (s *search) once(v *variant) (time.Duration, error) {

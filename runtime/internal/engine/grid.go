@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/runtime/internal/cl"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+)
+
+func isEmpty(g *cl.Range) bool { return slices.Contains(g.Global[:g.Dims], 0) }
+
+func groupTooLarge(g cl.Range, d *device.Device, k *device.Kernel) error {
+	return fmt.Errorf("a group of %v is too large: %s allows this kernel %d threads, and at most %v by dimension",
+		slices.Clone(g.Local[:g.Dims]), d.Name, k.MaxGroup, d.MaxItems)
+}
+
+// shapeGrid sets the work-items of p's ith step.
+func (r *run) shapeGrid(p *piece, i int) {
+	g, step, k := &p.grids[i], &p.variant.Steps[i], p.kernels[i]
+	if r.grid != nil {
+		*g = *r.grid
+		return
+	}
+	*g = cl.Range{Dims: len(step.Global)}
+	for d, n := range step.Global {
+		g.Global[d] = p.number(n)
+	}
+	if len(step.Local) == 0 {
+		return
+	}
+	g.Local = [...]int64{1, 1, 1}
+	for d, n := range step.Local {
+		g.Local[d] = max(p.number(n), 1)
+	}
+	if p.variant.groups != nil {
+		copy(g.Local[:], p.variant.groups[i])
+	}
+	for d := 0; d < g.Dims && !step.Fixed; d++ {
+		g.Local[d] = min(g.Local[d], p.device.MaxItems[d])
+	}
+	// Dimension 0 is cut last, because neighbours in it touch neighbouring memory.
+	for d := g.Dims - 1; d >= 0 && !step.Fixed; d-- {
+		for g.Local[d] > 1 && !k.Allows(g) {
+			g.Local[d] /= 2
+		}
+	}
+	for d, n := range g.Local[:g.Dims] {
+		if n > 1 {
+			g.Global[d] = (g.Global[d] + n - 1) / n * n
+		}
+	}
+}
