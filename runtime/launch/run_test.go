@@ -226,8 +226,9 @@ func TestWhereLoopsRunByDefault(t *testing.T) {
 		return list.of(record.Host)[0].Why
 	}
 	require.Contains(t, where(100, plain), "the original loop ran: it is too small")
-	require.False(t, run(l, plain, 100, 1, a, a), "remembered as small")
-	require.True(t, run(l, plain, 100+1<<16, 1, a, a), "another size is judged afresh")
+	for _, n := range []int{100, 19990, 19999, 19999, 20000, 100 + 1<<16, 7} {
+		require.Equal(t, n >= 20000, run(l, plain, n, 1, a, a), "%d iterations, of cost 5 each", n)
+	}
 	require.Contains(t, where(100000, plain), "goroutines")
 	require.Equal(t, "device", where(len(a), plain))
 
