@@ -177,8 +177,7 @@ func TestFreeWaitsForADirectDownload(t *testing.T) {
 	list := traced(t, func() { a.Download(nil); a.Free() })
 	download := list.of(record.Download)[0]
 	require.False(t, download.Staged)
-	require.True(t, slices.ContainsFunc(list.of(record.Done), func(e record.Event) bool { return e.ID == download.ID }))
-	require.NotEmpty(t, list.of(record.Wait))
+	require.True(t, slices.ContainsFunc(list.of(record.Wait), func(e record.Event) bool { return slices.Contains(e.After, download.ID) }))
 }
 
 // A world is arrays and slices, beside a model of them in plain Go.

@@ -43,8 +43,9 @@ func (r *run) prepareOperands(p *piece) error {
 	coherence.Begin()
 	for k := range r.ops {
 		o, t, u := &r.ops[k], &p.touches[k], &a.uses[k]
-		switch *u = (coherence.Use{Name: o.Name, Pos: r.Pos, Dense: t.dense}); {
+		switch {
 		case t.all().IsEmpty():
+			u.Region = nil
 			continue
 		case o.resident():
 			u.Region = o.array.Lend(!t.write.IsEmpty())
@@ -52,6 +53,7 @@ func (r *run) prepareOperands(p *piece) error {
 			u.Region = r.clusterOf(o).region
 		}
 		start := addressOf(o.base) - u.Region.Address().Lo
+		u.Name, u.Pos, u.Dense = o.Name, r.Pos, t.dense
 		u.Lasting = len(r.pieces) == 1 && (o.resident() || r.private.IsEmpty())
 		u.Read, u.Write = t.read.Shift(start), t.write.Shift(start)
 		u.Pin()

@@ -42,9 +42,9 @@ type launch struct {
 	devices []*device.Device
 	scope   *coherence.Scope // the caller's, or nil
 
-	trips, cost int64
-	split       int
-	grid        *cl.Range // an explicit kernel's
+	trips int64
+	split int
+	grid  *cl.Range // an explicit kernel's
 
 	middling bool
 	isolated bool // the launch works on copies of what it writes
@@ -97,7 +97,7 @@ var runs = sync.Pool{New: func() any { return new(run) }}
 
 func newRun(in *instance, config *settings.Settings, stream device.Stream) *run {
 	r := runs.Get().(*run)
-	r.launch = launch{instance: in, config: config, stream: stream}
+	r.instance, r.config, r.stream = in, config, stream
 	return r
 }
 
@@ -107,7 +107,9 @@ func (r *run) free() {
 	clear(r.clusters[:cap(r.clusters)])
 	clear(r.host.frame.Mem)
 	clear(r.args.uses)
-	r.tables.reset()
+	if r.hasTables {
+		r.tables.reset()
+	}
 	r.launch = launch{}
 	runs.Put(r)
 }

@@ -30,7 +30,7 @@ type placed struct {
 
 // newCheck takes what r, which is isolated, has computed. The outputs share the clones' memory.
 func (r *run) newCheck() *Check {
-	c := &Check{in: r.instance, where: "on goroutines", fault: r.fault, state: slices.Clone(r.state), magnitudes: r.magnitudes, terms: r.cost}
+	c := &Check{in: r.instance, where: "on goroutines", fault: r.fault, state: slices.Clone(r.state), magnitudes: r.magnitudes, terms: r.cost()}
 	if d := r.pieces[0].device; d != nil {
 		c.where = "on " + d.Name
 	}

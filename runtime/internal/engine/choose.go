@@ -34,7 +34,7 @@ type touch struct {
 	dense       bool
 }
 
-func (t touch) all() span { return t.read.Hull(t.write) }
+func (t *touch) all() span { return t.read.Hull(t.write) }
 
 func (p *piece) reset(first, count int64, d *device.Device) {
 	p.first, p.count, p.device, p.tried = first, count, d, 0
@@ -68,8 +68,11 @@ func (r *run) candidate(n int, d *device.Device) *variant {
 			return r.trial.variant
 		}
 	case n == 0:
-		if d != nil && r.grid == nil {
-			return r.tuning(d).winner(r.sizeClass())
+		if d == nil || r.grid != nil {
+			break
+		}
+		if t := r.tuning(d); t.winners.Load() != nil {
+			return t.winner(r.sizeClass())
 		}
 	case r.grid != nil || r.variants[n-1].Target == target && !r.variants[n-1].Trial:
 		return r.variants[n-1]
@@ -119,19 +122,21 @@ func (r *run) evaluate(p *piece, v *variant) {
 	v.memo.eval(p.vals, &inputs)
 	for k := range r.ops {
 		o, use := &r.ops[k], &v.Uses[k]
-		bytes := func(n plan.Node) span {
-			value := p.vals[n].Meet(plan.Interval{Lo: 0, Hi: o.size - 1})
-			switch {
-			case n != 0 && (r.grid != nil || o.Kind == plan.Rows):
-				return span{Hi: o.size}
-			case value.IsEmpty():
-				return span{}
-			}
-			return span{Lo: value.Lo, Hi: value.Hi + 1}
-		}
-		dense := use.Dense != 0 && p.vals[use.Dense].Holds() && r.grid == nil && o.Kind != plan.Rows
-		p.touches[k] = touch{bytes(use.Read), bytes(use.Write), dense}
+		t, anywhere := &p.touches[k], r.grid != nil || o.Kind == plan.Rows
+		t.read, t.write = p.bytes(use.Read, o.size, anywhere), p.bytes(use.Write, o.size, anywhere)
+		t.dense = use.Dense != 0 && p.vals[use.Dense].Holds() && !anywhere
 	}
+}
+
+// bytes returns the part of an operand that a node of its use names or, if its accesses may be anywhere, all of it.
+func (p *piece) bytes(n plan.Node, size int64, anywhere bool) span {
+	if n != 0 && anywhere {
+		return span{Hi: size}
+	}
+	if lo, hi := max(p.vals[n].Lo, 0), min(p.vals[n].Hi, size-1); lo <= hi {
+		return span{Lo: lo, Hi: hi + 1}
+	}
+	return span{}
 }
 
 // objection says which overlap rules out p's variant, if any does.

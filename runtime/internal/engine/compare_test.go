@@ -22,6 +22,7 @@ func TestAllowance(t *testing.T) {
 		{rounded, 1, 1 + 1e-8, false},
 		{rounded, 1e-15, -1e-15, false},
 		{allowance{rounded: true, scale: 1}, 1e-15, -1e-15, true},
+		{allowance{rounded: true, terms: math.MaxInt64}, 1, 2, false},
 		{rounded, inf, -inf, false},
 		{rounded, inf, 1e308, false},
 		{rounded, math.NaN(), 1, false},

@@ -49,6 +49,8 @@ type scalar struct {
 	size   uint8 // in bytes
 	signed bool
 	isNil  bool // the word says whether a pointer is nil
+	// isAddress says that the word is where the variable is.
+	isAddress bool
 	// mutable says that a loop could write the variable, as it cannot a pointer or a length.
 	mutable bool
 }
@@ -70,6 +72,9 @@ func (s *scalar) bits(at unsafe.Pointer) uint64 {
 
 // word returns the value as kernels take it.
 func (s *scalar) word(at unsafe.Pointer) uint64 {
+	if s.isAddress {
+		return uint64(uintptr(at))
+	}
 	w := s.bits(at)
 	switch {
 	case s.signed:
@@ -231,6 +236,10 @@ func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
 		case plan.IsNil:
 			c.expect(kind == reflect.Slice || kind == reflect.Pointer, "a slice or pointer")
 			s.isNil = true
+		case plan.Address:
+			s.isAddress = true
+		case plan.Data:
+			c.expect(kind == reflect.Slice, "a slice")
 		case plan.Dim0, plan.Dim1, plan.Dim2:
 			c.step("*", string(p.Part)) // a slice as long as the extent
 			c.offset += wordSize

@@ -60,8 +60,8 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 			return false, nil, in.failure(err)
 		}
 	}
-	trips, cost, ok := in.measure(roots)
 	free := config.Automatic() && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
+	trips, cost, ok := in.measure(roots, free)
 	var why string
 	switch {
 	case !ok:
@@ -75,7 +75,7 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 		why = "NU_DEVICE=serial"
 	default:
 		r := newRun(in, config, stream)
-		r.trips, r.cost, r.split = trips, cost, split
+		r.trips, r.split = trips, split
 		r.middling = free && config.Tune == 0 && in.staysOnGoroutines(cost)
 		return r.loop(scope, roots)
 	}

@@ -133,7 +133,7 @@ func (s *shortcut) prepare(in *instance, roots []Root) {
 	}
 	for _, p := range s.params {
 		indirect := slices.Equal(p.derefs, []uintptr{0})
-		if p.size == 8 && !p.isNil && p.global == nil && (indirect || len(p.derefs) == 0) {
+		if p.size == 8 && !p.isNil && !p.isAddress && p.global == nil && (indirect || len(p.derefs) == 0) {
 			s.words = append(s.words, rootWord{p.root, p.offset, indirect})
 		} else {
 			s.rest = append(s.rest, p)
@@ -181,8 +181,8 @@ func bound(b plan.Bound, params []uint64) uint64 {
 	return params[b.Param]
 }
 
-// measure returns the loop's trips and cost. ok is as for plan.Header.Trips.
-func (in *instance) measure(roots []Root) (trips, cost int64, ok bool) {
+// measure returns the loop's trips and, if asked, its cost. ok is as for plan.Header.Trips.
+func (in *instance) measure(roots []Root, withCost bool) (trips, cost int64, ok bool) {
 	s := &in.small
 	var paramRoom [8]uint64
 	params := paramRoom[:]
@@ -194,7 +194,7 @@ func (in *instance) measure(roots []Root) (trips, cost int64, ok bool) {
 		params[i] = p.word(p.find(roots))
 	}
 	trips, ok = in.Header.Trips(bound(s.low, params), bound(s.high, params), bound(s.step, params))
-	if trips == 0 || len(s.cost) == 0 {
+	if !withCost || trips == 0 || len(s.cost) == 0 {
 		return trips, math.MaxInt64, ok
 	}
 	inputs := plan.Inputs{Params: params, Count: trips, Units: 1}
@@ -204,6 +204,14 @@ func (in *instance) measure(roots []Root) (trips, cost int64, ok bool) {
 	}
 	s.cost.Eval(room[:], &inputs)
 	return trips, room[len(s.cost)].Hi, ok
+}
+
+// cost returns the estimated work of a bound launch.
+func (r *run) cost() int64 {
+	if len(r.Cost) == 0 {
+		return math.MaxInt64
+	}
+	return longCost(r.Cost, &plan.Inputs{Params: r.values, Count: r.trips, Units: 1})
 }
 
 // longCost is apart so that short programs do not pay for clearing its room.

@@ -255,7 +255,7 @@ func (s *search) verify() error {
 		}
 		return nil
 	}
-	d := s.compareResults(s.reference.state, s.state, s.magnitudes, s.cost)
+	d := s.compareResults(s.reference.state, s.state, s.magnitudes, s.cost())
 	for i := 0; d == nil && i < len(s.live); i++ {
 		d = s.reference.outputs[i].compare(s.live[i])
 	}

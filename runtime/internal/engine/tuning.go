@@ -38,7 +38,7 @@ type tuning struct {
 
 // sizeClass groups launches whose costs are within a factor of 4.
 func (r *run) sizeClass() int {
-	cost := r.cost
+	cost := r.cost()
 	if cost > 1<<60 { // it depends on the data
 		cost = r.trips
 	}
