@@ -22,21 +22,28 @@ type bar struct {
 type lane struct {
 	name   string
 	device int // -1 for the host
+	stream int
 }
 
 // timeline lays out the run: a lane for each stream, and as many for the host as its goroutines need.
 func timeline(r *run) (lanes []lane, bars []bar) {
 	var byLane tally[lane, []bar]
-	host := byLane.at(lane{"host", -1})
+	host := byLane.at(lane{"host", -1, 0})
 	for _, e := range r.events {
 		if e.ran.end > 0 {
-			l := byLane.at(lane{e.stream().String(), e.Device})
+			l := byLane.at(lane{e.stream().String(), e.Device, e.Stream})
 			*l = append(*l, bar{event: e, interval: e.ran})
 		}
 		if e.Kind != tracefile.Done && e.Dur > 0 {
 			*host = append(*host, bar{event: e, interval: interval{e.T - e.Dur, e.T}})
 		}
 	}
+	slices.SortFunc(byLane.keys, func(a, b lane) int {
+		if a.stream < 0 || b.stream < 0 { // The runtime's own come last.
+			a.stream, b.stream = b.stream, a.stream
+		}
+		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(a.stream, b.stream))
+	})
 	for _, l := range byLane.keys {
 		var ends []int64
 		all := *byLane.at(l)

@@ -2,7 +2,6 @@ package tracetool
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,11 +115,11 @@ func bounce(name string, steps int) *script {
 }
 
 func (s *script) save(t testing.TB) string {
-	var b bytes.Buffer
+	var text []byte
 	for _, e := range s.events {
-		require.NoError(t, json.NewEncoder(&b).Encode(e))
+		text = e.AppendLine(text)
 	}
-	return saveText(t, b.String())
+	return saveText(t, string(text))
 }
 
 func saveText(t testing.TB, text string) string {

@@ -75,8 +75,8 @@ func (j *job) totals(r *run) {
 
 func (j *job) byLine(r *run) {
 	type line struct {
-		compute, up, down, wait, host sum
-		launches                      int
+		compute, up, down, wait, host, setUp sum
+		launches                             int
 	}
 	var lines tally[string, line]
 	for _, e := range r.events {
@@ -87,8 +87,10 @@ func (j *job) byLine(r *run) {
 			lines.at(e.Pos).down.add(e.Bytes, e.ran.length())
 		case e.isCommand():
 			lines.at(e.Pos).compute.add(0, e.ran.length())
-		case e.Kind != tracefile.Done && e.Kind != tracefile.Wait && e.Dur > 0:
+		case e.Kind == tracefile.Host && e.Dur > 0:
 			lines.at(e.Pos).host.add(0, e.Dur)
+		case e.Kind == tracefile.Build || e.Kind == tracefile.Driver:
+			lines.at(e.Pos).setUp.add(0, e.Dur)
 		}
 		if e.Kind == tracefile.Launch {
 			lines.at(e.Pos).launches++
@@ -111,17 +113,17 @@ func (j *job) byLine(r *run) {
 		}
 		return text
 	}
-	rows := [][]string{{"line", "launches", "kernels", "up", "down", "copying", "waiting", "on the host"}}
+	rows := [][]string{{"line", "launches", "kernels", "up", "down", "copying", "waiting", "host loops", "set-up"}}
 	for _, pos := range lines.keys[:min(len(lines.keys), mostRows)] {
 		l := lines.at(pos)
 		rows = append(rows, []string{
 			short(pos), cell(l.launches, fmt.Sprint(l.launches)), cell(l.compute.n, duration(l.compute.time)),
 			cell(l.up.n, size(l.up.bytes)), cell(l.down.n, size(l.down.bytes)), cell(l.up.n+l.down.n, duration(l.up.time+l.down.time)),
-			cell(l.wait.n, duration(l.wait.time)), cell(l.host.n, duration(l.host.time)),
+			cell(l.wait.n, duration(l.wait.time)), cell(l.host.n, duration(l.host.time)), cell(l.setUp.n, duration(l.setUp.time)),
 		})
 	}
 	j.printf("\nBy source line\n")
-	j.table("lrrrrrrr", rows)
+	j.table("lrrrrrrrr", rows)
 	j.more(len(lines.keys) - mostRows)
 }
 

@@ -26,6 +26,7 @@ func TestSummary(t *testing.T) {
 	for _, want := range []string{
 		"10 launches, 10 uploads (9.54 MiB), 10 downloads (9.54 MiB)",
 		"main.go:10 10 20 ms 9.54 MiB - 10 ms",
+		"main.go:30 - - - - - - 5 ms -",
 		"main.go:20 10 x download u 9.54 MiB it is asked for",
 		"main.go:30 1 x main.tiny 5 ms too small",
 		"Critical path 44% 20 ms launch step main.go:10",

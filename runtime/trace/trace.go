@@ -12,7 +12,7 @@ import (
 
 // Start records the whole program's events to w until stop is called, beside
 // any other trace. It writes whole lines, and never from two goroutines at once.
-// Each event is written at once, so a bufio.Writer makes a file cheaper.
+// A run of commands may reach w only with the next wait or host access, or at stop.
 // An error from w ends the trace and leaves the computation alone; stop returns it.
 //
 // Commands that are still running at stop have no times, so call nu.Wait first.

@@ -92,13 +92,18 @@ func (l line) uses(uses []Use) line {
 	return l
 }
 
+// plainPrefix counts the bytes at the start of s that are ASCII, and need no escape.
+func plainPrefix(s string) (n int) {
+	for n < len(s) && ' ' <= s[n] && s[n] < utf8.RuneSelf && s[n] != '"' && s[n] != '\\' {
+		n++
+	}
+	return n
+}
+
 func (l line) quote(s string) line {
 	const hex = "0123456789abcdef"
 	l = append(l, '"')
-	plain := 0
-	for plain < len(s) && ' ' <= s[plain] && s[plain] < utf8.RuneSelf && s[plain] != '"' && s[plain] != '\\' {
-		plain++
-	}
+	plain := plainPrefix(s)
 	l = append(l, s[:plain]...)
 	for _, r := range s[plain:] {
 		switch {

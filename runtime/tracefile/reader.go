@@ -67,7 +67,7 @@ func (r *Reader) Next() (*Event, error) {
 			return r.header(text)
 		}
 		e := new(Event)
-		err := json.Unmarshal(text, e)
+		err := e.decode(text)
 		if err != nil && r.unended && isCutShort(r.lines.Bytes()) {
 			r.truncated = true
 			break
@@ -99,8 +99,8 @@ func (r *Reader) errorf(format string, args ...any) error {
 	return &Error{r.line, fmt.Sprintf(format, args...)}
 }
 
-// isCutShort tells whether a last line is an event that was being written. In
-// a long trace the spaces that follow the last event may lie anywhere in it.
+// isCutShort tells whether a last line is an event that was being written: from
+// its start or, in a long trace, over spaces and with its opening brace last.
 func isCutShort(line []byte) bool {
 	err := json.NewDecoder(bytes.NewReader(line)).Decode(new(any))
 	return line[0] == ' ' || line[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF)
@@ -115,6 +115,8 @@ func (r *Reader) header(text []byte) (*Event, error) {
 		return nil, r.errorf("the trace has version %d, and this nugo reads up to version %d; use a newer nugo", e.Version, Version)
 	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
 		return nil, r.errorf("the file is in UTF-16, and a trace is in UTF-8; save it again as that")
+	case err != nil && bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"`+Format+`"`)):
+		return nil, r.errorf("damaged event: %v; record the trace again", err)
 	case err != nil || e.Kind != Header || e.Format != Format || e.Version < 1:
 		return nil, r.errorf("this is not the start of a nugo trace; %s", howToRecord)
 	}

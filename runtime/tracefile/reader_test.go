@@ -64,13 +64,14 @@ func TestBadInput(t *testing.T) {
 		"\xff\xfe{\x00":       "line 1: the file is in UTF-16",
 		upload:                "line 1: this is not the start of a nugo trace",
 		`{"kind":7,"format":"nugo-trace","version":2}`: "line 1: the trace has version 2",
-		header + header:             "line 2: damaged event: a second trace",
-		header + "garbage":          "line 2: damaged event",
-		header + upload[:20] + "\n": "line 2: damaged event",
-		spoil("copy", "cpy"):        `line 3: damaged event: unknown kind "cpy"`,
-		spoil("upload", "sideways"): "line 3: damaged event: a copy's dir",
-		spoil("64", "-64"):          "line 3: damaged event: a number is out of range",
-		spoil("64", `"64"`):         "line 3: damaged event",
+		strings.Replace(header, "1", "1.5", 1):         "line 1: damaged event",
+		header + header:                                "line 2: damaged event: a second trace",
+		header + "garbage":                             "line 2: damaged event",
+		header + upload[:20] + "\n":                    "line 2: damaged event",
+		spoil("copy", "cpy"):                           `line 3: damaged event: unknown kind "cpy"`,
+		spoil("upload", "sideways"):                    "line 3: damaged event: a copy's dir",
+		spoil("64", "-64"):                             "line 3: damaged event: a number is out of range",
+		spoil("64", `"64"`):                            "line 3: damaged event",
 	} {
 		_, _, err := readAll(text)
 		require.ErrorContains(t, err, want)

@@ -43,9 +43,12 @@ function colourOf(t) {
 /** @param {Element} parent @param {Token} t @param {number} width */
 function drawChip(parent, t, width) {
   const g = append(parent, "g", { class: `token ${t.state ?? ""}`, style: `--colour: ${colourOf(t)}` });
-  const suffix = (t.state && t.state !== "more" ? ` (${t.state})` : "") + ((t.count ?? 1) > 1 ? ` ×${t.count}` : "");
-  const name = t.name.replace(/, stream 0$/, "").replace(", stream ", " · s"), room = Math.floor(width / 5.9) - suffix.length;
-  append(g, "title", {}, t.name + suffix);
+  // The stream tells commands apart, so it is the package's name that gives way.
+  const [, whole, stream] = /^(.*?)(?:, stream (-?\d+)(?: of device \d+)?)?$/s.exec(t.name) ?? [];
+  const state = (t.state && t.state !== "more" ? ` (${t.state})` : "") + ((t.count ?? 1) > 1 ? ` ×${t.count}` : "");
+  const suffix = (Number(stream) ? ` · s${stream}` : "") + state, room = Math.floor(width / 6.1) - suffix.length;
+  const name = whole.length > room ? whole.replace(/^launch \w+\./, "") : whole;
+  append(g, "title", {}, t.name + state);
   append(g, "rect", { x: -width / 2, y: -8.5, width, height: 17, rx: 8.5 });
   append(g, "text", {}, (name.length > room ? `${name.slice(0, room - 1)}…` : name) + suffix);
   return g;

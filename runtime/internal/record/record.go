@@ -29,12 +29,15 @@ var (
 	buf      []byte
 )
 
-// A sink is one trace being written. It has no buffer, because Go gives a
-// library no chance to flush one when the program ends.
+// A sink is one trace being written.
 type sink struct {
 	w    io.Writer
 	err  error
 	fail func(error) // if not nil, told of err at once
+	// A run of commands may be held back until it fills room. NU_TRACE has none,
+	// because Go gives a library no chance to flush when the program ends.
+	held []byte
+	room int
 }
 
 // On reports whether anything is being recorded.
@@ -72,13 +75,13 @@ func FromEnv() {
 // Start records to w, beside any other trace, until stop is called.
 // stop returns the first error from w.
 func Start(w io.Writer) (stop func() error) {
-	s := &sink{w: w}
+	s := &sink{w: w, room: 16 << 10}
 	attach(s)
 	return func() error {
 		mu.Lock()
 		defer mu.Unlock()
 		if slices.Contains(sinks, s) {
-			write(clocks.collect(buf[:0]))
+			write(clocks.collect(buf[:0]), false)
 			detach(func(other *sink) bool { return other == s })
 		}
 		return s.err
@@ -96,7 +99,7 @@ func attach(s *sink) {
 	for _, d := range slices.Sorted(maps.Keys(devices)) {
 		b = (&Event{Kind: tracefile.Device, Device: d, Name: devices[d]}).AppendLine(b)
 	}
-	if s.write(b); s.err == nil {
+	if s.write(b, false); s.err == nil {
 		sinks = append(sinks, s)
 		on.Store(true)
 	}
@@ -109,20 +112,26 @@ func detach(which func(*sink) bool) {
 	}
 }
 
-func (s *sink) write(b []byte) {
+func (s *sink) write(b []byte, mayHold bool) {
+	if s.room > 0 {
+		if s.held = append(s.held, b...); mayHold && len(s.held) < s.room {
+			return
+		}
+		b, s.held = s.held, s.held[:0]
+	}
+	if len(b) == 0 {
+		return
+	}
 	if _, s.err = s.w.Write(b); s.err != nil && s.fail != nil {
 		s.fail(s.err)
 	}
 }
 
-func write(b []byte) {
+func write(b []byte, mayHold bool) {
 	buf = b
-	if len(b) == 0 {
-		return
-	}
 	failed := len(sinks) == 0 // The last may have gone since the caller asked On.
 	for _, s := range sinks {
-		s.write(b)
+		s.write(b, mayHold)
 		failed = failed || s.err != nil
 	}
 	if failed {
@@ -135,7 +144,7 @@ func NameDevice(device int, name string) {
 	mu.Lock()
 	defer mu.Unlock()
 	devices[device] = name
-	write((&Event{Kind: tracefile.Device, Device: device, Name: name}).AppendLine(buf[:0]))
+	write((&Event{Kind: tracefile.Device, Device: device, Name: name}).AppendLine(buf[:0]), false)
 }
 
 // Emit records what the host did.
@@ -147,7 +156,7 @@ func Emit(e *Event) {
 	if e.Kind == Wait {
 		b = clocks.collect(b)
 	}
-	write(appendWithPos(b, e))
+	write(appendWithPos(b, e), false)
 }
 
 // Enqueued records a command and returns its ID. It takes over the timer.
@@ -161,7 +170,7 @@ func Enqueued(e *Event, timer Timer) int64 {
 	if commands%pollEvery == 0 {
 		b = clocks.collect(b)
 	}
-	write(b)
+	write(b, true)
 	return e.ID
 }
 

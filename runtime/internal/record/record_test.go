@@ -57,6 +57,15 @@ func TestCommandsFinishInCausalOrder(t *testing.T) {
 	require.Equal(t, []int{1, 1, 1}, []int{first.released, second.released, never.released})
 }
 
+func TestHeldCommandsAreWrittenAtStop(t *testing.T) {
+	var b bytes.Buffer
+	stop := Start(&b)
+	Enqueued(&Event{Kind: Launch}, new(fakeTimer))
+	require.NoError(t, stop())
+	_, kinds := decode(t, b.String())
+	require.Equal(t, "trace launch", kinds)
+}
+
 type failing struct{ writes int }
 
 func (f *failing) Write(b []byte) (int, error) {
@@ -95,11 +104,13 @@ func TestAnEventAllocatesNothing(t *testing.T) {
 func BenchmarkEvent(b *testing.B) {
 	f, err := create(filepath.Join(b.TempDir(), "run.jsonl"))
 	require.NoError(b, err)
-	stop, timer := Start(f), &fakeTimer{start: 6000, end: 7000}
+	attach(&sink{w: f})
+	timer := &fakeTimer{start: 6000, end: 7000}
 	for b.Loop() {
 		uses := [...]Use{{Array: 1, Name: "x", Mode: In, Bytes: 1 << 20}, {Array: 2, Name: "y", Mode: InOut, Bytes: 1 << 20}}
 		Enqueued(&Event{Kind: Launch, Name: "saxpy", Items: 1 << 18, Uses: uses[:]}, timer)
 	}
-	require.NoError(b, stop())
+	require.True(b, On())
+	detach(func(*sink) bool { return true })
 	b.ReportMetric(float64(b.Elapsed())/float64(2*b.N), "ns/event")
 }
