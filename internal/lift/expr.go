@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
-	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 // hoist evaluates the calls, slicings and && and || in some expressions, from
@@ -144,94 +143,6 @@ func (l *lifter) follow(p place, path []int, site *ir.Site) place {
 	return p
 }
 
-// index returns an index or a bound as an int64, and whether it was unsigned.
-func (l *lifter) index(v value) (i *ir.Expr, unsigned bool) {
-	return l.Let("i", ir.To(ir.I64, v.num())), !v.num().Type.IsSigned()
-}
-
-// checkBound requires 0 <= x < y, or x <= y if op is Le.
-func (l *lifter) checkBound(op ir.Op, x value, y *ir.Expr, site *ir.Site, text, negative string) *ir.Expr {
-	i, unsigned := l.index(x)
-	l.check(ir.Both(ir.Binary(ir.Le, ir.Long(0), i), ir.Binary(op, i, y)), site,
-		plan.Check{Text: text, Negative: negative, Unsigned: unsigned}, i, y)
-	return i
-}
-
-func (l *lifter) checkIndex(x value, length *ir.Expr, site *ir.Site) *ir.Expr {
-	return l.checkBound(ir.Lt, x, length, site, "index out of range [%x] with length %y", "index out of range [%x]")
-}
-
-// sequence evaluates what is indexed, sliced or ranged over, as a slice or string.
-func (l *lifter) sequence(p place, site *ir.Site) value {
-	switch shapeOf(p.t) {
-	case pointerShape:
-		return l.sequence(l.deref(l.load(p), site), site)
-	case arrayShape:
-		n := ir.Long(lengthOf(p.t))
-		return slice(types.NewSlice(elemOf(p.t)), l.addressable(p), n, n)
-	case opaqueShape:
-		l.refuseType(site.Pos, p.t)
-	}
-	return l.load(p)
-}
-
-func (l *lifter) indexing(e *ast.IndexExpr) place {
-	site, p := l.at(e), l.place(e.X)
-	if c := l.info().Types[e.Index].Value; c != nil && p.host != nil && shapeOf(p.t) == arrayShape && tableDepth(elemOf(p.t), 0) < 0 {
-		return place{t: elemOf(p.t), host: p.host.index(int64(number(c, ir.I64).Bits)), site: site}
-	}
-	s := l.sequence(p, site)
-	return s.element(l.checkIndex(l.expr(e.Index), s.length(), site), site)
-}
-
-func (l *lifter) slicing(e *ast.SliceExpr) value {
-	l.hoist(e.X, e.Low, e.High, e.Max)
-	site, p := l.at(e), l.place(e.X)
-	s := l.sequence(p, site)
-	var bounds [3]*value
-	for i, b := range []ast.Expr{e.Low, e.High, e.Max} {
-		if b != nil {
-			v := l.expr(b)
-			bounds[i] = &v
-		}
-	}
-	low, high, capacity, limit := ir.Long(0), s.length(), s.capacity(), "length"
-	if shapeOf(p.t) == sliceShape {
-		limit = "capacity"
-	} else {
-		capacity = high
-	}
-	bound := func(i int, y *ir.Expr, text, negative string) *ir.Expr {
-		return l.checkBound(ir.Le, *bounds[i], y, site, "slice bounds out of range "+text, "slice bounds out of range "+negative)
-	}
-	if e.Slice3 {
-		capacity = bound(2, capacity, "[::%x] with "+limit+" %y", "[::%x]")
-		high = bound(1, capacity, "[:%x:%y]", "[:%x:]")
-	} else if e.High != nil {
-		high = bound(1, capacity, "[:%x] with "+limit+" %y", "[:%x]")
-	}
-	if e.Low != nil && e.Slice3 {
-		low = bound(0, high, "[%x:%y:]", "[%x::]")
-	} else if e.Low != nil {
-		low = bound(0, high, "[%x:%y]", "[%x:]")
-	}
-	if e.High != nil && limit == "capacity" {
-		l.reachesCapacity(s.tag())
-	}
-	r := slice(l.typeOf(e), s.element(low, site), ir.Minus(high, low), ir.Minus(capacity, low))
-	r.parts[4] = s.isNil()
-	return l.pin("s", r)
-}
-
-// reachesCapacity notes that the memory with this tag may be used beyond its length.
-func (l *lifter) reachesCapacity(tag *ir.Expr) {
-	if m := l.memOf(tag); m == nil {
-		l.anyCapacity = true
-	} else if m.Operand != nil {
-		m.Operand.Cap = true
-	}
-}
-
 // logical evaluates && or ||.
 func (l *lifter) logical(e *ast.BinaryExpr) value {
 	op := ir.And
@@ -281,46 +192,4 @@ func (l *lifter) unary(e *ast.UnaryExpr) value {
 		return l.expr(e.X).mapParts(func(x *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, x) })
 	}
 	return l.expr(e.X).mapParts(ir.Negate)
-}
-
-// convert evaluates the conversion T(e).
-func (l *lifter) convert(e ast.Expr, t types.Type) value {
-	to := shapeOf(t)
-	if c := l.info().Types[e].Value; c != nil && (to == scalarShape || to == complexShape) {
-		return l.constant(c, t)
-	}
-	v := l.expr(e)
-	switch from := shapeOf(v.t); {
-	case from == scalarShape && to == scalarShape:
-		return scalar(t, convertNumber(v.num(), kindOf(t)))
-	case from == complexShape && to == complexShape:
-		return l.as(v.mapParts(func(x *ir.Expr) *ir.Expr { return ir.To(kindOf(t), x) }), t)
-	case from == sliceShape && (to == arrayShape || to == pointerShape):
-		array, site := t, l.at(e)
-		if to == pointerShape {
-			array = elemOf(t)
-		}
-		n := ir.Long(lengthOf(array))
-		l.check(ir.Binary(ir.Le, n, v.length()), site,
-			plan.Check{Text: "cannot convert slice with length %y to array or pointer to array with length %x"}, n, v.length())
-		if to == pointerShape {
-			return value{t: t, parts: []*ir.Expr{v.tag(), v.offset()}}
-		}
-		return l.load(v.memory(t, site))
-	case (from == stringShape) != (to == stringShape) && from != opaqueShape && to != opaqueShape:
-		l.fail(e.Pos(), "this conversion allocates a new string or slice", "convert before the loop")
-	case types.Identical(t.Underlying(), types.Typ[types.UnsafePointer]), types.Identical(v.t.Underlying(), types.Typ[types.UnsafePointer]):
-		l.fail(e.Pos(), "unsafe.Pointer cannot be used on a device", "use slices, or math.Float64bits and its relatives")
-	}
-	return l.as(v, t)
-}
-
-// convertNumber takes a float to a narrow integer by way of a wider one, as Go does on amd64.
-func convertNumber(x *ir.Expr, k ir.Kind) *ir.Expr {
-	if x.Type.IsFloat() && k == ir.U32 {
-		x = ir.To(ir.I64, x)
-	} else if x.Type.IsFloat() && k.Size() < 4 {
-		x = ir.To(ir.I32, x)
-	}
-	return ir.To(k, x)
 }

@@ -2,7 +2,6 @@ package lift
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -136,11 +135,4 @@ func (l *lifter) atomic(op ir.Op, pointer value, site *ir.Site, operands ...*ir.
 	s := l.access(ir.Atomic, l.addressable(l.deref(pointer, site)), 0)
 	s.Op, s.Var, s.Args = op, ir.NewVar("old", operands[0].Type), append(s.Args, operands...)
 	return s.Var.Ref()
-}
-
-// decodeRune returns the first rune of a string and its width.
-func (l *lifter) decodeRune(s value, at ast.Expr) (r, width value) {
-	fn := l.sourceAt(at.Pos(), "unicode/utf8").Types.Scope().Lookup("DecodeRuneInString").(*types.Func)
-	v := l.apply(&closure{fn: fn}, []value{s}, at)
-	return v.fields[0], v.fields[1]
 }

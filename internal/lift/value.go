@@ -2,7 +2,6 @@ package lift
 
 import (
 	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -151,19 +150,4 @@ func (l *lifter) dynamic(v value) value {
 		v.fields[i] = l.dynamic(f)
 	}
 	return v
-}
-
-// refuseType fails for a use of a value that a device cannot hold.
-func (l *lifter) refuseType(pos token.Pos, t types.Type) {
-	switch t.Underlying().(type) {
-	case *types.Map:
-		l.fail(pos, "a map cannot be used on a device", "copy what the loop needs into a slice before the loop")
-	case *types.Chan:
-		l.fail(pos, "a channel cannot be used on a device", "pass the values through a slice, and send or receive outside the loop")
-	case *types.Interface:
-		l.fail(pos, "a value of the interface type "+l.typeName(t)+" cannot be used on a device", "use the concrete type, or a type parameter")
-	case *types.Signature:
-		l.fail(pos, "this function value is not known at translation", "use a named function, a literal, or a local variable that is assigned once")
-	}
-	l.fail(pos, "a value of type "+l.typeName(t)+" cannot be used on a device", "compute this outside the loop")
 }
