@@ -3,6 +3,7 @@ package lift
 import (
 	"go/types"
 
+	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
@@ -22,7 +23,7 @@ func (l *lifter) read(p place, at int64, k ir.Kind) *ir.Expr {
 	name := "t"
 	if m := l.memOf(p.tag); m != nil {
 		if name = m.Name; k == ir.Tag && m.Rows != nil {
-			return l.tags[m.Rows]
+			return l.tagOf(m.Rows)
 		}
 	}
 	s := l.access(ir.Load, p, at)
@@ -62,7 +63,7 @@ func (l *lifter) load(p place) value {
 		capacity := l.read(p, 16, ir.I64)
 		v.parts = append(v.parts, ir.Binary(ir.Max, capacity, ir.Long(0)), ir.Binary(ir.Lt, capacity, ir.Long(0)))
 	case arrayShape:
-		if l.memOf(p.tag) != l.pool || l.pool == nil {
+		if !l.usedInPlace(p) {
 			copied := l.allocate("copy", p.t)
 			l.copyArray(copied, p)
 			p = copied
@@ -72,6 +73,33 @@ func (l *lifter) load(p place) value {
 		return eachField(p.t, func(i int, _ *types.Var) value { return l.load(p.field(i)) })
 	}
 	return v
+}
+
+// usedInPlace reports whether the value of the array at p needs no copy. For a large captured
+// array that is a guess, and the loop is lifted again if it turns out to write the array.
+func (l *lifter) usedInPlace(p place) bool {
+	const large = 1 << 10
+	m := l.memOf(p.tag)
+	if m != nil && m != l.pool && m.Operand != nil && sizeOf(p.t) > large && !l.isKernel && !l.written[m.Name] {
+		l.borrowed[m], l.Func.Distinct = true, true
+		return true
+	}
+	return m != nil && m == l.pool
+}
+
+// writtenLoans returns the names of the borrowed arrays that the loop may write.
+func (l *lifter) writtenLoans(pointers *analysis.Pointers) map[string]bool {
+	written := map[string]bool{}
+	ir.Walk(l.Func.Body, func(s *ir.Stmt) {
+		if s.Writes() {
+			for _, m := range pointers.Targets(s) {
+				if l.borrowed[m] {
+					written[m.Name] = true
+				}
+			}
+		}
+	})
+	return written
 }
 
 // store assigns v to p.
@@ -98,7 +126,9 @@ func (l *lifter) store(p place, v value) {
 		}
 	case shape == arrayShape:
 		l.copyArray(p, v.memory(p.t, nil))
-	case shape != opaqueShape:
+	case shape == opaqueShape:
+		l.write(p, 0, ir.Long(0)) // nothing can read this, but a write to captured memory must be seen, and refused
+	default:
 		l.write(p, 0, v.tag())
 		l.write(p, 0, v.offset())
 		if shape != pointerShape {

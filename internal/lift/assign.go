@@ -25,36 +25,96 @@ func (l *lifter) declaration(d *ast.GenDecl) {
 	}
 }
 
-// defined returns the variable that e declares, or nil.
+// defined returns the variable that e declares or first gives a value, or nil.
 func (l *lifter) defined(e ast.Expr) *types.Var {
 	id, _ := e.(*ast.Ident)
-	v, _ := l.info().Defs[id].(*types.Var)
-	return v
+	if v, ok := l.info().Defs[id].(*types.Var); ok {
+		return v
+	}
+	return l.frame.pkg.Facts().Late[id]
 }
 
-func isBlank(e ast.Expr) bool {
-	id, ok := ast.Unparen(e).(*ast.Ident)
-	return e == nil || ok && id.Name == "_"
-}
-
-// assignment evaluates the right side, then the places on the left, and only then stores.
+// assignment evaluates both sides, and only then stores.
 func (l *lifter) assignment(lhs, rhs []ast.Expr) {
-	if len(lhs) == len(rhs) {
-		if lhs, rhs = l.reductions(lhs, rhs); len(lhs) == 0 {
-			return
+	if len(lhs) != len(rhs) {
+		l.hoist(slices.Concat(lhs, rhs)...)
+		l.assign(lhs, l.values(rhs))
+		return
+	}
+	if len(lhs) == 1 && l.flagUpdate(lhs[0], rhs[0]) {
+		return
+	}
+	l.hoist(lhs...)
+	targets, values, evaluate := slices.Clone(lhs), make([]value, len(rhs)), make([]func(), len(rhs))
+	for i, e := range rhs {
+		if p, ok := l.captured(lhs[i]); !ok {
+			l.hoist(e)
+			evaluate[i] = func() { values[i] = l.expr(e) }
+		} else if slices.ContainsFunc(lhs[:i], func(earlier ast.Expr) bool { return l.names(earlier, p) }) {
+			l.refuseWrite(p) // only the second would count
+		} else {
+			targets[i], evaluate[i] = nil, l.reduction(lhs[i], e)
 		}
 	}
-	l.hoist(slices.Concat(lhs, rhs)...)
-	l.assign(lhs, l.values(rhs))
+	for i, e := range rhs {
+		if l.affected(e, lhs[:i]) {
+			evaluate[i]()
+			evaluate[i] = func() {}
+		}
+	}
+	places := make([]place, len(lhs))
+	for i, e := range targets {
+		evaluate[i]()
+		places[i] = l.target(e)
+	}
+	l.bind(targets, places, values)
 }
 
+// affected reports whether assigning to some targets might change e. The Go compiler
+// evaluates such operands before the others, which shows in which of two panics is raised.
+func (l *lifter) affected(e ast.Expr, targets []ast.Expr) bool {
+	for _, target := range targets {
+		if isBlank(target) {
+			continue
+		}
+		id, _ := ast.Unparen(target).(*ast.Ident)
+		v, _ := l.info().ObjectOf(id).(*types.Var)
+		inMemory := v == nil || isGlobal(v) || l.frame.pkg.Facts().Addressed[v]
+		for n := range ast.Preorder(e) {
+			switch n := n.(type) {
+			case *ast.IndexExpr, *ast.StarExpr, *ast.SelectorExpr:
+				if inMemory {
+					return true
+				}
+			case *ast.Ident:
+				if v != nil && l.info().Uses[n] == v {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// assign gives values that are already known to some targets.
 func (l *lifter) assign(lhs []ast.Expr, values []value) {
 	places := make([]place, len(lhs))
 	for i, e := range lhs {
-		if !isBlank(e) && l.defined(e) == nil {
-			places[i] = l.place(e)
-		}
+		places[i] = l.target(e)
 	}
+	l.bind(lhs, places, values)
+}
+
+// target returns the place of an operand on the left, or nothing if it is blank or new.
+func (l *lifter) target(e ast.Expr) place {
+	if isBlank(e) || l.defined(e) != nil {
+		return place{}
+	}
+	return l.place(e)
+}
+
+// bind stores each value in its place, or declares its variable.
+func (l *lifter) bind(lhs []ast.Expr, places []place, values []value) {
 	for i, e := range lhs {
 		if places[i].t != nil {
 			l.store(places[i], values[i])

@@ -55,11 +55,8 @@ func (l *lifter) builtin(e *ast.CallExpr) value {
 	}
 	switch name {
 	case "len", "cap":
-		switch shapeOf(x.t) {
-		case pointerShape:
-			return scalar(intType, ir.Long(lengthOf(elemOf(x.t))))
-		case arrayShape:
-			return scalar(intType, ir.Long(lengthOf(x.t)))
+		if shapeOf(pointee(x.t)) == arrayShape {
+			x = indices(x.t)
 		}
 		if name == "cap" {
 			return scalar(intType, x.capacity())

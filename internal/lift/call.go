@@ -29,10 +29,10 @@ func (l *lifter) call(e *ast.CallExpr) value {
 	args := l.values(e.Args)
 	sig := l.typeOf(e.Fun).Underlying().(*types.Signature)
 	if n := sig.Params().Len() - 1; sig.Variadic() && !e.Ellipsis.IsValid() {
-		args = append(args[:n:n], l.variadic(args[n:], l.concrete(sig.Params().At(n).Type())))
+		args = append(args[:n:n], l.variadic(args[n:], sig.Params().At(n).Type()))
 	}
 	for i := range args {
-		args[i] = l.as(args[i], l.concrete(sig.Params().At(i).Type()))
+		args[i] = l.as(args[i], sig.Params().At(i).Type())
 	}
 	return l.apply(callee.fn, args, e)
 }

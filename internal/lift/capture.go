@@ -32,17 +32,22 @@ func (h *hostRef) key() string { return strconv.Itoa(h.Root) + " " + strings.Joi
 type captures struct {
 	params   map[string]*ir.Param
 	operands map[string]place
-	tags     map[*ir.Mem]*ir.Expr
 	reduced  map[*ir.Param]*ir.Reduction
 	watched  map[*ir.Var]*ir.Site // what the bound and step read
 	pool     *ir.Mem              // all constant strings and tables
 	pooledAt map[string]int
-	mirrors  int // how many are being filled
+	tables   map[string]place // of other packages, by qualified name
+	origins  map[*ir.Mem]origin
+	borrowed map[*ir.Mem]bool // arrays that are used where they are, although Go copies them
+	mirrors  int              // how many are being filled
+
+	globalReads int
 }
 
 func newCaptures() captures {
-	return captures{params: map[string]*ir.Param{}, operands: map[string]place{}, tags: map[*ir.Mem]*ir.Expr{},
-		reduced: map[*ir.Param]*ir.Reduction{}, watched: map[*ir.Var]*ir.Site{}, pooledAt: map[string]int{}}
+	return captures{params: map[string]*ir.Param{}, operands: map[string]place{},
+		reduced: map[*ir.Param]*ir.Reduction{}, watched: map[*ir.Var]*ir.Site{}, pooledAt: map[string]int{},
+		tables: map[string]place{}, origins: map[*ir.Mem]origin{}, borrowed: map[*ir.Mem]bool{}}
 }
 
 // root returns the index of a root, adding it if it is new.
@@ -74,10 +79,12 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 		}
 	}
 	t := l.concrete(v.Type())
-	if _, ok := t.Underlying().(*types.Signature); ok {
-		return holding(value{t: t, fn: l.knownFunc(v)})
+	if isFunc(t) {
+		if fn := l.knownFunc(v); fn != nil || isGlobal(v) && !l.nameable(v) {
+			return holding(value{t: t, fn: fn})
+		}
 	}
-	if v.Parent() == v.Pkg().Scope() {
+	if isGlobal(v) {
 		return l.global(id, v, t)
 	}
 	const largest = 256 // a larger struct is cheaper to share than to copy
@@ -88,10 +95,13 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 	return place{t: t, host: &hostRef{plan.Path{Root: l.root(r)}, v.Name()}}
 }
 
+func isGlobal(obj types.Object) bool { return obj.Parent() == obj.Pkg().Scope() }
+
 func (l *lifter) global(id *ast.Ident, v *types.Var, t types.Type) place {
 	if !l.nameable(v) {
 		return l.constantTable(id, v, t)
 	}
+	l.globalReads++
 	i := slices.IndexFunc(l.unit.Globals, func(g *types.Var) bool { return g.Name() == v.Name() && g.Pkg().Path() == v.Pkg().Path() })
 	if i < 0 {
 		i, l.unit.Globals = len(l.unit.Globals), append(l.unit.Globals, v)

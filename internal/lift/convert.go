@@ -21,15 +21,12 @@ func (l *lifter) convert(e ast.Expr, t types.Type) value {
 	case from == complexShape && to == complexShape:
 		return l.as(v.mapParts(func(x *ir.Expr) *ir.Expr { return ir.To(kindOf(t), x) }), t)
 	case from == sliceShape && (to == arrayShape || to == pointerShape):
-		array, site := t, l.at(e)
-		if to == pointerShape {
-			array = elemOf(t)
-		}
-		n := ir.Long(lengthOf(array))
+		n, site := ir.Long(lengthOf(pointee(t))), l.at(e)
 		l.check(ir.Binary(ir.Le, n, v.length()), site,
 			plan.Check{Text: "cannot convert slice with length %y to array or pointer to array with length %x"}, n, v.length())
 		if to == pointerShape {
-			return value{t: t, parts: []*ir.Expr{v.tag(), v.offset()}}
+			isNil := ir.Both(ir.Truth(n.Is(0)), v.isNil()) // a longer array has failed the check
+			return value{t: t, parts: []*ir.Expr{ir.Choose(isNil, noTag(), v.tag()), v.offset()}}
 		}
 		return l.load(v.memory(t, site))
 	case (from == stringShape) != (to == stringShape) && from != opaqueShape && to != opaqueShape:

@@ -16,8 +16,10 @@ import (
 // A bailout abandons a statement, whose error has been recorded.
 type bailout struct{}
 
-func (l *lifter) fail(pos token.Pos, cause, remedy string) {
-	l.errs = append(l.errs, l.site(pos, "").Error(cause, remedy))
+func (l *lifter) fail(pos token.Pos, cause, remedy string) { l.failAt(l.site(pos, ""), cause, remedy) }
+
+func (l *lifter) failAt(site *ir.Site, cause, remedy string) {
+	l.errs = append(l.errs, site.Error(cause, remedy))
 	panic(bailout{})
 }
 

@@ -90,8 +90,8 @@ func (l *lifter) expr(e ast.Expr) value {
 		if e.Op == token.LAND || e.Op == token.LOR {
 			return l.logical(e)
 		}
-		x := l.expr(e.X)
-		return l.binary(e.Op, x, l.expr(e.Y), l.typeOf(e), l.site(e.OpPos, types.ExprString(e)))
+		x := l.uncopied(e.X) // joining strings is refused, so a conversion here is compared
+		return l.binary(e.Op, x, l.uncopied(e.Y), l.typeOf(e), l.site(e.OpPos, types.ExprString(e)))
 	case *ast.TypeAssertExpr:
 		l.refuseType(e.Pos(), l.typeOf(e.X))
 	}
@@ -189,7 +189,7 @@ func (l *lifter) unary(e *ast.UnaryExpr) value {
 	case token.ADD:
 		return l.expr(e.X)
 	case token.SUB:
-		return l.expr(e.X).mapParts(func(x *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, x) })
+		return inverse(l.expr(e.X), ir.Add, true)
 	}
 	return l.expr(e.X).mapParts(ir.Negate)
 }

@@ -68,7 +68,7 @@ func (l *lifter) method(p place, named *types.Func, site *ir.Site) *closure {
 		l.fail(site.Pos, "a call through the interface "+l.typeName(p.t)+" cannot run on a device", "use the concrete type, or a type parameter")
 	}
 	var receiver value
-	switch wants, has := shapeOf(fn.Signature().Recv().Type()) == pointerShape, shapeOf(p.t) == pointerShape; {
+	switch wants, has := hasPointerReceiver(fn), shapeOf(p.t) == pointerShape; {
 	case wants && !has:
 		receiver = l.addressOf(p)
 	case has && !wants:
@@ -88,20 +88,48 @@ func (l *lifter) method(p place, named *types.Func, site *ir.Site) *closure {
 
 // knownFunc returns the function in a variable from outside the loop, if it only ever holds one.
 func (l *lifter) knownFunc(v *types.Var) *closure {
-	facts := l.pkg.Facts()
-	if !facts.Fixed(v) || v.Exported() && v.Parent() == v.Pkg().Scope() {
+	init := l.pkg.Facts().Init[v]
+	if !l.settled(v) || !l.timeless(init) {
 		return nil
 	}
-	init := ast.Unparen(facts.Init[v])
-	if sel, ok := init.(*ast.SelectorExpr); ok && l.pkg.Info.Selections[sel] != nil {
-		return nil // a method value, bound to a receiver that is gone
+	saved := l.frame
+	l.frame = l.outer
+	defer func() { l.frame = saved }()
+	return l.eval(init).fn
+}
+
+// settled reports whether a variable of the loop's package keeps its first value.
+func (l *lifter) settled(v *types.Var) bool {
+	return l.pkg.Facts().Fixed(v) && (!isGlobal(v) || v.Pkg() == l.pkg.Types && (!v.Exported() || v.Pkg().Name() == "main"))
+}
+
+// timeless reports whether e, from outside the loop, gives the same function in the loop as where it stands.
+func (l *lifter) timeless(e ast.Expr) bool {
+	info := l.pkg.Info
+	switch e := ast.Unparen(e).(type) {
+	case *ast.FuncLit, *ast.Ident, *ast.IndexListExpr:
+		return true
+	case *ast.IndexExpr:
+		return info.Types[e.Index].IsType()
+	case *ast.CallExpr:
+		return info.Types[e.Fun].IsType() && l.timeless(e.Args[0])
+	case *ast.SelectorExpr:
+		sel := info.Selections[e]
+		if sel == nil || sel.Kind() == types.MethodExpr {
+			return true
+		}
+		// A method value holds its receiver: a variable's address, or a copy of the variable.
+		id, _ := ast.Unparen(e.X).(*ast.Ident)
+		v, _ := info.Uses[id].(*types.Var)
+		if sel.Kind() != types.MethodVal || v == nil || len(sel.Index()) > 1 {
+			return false
+		}
+		wants, has := hasPointerReceiver(sel.Obj().(*types.Func)), shapeOf(v.Type()) == pointerShape
+		return wants && !has || wants == has && l.settled(v)
 	}
-	switch init.(type) {
-	case *ast.FuncLit, *ast.Ident, *ast.SelectorExpr:
-		saved := l.frame
-		l.frame = l.outer
-		defer func() { l.frame = saved }()
-		return l.expr(init).fn
-	}
-	return nil
+	return false
+}
+
+func hasPointerReceiver(method *types.Func) bool {
+	return shapeOf(method.Signature().Recv().Type()) == pointerShape
 }

@@ -20,7 +20,8 @@ type unbound struct{ param *types.TypeParam }
 // concrete replaces the type parameters in t by the current frame's arguments.
 func (l *lifter) concrete(t types.Type) types.Type { return l.substitute(t, nil) }
 
-func (l *lifter) substitute(t types.Type, open []*types.Named) types.Type {
+// substitute is concrete. open has what stands for each local type whose definition is being visited.
+func (l *lifter) substitute(t types.Type, open map[*types.Named]*types.Named) types.Type {
 	switch t := types.Unalias(t).(type) {
 	case *types.TypeParam:
 		return l.argument(t)
@@ -31,14 +32,14 @@ func (l *lifter) substitute(t types.Type, open []*types.Named) types.Type {
 	case *types.Array:
 		return rebuilt(t, l.substitute(t.Elem(), open), func(e types.Type) *types.Array { return types.NewArray(e, t.Len()) })
 	case *types.Struct:
-		fields, changed := slices.Collect(t.Fields()), false
-		for i, f := range fields {
-			if ft := l.substitute(f.Type(), open); ft != types.Unalias(f.Type()) {
-				fields[i], changed = types.NewField(f.Pos(), f.Pkg(), f.Name(), ft, f.Embedded()), true
-			}
-		}
-		if changed {
+		if fields, changed := l.substituteVars(slices.Collect(t.Fields()), open); changed {
 			return types.NewStruct(fields, nil)
+		}
+		return t
+	case *types.Signature:
+		vars, changed := l.substituteVars(slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables()), open)
+		if n := t.Params().Len(); changed {
+			return types.NewSignatureType(nil, nil, nil, types.NewTuple(vars[:n]...), types.NewTuple(vars[n:]...), t.Variadic())
 		}
 		return t
 	case *types.Named:
@@ -46,6 +47,15 @@ func (l *lifter) substitute(t types.Type, open []*types.Named) types.Type {
 	default:
 		return t
 	}
+}
+
+func (l *lifter) substituteVars(vars []*types.Var, open map[*types.Named]*types.Named) (_ []*types.Var, changed bool) {
+	for i, v := range vars {
+		if t := l.substitute(v.Type(), open); t != types.Unalias(v.Type()) {
+			vars[i], changed = types.NewField(v.Pos(), v.Pkg(), v.Name(), t, v.Embedded()), true
+		}
+	}
+	return vars, changed
 }
 
 func rebuilt[T interface {
@@ -58,11 +68,18 @@ func rebuilt[T interface {
 	return build(elem)
 }
 
-func (l *lifter) substituteNamed(t *types.Named, open []*types.Named) types.Type {
-	if obj := t.Obj(); obj.Pkg() != nil && obj.Parent() != obj.Pkg().Scope() && obj.Parent() != nil && !slices.Contains(open, t) {
-		// A type declared in a generic function may mention its parameters. It has no methods to lose.
-		if u := l.substitute(t.Underlying(), append(open, t)); u != t.Underlying() {
-			return u
+func (l *lifter) substituteNamed(t *types.Named, open map[*types.Named]*types.Named) types.Type {
+	if stand := open[t]; stand != nil {
+		return stand
+	}
+	if obj := t.Obj(); obj.Pkg() != nil && obj.Parent() != nil && !isGlobal(obj) {
+		// A type declared in a generic function may mention its parameters, and itself. It has no methods to lose.
+		inner := map[*types.Named]*types.Named{t: t}
+		maps.Copy(inner, open)
+		if l.substitute(t.Underlying(), inner) != t.Underlying() {
+			inner[t] = types.NewNamed(types.NewTypeName(obj.Pos(), obj.Pkg(), obj.Name(), nil), nil, nil)
+			inner[t].SetUnderlying(l.substitute(t.Underlying(), inner))
+			return inner[t]
 		}
 	}
 	args, changed := slices.Collect(t.TypeArgs().Types()), false

@@ -5,10 +5,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // A result is how the call in progress returns.
@@ -23,17 +25,22 @@ type result struct {
 	allocs *[]*ir.Stmt
 }
 
+// inline lifts a call, in the new frame f.
 func (l *lifter) inline(f *frame, name string, sig *types.Signature, body *ast.BlockStmt, args []value, pos token.Pos) value {
 	// With a function among its arguments, a function may be in progress twice without recursion.
-	higher := slices.ContainsFunc(args, func(v value) bool { return v.fn != nil })
-	if repeated := slices.ContainsFunc(l.calls, func(c call) bool { return c.body == body }); repeated && (!higher || len(l.calls) > 16) {
+	const deepest = 16
+	higher := slices.ContainsFunc(args, value.holdsFunc) && len(l.calls) <= deepest
+	// Another closure of the same literal is another function, and so is another instance of a generic one.
+	if !higher && slices.ContainsFunc(l.calls, func(c call) bool {
+		return c.body == body && c.frame.parent == f.parent && maps.EqualFunc(c.frame.types, f.types, types.Identical)
+	}) {
 		l.fail(pos, name+" calls itself, and a device has no stack for recursion", "write it as a loop")
 	}
 	if len(l.calls) >= maxCallDepth {
 		l.fail(pos, fmt.Sprintf("calls are nested over %d deep", maxCallDepth), "flatten them")
 	}
 	caller, calls, current := l.frame, l.calls, l.current
-	l.frame, l.calls = f, append(slices.Clip(l.calls), call{diag.Call{Pos: pos, Name: name}, body})
+	l.frame, l.calls = f, append(slices.Clip(l.calls), call{diag.Call{Pos: pos, Name: name}, body, f})
 	v := l.activate(sig, body, args)
 	l.frame, l.calls, l.current = caller, calls, current
 	return v
@@ -93,6 +100,11 @@ func (l *lifter) returning(s *ast.ReturnStmt) {
 	}
 	if r.slots == nil && l.depth == r.depth {
 		r.direct = values
+		for i, v := range values { // a pointer or a function literal that outlives the call sees a named result change
+			if p, named := l.frame.vars[r.sig.Results().At(i)]; named && (p.held == nil || !source.HasPointers(v.t)) {
+				l.store(p, v)
+			}
+		}
 		return
 	}
 	if r.slots == nil {

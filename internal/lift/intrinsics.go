@@ -25,6 +25,8 @@ func (l *lifter) intrinsic(c *closure, key string, args []value, at ast.Expr) (v
 		results = l.mathCall(key, args)
 	case "math/bits":
 		results = l.bitsCall(key, args)
+	case "bytes", "strings":
+		results = l.textCall(key, args, l.at(at))
 	case "sync/atomic":
 		results = l.atomicCall(key, args, l.at(at))
 	case nuPath:

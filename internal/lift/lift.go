@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/annotate"
+	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -57,34 +59,53 @@ func Code(prog source.Program, pkg *source.Package, fn *annotate.Func) diag.List
 	return errs
 }
 
+// assumptions are what one run of a lifter takes from earlier ones.
+type assumptions struct {
+	bindings []binding
+	written  map[string]bool // by operand name; see usedInPlace
+}
+
 // liftAll runs lift for each choice of the type arguments that it turns out to depend on.
 func liftAll(prog source.Program, pkg *source.Package, pos token.Pos, lift func(*lifter)) (*Unit, diag.List) {
 	unit := &Unit{Pos: pos}
-	var errs diag.List
-	for queue := [][]binding{nil}; len(queue) > 0 && len(errs) == 0; queue = queue[1:] {
+	for queue := []assumptions{{}}; len(queue) > 0; queue = queue[1:] {
 		l := newLifter(prog, pkg, unit, queue[0])
 		l.try(func() {
-			missing := l.run(lift)
-			if missing == nil {
-				unit.Instances = append(unit.Instances, &l.Instance)
-				return
-			}
-			l.errs = nil
-			for _, t := range l.choices(missing) {
-				queue = append(queue, append(slices.Clone(queue[0]), binding{missing, t}))
-			}
-			if len(queue)+len(unit.Instances) > maxInstances {
+			queue = append(queue, l.instance(queue[0], lift)...)
+			if len(queue)-1+len(unit.Instances) > maxInstances {
 				l.fail(pos, fmt.Sprintf("the loop would be translated for over %d combinations of type arguments", maxInstances),
 					"narrow the constraints of its type parameters")
 			}
 		})
-		errs = l.errs
-	}
-	if len(errs) > 0 {
-		return nil, errs.Sorted()
+		if len(l.errs) > 0 {
+			return nil, l.errs.Sorted()
+		}
 	}
 	unit.numberGlobals()
 	return unit, nil
+}
+
+// instance adds an instance to the unit, or returns the assumptions to try instead of a.
+func (l *lifter) instance(a assumptions, lift func(*lifter)) (instead []assumptions) {
+	if missing := l.run(lift); missing != nil {
+		l.errs = nil
+		for _, t := range l.choices(missing) {
+			instead = append(instead, assumptions{bindings: append(slices.Clone(a.bindings), binding{missing, t})})
+		}
+		return instead
+	}
+	if len(l.errs) > 0 {
+		return nil
+	}
+	pointers := analysis.FindPointers(l.Func, l.Func.Body)
+	if written := l.writtenLoans(pointers); len(written) > 0 {
+		maps.Copy(written, a.written)
+		return []assumptions{{a.bindings, written}}
+	}
+	l.settleComparisons(pointers)
+	l.prolong(pointers)
+	l.unit.Instances = append(l.unit.Instances, &l.Instance)
+	return nil
 }
 
 // numberGlobals places the globals after the roots, now that those are all known.

@@ -33,6 +33,10 @@ type lifter struct {
 	infos    map[ast.Stmt]*ir.LoopInfo
 
 	captures
+	written     map[string]bool // the borrowed arrays that an earlier attempt saw written
+	comparisons map[*ir.Var]comparison
+	memTypes    map[*ir.Mem]types.Type
+
 	current             token.Pos // of the statement being lifted
 	steps, loops, depth int
 	guessing            bool // checks are marked Retry
@@ -58,20 +62,23 @@ func newFrame(pkg *source.Package, parent *frame, bound map[*types.TypeParam]typ
 		early: map[ast.Expr]value{}, jumps: map[string]*ir.Label{}}
 }
 
+// A call is one that is in progress.
 type call struct {
 	diag.Call
-	body *ast.BlockStmt
+	body  *ast.BlockStmt
+	frame *frame
 }
 
-func newLifter(prog source.Program, pkg *source.Package, unit *Unit, bindings []binding) *lifter {
-	l := &lifter{prog: prog, pkg: pkg, unit: unit, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{}}
+func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptions) *lifter {
+	l := &lifter{prog: prog, pkg: pkg, unit: unit, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
+		written: a.written, comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}}
 	l.Func = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}
 	l.captures = newCaptures()
 	l.outer = newFrame(pkg, nil, map[*types.TypeParam]types.Type{})
 	l.frame = l.outer
 	l.allocs = new([]*ir.Stmt)
 	l.Func.Site = l.site(unit.Pos, "")
-	for _, b := range bindings {
+	for _, b := range a.bindings {
 		l.outer.types[b.param] = b.t
 		l.When = append(l.When, plan.TypeArg{Root: l.root(Root{Kind: TypeArg, Type: b.param}), Kind: reflectKind(b.t)})
 	}

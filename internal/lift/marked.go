@@ -131,23 +131,6 @@ func (l *lifter) markedCount(s *ast.ForStmt, counter *ir.Expr) {
 	}, func() {})
 }
 
-// hasCalls reports whether e calls a function, other than a harmless built-in, or receives.
-func (l *lifter) hasCalls(e ast.Expr) bool {
-	for n := range ast.Preorder(e) {
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			if !l.info().Types[n.Fun].IsType() && !slices.Contains([]string{"len", "cap", "min", "max"}, l.builtinName(n)) {
-				return true
-			}
-		case *ast.UnaryExpr:
-			if n.Op == token.ARROW {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // watch adds the reads that the bound or step of the marked loop makes.
 func (l *lifter) watch(e ast.Expr, index *types.Var) {
 	for n := range ast.Preorder(e) {
@@ -180,20 +163,6 @@ func (l *lifter) watch(e ast.Expr, index *types.Var) {
 			b.Add(s)
 		}
 	})...)
-}
-
-// isPath reports whether e only names a variable or a field.
-func (l *lifter) isPath(e ast.Expr) bool {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		_, ok := l.info().Uses[e].(*types.Var)
-		return ok
-	case *ast.SelectorExpr:
-		return l.info().Selections[e] == nil && l.isPath(e.Sel) || l.info().Selections[e] != nil && l.isPath(e.X)
-	case *ast.StarExpr:
-		return l.isPath(e.X)
-	}
-	return false
 }
 
 // viewed returns a, if e is a.Read() or a.Write() for a nu array that a path leads to.
@@ -238,11 +207,7 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 		if l.hasCalls(s.X) { // otherwise Go does not evaluate it
 			l.headerRoot(Range, s.X, t)
 		}
-		if shapeOf(t) == pointerShape {
-			t = elemOf(t)
-		}
-		n := ir.Long(lengthOf(t))
-		x = slice(types.NewSlice(elemOf(t)), place{tag: noTag(), offset: ir.Long(0)}, n, n)
+		x = indices(t)
 	default:
 		// Under its own name, the slice is the same operand as in the body. An array is copied, as in Go.
 		p := l.headerRoot(Range, s.X, t)

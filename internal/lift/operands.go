@@ -33,6 +33,11 @@ func (l *lifter) operand(h *hostRef, kind plan.OperandKind, t types.Type) place 
 	p := l.newMem(&ir.Mem{Name: h.name, Space: ir.Global}, t)
 	l.operands[key] = p
 	m, depth := l.memOf(p.tag), tableDepth(elem, 2)
+	if kind == plan.InPlace {
+		l.origins[m] = origin{h, plan.Address, elem}
+	} else if kind == plan.Slice && shapeOf(t) == sliceShape {
+		l.origins[m] = origin{h, plan.Data, elem}
+	}
 	if depth < 0 {
 		m.NoAccess = &ir.Refusal{Cause: "the elements of " + h.name + " are of type " + l.typeName(elem) + ", which holds pointers",
 			Remedy: "put the one element that the loop needs in a variable before it, or copy the fields into slices of plain values"}
@@ -62,7 +67,7 @@ func (l *lifter) operand(h *hostRef, kind plan.OperandKind, t types.Type) place 
 			Remedy: "make the rows before the loop, and fill them in it"}
 		m.Rows = &ir.Mem{Name: h.name, Space: ir.Global, Table: m}
 		m, kind, t, elem = m.Rows, plan.Rows, elem, elemOf(elem)
-		l.tags[m] = l.newMem(m, t).tag
+		l.newMem(m, t)
 	}
 }
 
@@ -79,7 +84,7 @@ func (l *lifter) hostMemory(h *hostRef, t types.Type) place {
 	}
 	m := &ir.Mem{Name: h.name, Size: sizeOf(t)}
 	p := l.newMem(m, t)
-	l.operands[key] = p
+	l.operands[key], l.origins[m] = p, origin{h, plan.Address, t}
 	const deepest = 3
 	if l.mirrors == deepest || holdsArray(t) || arrayRank(t) > 0 {
 		m.Space = ir.Global

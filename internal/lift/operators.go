@@ -80,8 +80,6 @@ func (l *lifter) shift(op token.Token, x, count *ir.Expr, site *ir.Site) *ir.Exp
 	return ir.Choose(ir.Binary(ir.Le, count, last), ir.Binary(shift, x, ir.To(k, count)), ir.Int(k, 0))
 }
 
-func isUntypedNil(v value) bool { return v.t == types.Typ[types.UntypedNil] }
-
 func (l *lifter) equal(x, y value, site *ir.Site) *ir.Expr {
 	if isUntypedNil(x) {
 		x, y = y, x
@@ -118,12 +116,7 @@ func (l *lifter) equal(x, y value, site *ir.Site) *ir.Expr {
 		}
 		return all
 	case pointerShape:
-		if x.host != nil && y.host != nil && x.host.key() == y.host.key() {
-			return all
-		}
-		x, y = l.dynamic(x), l.dynamic(y)
-		l.Func.Comparisons = append(l.Func.Comparisons, ir.Comparison{A: x.tag(), B: y.tag(), Site: site})
-		return ir.Both(ir.Binary(ir.Eq, x.tag(), y.tag()), ir.Binary(ir.Or, x.isNil(), ir.Binary(ir.Eq, x.offset(), y.offset())))
+		return l.samePointer(x, y, site)
 	}
 	for i := range x.parts {
 		all = ir.Both(all, ir.Binary(ir.Eq, x.parts[i], y.parts[i]))

@@ -35,7 +35,7 @@ func (l *lifter) panicValue(info *types.Info, e ast.Expr) (Panic, string) {
 	if sel, ok := e.(*ast.SelectorExpr); ok {
 		id = sel.Sel
 	}
-	if v, ok := info.Uses[id].(*types.Var); ok && v.Parent() == v.Pkg().Scope() {
+	if v, ok := info.Uses[id].(*types.Var); ok && isGlobal(v) {
 		if l.nameable(v) {
 			return Panic{Global: v}, v.Name()
 		}
@@ -72,7 +72,7 @@ func (l *lifter) panicConstant(c constant.Value, t types.Type) (p Panic, text st
 		p.Value = basic.Name() + "(" + text + ")"
 	}
 	if named, ok := types.Unalias(t).(*types.Named); ok {
-		if obj := named.Obj(); obj.Parent() == obj.Pkg().Scope() && named.TypeArgs().Len() == 0 && l.nameable(obj) {
+		if obj := named.Obj(); isGlobal(obj) && named.TypeArgs().Len() == 0 && l.nameable(obj) {
 			p.Type = obj
 		} else if obj.Pkg() == l.pkg.Types {
 			l.fail(l.current, "the type "+obj.Name()+" of this panic's value is generic or local to a function", "use a plain type declared at package level")

@@ -2,6 +2,7 @@ package lift
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -49,8 +50,12 @@ func (v value) element(i *ir.Expr, site *ir.Site) place { return v.memory(v.t, s
 
 // newMem gives m a tag.
 func (l *lifter) newMem(m *ir.Mem, t types.Type) place {
-	l.Func.Tags = append(l.Func.Tags, m)
+	l.Func.Tags, l.memTypes[m] = append(l.Func.Tags, m), t
 	return place{t: t, tag: ir.Int(ir.Tag, int64(len(l.Func.Tags))), offset: ir.Long(0)}
+}
+
+func (l *lifter) tagOf(m *ir.Mem) *ir.Expr {
+	return ir.Int(ir.Tag, int64(slices.Index(l.Func.Tags, m)+1))
 }
 
 // memOf returns the memory that a tag names, if that is known.
@@ -59,6 +64,12 @@ func (l *lifter) memOf(tag *ir.Expr) *ir.Mem {
 		return l.Func.Tags[n-1]
 	}
 	return nil
+}
+
+// isPrivate reports whether a tag is known to name the iteration's own memory.
+func (l *lifter) isPrivate(tag *ir.Expr) bool {
+	m := l.memOf(tag)
+	return m != nil && m.Space == ir.Private
 }
 
 // allocate returns private memory for a t, not yet initialised.
@@ -121,8 +132,8 @@ func (l *lifter) addressOf(p place) value {
 	if p.host != nil {
 		return value{t: t, host: p.host, parts: []*ir.Expr{ir.Truth(false)}}
 	}
-	if p.held != nil {
-		panic("lift: the address of a variable that is not in memory")
+	if p.held != nil { // every variable of the user's whose address is taken is in memory
+		l.fail(l.current, "this takes the address of a table of another package", "call it outside the loop")
 	}
 	return value{t: t, parts: []*ir.Expr{p.tag, p.offset}}
 }

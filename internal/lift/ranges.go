@@ -47,24 +47,29 @@ func (l *lifter) rangeLoop(s *ast.RangeStmt, info *ir.LoopInfo, exit *ir.Label, 
 
 // rangeOperand returns an integer, a function, a string, or a slice that stands for any other sequence.
 func (l *lifter) rangeOperand(s *ast.RangeStmt, t types.Type, site *ir.Site) value {
+	if shapeOf(pointee(t)) == arrayShape && isBlank(s.Value) {
+		if l.hasCalls(s.X) { // otherwise Go does not evaluate it
+			l.eval(s.X)
+		}
+		return indices(t)
+	}
 	l.hoist(s.X)
-	array := t
-	if shapeOf(t) == pointerShape {
-		array = elemOf(t)
+	var x value
+	if shapeOf(t) == sliceShape {
+		x = l.uncopied(s.X)
+	} else {
+		x = l.expr(s.X)
 	}
-	switch {
-	case shapeOf(array) == arrayShape && isBlank(s.Value):
-		clear(l.frame.early)
-		n := ir.Long(lengthOf(array))
-		return slice(types.NewSlice(elemOf(array)), place{tag: noTag(), offset: ir.Long(0)}, n, n)
-	case isInteger(t):
-		return l.expr(s.X)
-	}
-	x := l.expr(s.X)
-	if x.fn != nil && !x.fn.isNil {
+	if isInteger(t) || x.fn != nil && !x.fn.isNil {
 		return x
 	}
 	return l.sequence(holding(x), site)
+}
+
+// indices returns a slice, with no memory, that is as long as an array or as what a pointer points to.
+func indices(t types.Type) value {
+	n := ir.Long(lengthOf(pointee(t)))
+	return slice(types.NewSlice(elemOf(pointee(t))), place{tag: noTag(), offset: ir.Long(0)}, n, n)
 }
 
 // rangeVariables sets the variables of iteration i over an integer or a slice.

@@ -9,12 +9,17 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
-// captured returns the place of e, if it is a number or bool that all iterations share. It adds no statement.
-func (l *lifter) captured(e ast.Expr) (p place, ok bool) {
-	if l.isKernel || isBlank(e) || l.defined(e) != nil || !l.isPath(e) {
-		return p, false
+// shared returns the place of e if that is a variable or a field, and otherwise nothing. It adds no statement.
+func (l *lifter) shared(e ast.Expr) (p place) {
+	if !l.isKernel && !isBlank(e) && l.defined(e) == nil && l.isPath(e) {
+		l.Nested(func() { p = l.place(e) })
 	}
-	l.Nested(func() { p = l.place(e) })
+	return p
+}
+
+// captured returns the place of e, if it is a number or bool that all iterations share.
+func (l *lifter) captured(e ast.Expr) (place, bool) {
+	p := l.shared(e)
 	return p, p.host != nil && (shapeOf(p.t) == scalarShape || shapeOf(p.t) == complexShape)
 }
 
@@ -85,72 +90,54 @@ func (l *lifter) accumulate(p place, op token.Token, v value) {
 	if !ok || fold == ir.Div || fold == ir.Rem || shapeOf(p.t) == stringShape || l.isKernel {
 		l.refuseWrite(p)
 	}
-	switch op {
-	case token.SUB:
-		fold, v = ir.Add, v.mapParts(func(e *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, e) })
-	case token.AND_NOT:
-		v = v.mapParts(ir.Negate)
+	if op == token.SUB {
+		fold = ir.Add
 	}
-	l.reduce(fold, false, []place{p}, v.parts)
+	l.reduce(fold, false, []place{p}, inverse(v, fold, op == token.SUB || op == token.AND_NOT).parts)
 }
 
-// reductions lifts the pairs of an assignment that are reductions, and returns the others.
-func (l *lifter) reductions(lhs, rhs []ast.Expr) (restL, restR []ast.Expr) {
-	places := map[int]place{}
-	for i, e := range lhs {
-		if p, ok := l.captured(e); ok {
-			for _, q := range places {
-				if q.host.key() == p.host.key() { // only the second would count
-					l.refuseWrite(p)
-				}
-			}
-			places[i] = p
-		} else {
-			restL, restR = append(restL, e), append(restR, rhs[i])
-		}
-	}
-	for i := 0; i < len(lhs) && len(places) > 0; i++ {
-		if _, ok := places[i]; ok {
-			l.reduction(l.place(lhs[i]), ast.Unparen(rhs[i]))
-		} else {
-			l.hoist(rhs[i])
-		}
-	}
-	return restL, restR
-}
-
-// reduction lifts p = e for a captured p.
-func (l *lifter) reduction(p place, e ast.Expr) {
+// reduction lifts the calls in x = e, for a captured x. The function that it returns lifts the rest.
+func (l *lifter) reduction(x, e ast.Expr) (finish func()) {
+	p, _ := l.captured(x)
 	if c := l.info().Types[e].Value; c != nil && kindOf(p.t) == ir.Bool {
 		v, op := number(c, ir.Bool), ir.And
 		if v.Is(1) {
 			op = ir.Or
 		}
-		l.reduce(op, false, []place{p}, one(v))
-		return
+		return func() { l.reduce(op, false, []place{l.place(x)}, one(v)) }
 	}
-	op, terms := l.chain(e)
-	self := slices.IndexFunc(terms, func(t term) bool { return !t.negated && l.names(t.e, p) })
-	if self < 0 || len(terms) < 2 {
+	op, _ := l.operator(e)
+	terms, self := l.around(term{e: e}, op, p)
+	if len(terms) < 2 {
 		l.refuseWrite(p)
 	}
 	if kindOf(p.t) == ir.Bool {
-		l.reduce(op, false, []place{p}, one(l.conditions(op, terms, self)))
-		return
+		v := l.conditions(op, terms, self)
+		return func() { l.reduce(op, false, []place{l.place(x)}, one(v)) }
 	}
-	terms = slices.Delete(terms, self, self+1)
 	for _, t := range terms {
 		l.hoist(t.e)
 	}
-	for _, t := range terms {
-		v := l.expr(t.e)
-		if t.negated && op == ir.Add {
-			v = v.mapParts(func(e *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, e) })
-		} else if t.negated {
-			v = v.mapParts(ir.Negate)
+	return func() {
+		for i, t := range terms {
+			if i == self {
+				l.place(x) // Go reads it here, perhaps through a nil pointer
+			} else {
+				l.reduce(op, false, []place{p}, inverse(l.expr(t.e), op, t.negated).parts)
+			}
 		}
-		l.reduce(op, false, []place{p}, v.parts)
 	}
+}
+
+// inverse returns, if negated is set, the operand that makes a - of a + and an &^ of an &.
+func inverse(v value, op ir.Op, negated bool) value {
+	switch {
+	case !negated:
+		return v
+	case op == ir.Add:
+		return v.mapParts(func(e *ir.Expr) *ir.Expr { return ir.Unary(ir.Neg, e) })
+	}
+	return v.mapParts(ir.Negate)
 }
 
 // conditions returns the terms of a chain of && or ||, but for term self, which is the reduction's variable.
@@ -188,22 +175,25 @@ type term struct {
 	negated bool
 }
 
-// chain takes apart an expression whose operator is commutative.
-func (l *lifter) chain(e ast.Expr) (op ir.Op, terms []term) {
-	var collect func(e ast.Expr, negated bool)
-	collect = func(e ast.Expr, negated bool) {
-		inner, operands := l.operator(e)
-		if len(operands) == 0 || op != 0 && inner != op || negated && op != ir.Add {
-			terms = append(terms, term{e, negated})
-			return
-		}
-		op = inner
-		for _, t := range operands {
-			collect(t.e, t.negated != negated)
+// around takes a chain of op apart, as far as it must to make the variable at p a term of its
+// own, which is terms[self]. The rest stays whole, since s + (a - b) does not round as s + a - b does.
+func (l *lifter) around(whole term, op ir.Op, p place) (terms []term, self int) {
+	if !whole.negated && l.names(whole.e, p) {
+		return []term{whole}, 0
+	}
+	inner, operands := l.operator(whole.e)
+	if inner != op || whole.negated && op != ir.Add {
+		return nil, 0
+	}
+	for i := range operands {
+		operands[i].negated = operands[i].negated != whole.negated
+	}
+	for i, operand := range operands {
+		if terms, self := l.around(operand, op, p); terms != nil {
+			return slices.Concat(operands[:i], terms, operands[i+1:]), i + self
 		}
 	}
-	collect(e, false)
-	return op, terms
+	return nil, 0
 }
 
 // operator returns the commutative operator at the top of e, and its operands, if it has one.

@@ -3,7 +3,6 @@ package lift
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -16,24 +15,21 @@ func (l *lifter) selection(s *ast.IfStmt) bool {
 	if len(lhs) == 0 || s.Else != nil {
 		return false
 	}
-	conds := []term{{e: s.Cond}}
-	if op, terms := l.chain(s.Cond); op == ir.And {
-		conds = terms
-	}
+	conds := joined(s.Cond, token.LAND)
 	for at, cond := range conds {
 		cmp, _ := ast.Unparen(cond.e).(*ast.BinaryExpr)
 		if cmp == nil || mirrored[cmp.Op] == 0 {
 			continue
 		}
 		for key := range lhs {
-			p, _ := l.captured(lhs[key])
+			p := l.shared(lhs[key])
 			candidate, op := cmp.X, cmp.Op
 			if l.names(cmp.X, p) {
 				candidate, op = cmp.Y, mirrored[op]
 			} else if !l.names(cmp.Y, p) {
 				continue
 			}
-			if types.ExprString(ast.Unparen(candidate)) != types.ExprString(ast.Unparen(rhs[key])) {
+			if !alike(candidate, rhs[key]) {
 				continue
 			}
 			lhs[0], lhs[key], rhs[0], rhs[key] = lhs[key], lhs[0], rhs[key], rhs[0]
@@ -44,17 +40,21 @@ func (l *lifter) selection(s *ast.IfStmt) bool {
 	return false
 }
 
-// capturedAssignments returns the two sides of a block that only assigns to captured scalars.
+// capturedAssignments returns the two sides of a block that only assigns to captured numbers, and structs of them.
 func (l *lifter) capturedAssignments(body *ast.BlockStmt) (lhs, rhs []ast.Expr) {
+	seen := map[string]bool{}
 	for _, s := range body.List {
 		a, ok := s.(*ast.AssignStmt)
 		if !ok || a.Tok != token.ASSIGN || len(a.Lhs) != len(a.Rhs) {
 			return nil, nil
 		}
 		for _, e := range a.Lhs {
-			p, ok := l.captured(e)
-			if !ok || slices.ContainsFunc(lhs, func(other ast.Expr) bool { return l.names(other, p) }) {
+			more := numbersIn(l.shared(e))
+			if len(more) == 0 || slices.ContainsFunc(more, func(p place) bool { return seen[p.host.key()] }) {
 				return nil, nil
+			}
+			for _, p := range more {
+				seen[p.host.key()] = true
 			}
 			lhs = append(lhs, e)
 		}
@@ -75,8 +75,8 @@ func (l *lifter) selecting(conds []term, at int, candidate ast.Expr, op token.To
 		l.branch(l.conditions(ir.And, conds[at:], 0), func() {
 			for i := 1; i < len(lhs); i++ {
 				l.guess(true, rhs[i], func() {
-					values = append(values, l.eval(rhs[i]).parts...)
-					places = append(places, l.place(lhs[i]))
+					values = append(values, l.eval(rhs[i]).flat()...)
+					places = append(places, numbersIn(l.place(lhs[i]))...)
 				})
 			}
 			keep, greatest := ir.Lt, op == token.GTR || op == token.GEQ
@@ -91,4 +91,22 @@ func (l *lifter) selecting(conds []term, at int, candidate ast.Expr, op token.To
 			l.reduce(keep, greatest, places, values)
 		}, func() {})
 	}, func() {})
+}
+
+// numbersIn returns the places of the numbers and bools that make up a captured variable, or nil if it has other parts.
+func numbersIn(p place) (places []place) {
+	switch {
+	case p.host == nil:
+	case shapeOf(p.t) == scalarShape || shapeOf(p.t) == complexShape:
+		return []place{p}
+	case shapeOf(p.t) == structShape:
+		for i := range fieldsOf(p.t).NumFields() {
+			more := numbersIn(p.field(i))
+			if more == nil || fieldsOf(p.t).Field(i).Name() == "_" {
+				return nil
+			}
+			places = append(places, more...)
+		}
+	}
+	return places
 }

@@ -29,7 +29,9 @@ func (l *lifter) stmts(list []ast.Stmt) {
 		if first, ok := list[start].(*ast.LabeledStmt); ok && firstJump(list[:start], first) < start {
 			start = firstJump(list[:start], first)
 		}
-		l.stmts(list[:start])
+		if l.stmts(list[:start]); l.unreachable() {
+			return
+		}
 		l.block(labeled.Label.Name, func(label *ir.Label) {
 			l.frame.jumps[labeled.Label.Name] = label
 			l.stmts(list[start:end])
@@ -39,13 +41,19 @@ func (l *lifter) stmts(list []ast.Stmt) {
 		break
 	}
 	for _, s := range list {
-		if r := l.frame.result; ir.Terminates(l.List) || r != nil && r.direct != nil {
+		if l.unreachable() {
 			return
 		}
 		if !l.attempt(func() { l.stmt(s, "") }) {
 			l.abandon(s)
 		}
 	}
+}
+
+// unreachable reports whether control never gets past what has been lifted.
+func (l *lifter) unreachable() bool {
+	r := l.frame.result
+	return ir.Terminates(l.List) || r != nil && r.direct != nil
 }
 
 // simple lifts the init or post statement of another, which goes on after an error in it.

@@ -28,3 +28,36 @@ func (l *lifter) decodeRune(s value, at ast.Expr) (r, width value) {
 	v := l.apply(&closure{fn: fn}, []value{s}, at)
 	return v.fields[0], v.fields[1]
 }
+
+// uncopied evaluates an operand that is only looked at, so that string(b) and []byte(s) need no copy.
+func (l *lifter) uncopied(e ast.Expr) value {
+	isText := func(e ast.Expr) bool {
+		t := l.typeOf(e)
+		return shapeOf(t) == stringShape || shapeOf(t) == sliceShape && types.Identical(elemOf(t).Underlying(), byteType)
+	}
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && l.info().Types[call.Fun].IsType() && isText(call) && isText(call.Args[0]) &&
+		!l.info().Types[call.Args[0]].IsNil() {
+		return l.as(l.expr(call.Args[0]), l.typeOf(call))
+	}
+	return l.expr(e)
+}
+
+// textCall evaluates the functions of packages bytes and strings that are simple, but written in assembly.
+func (l *lifter) textCall(name string, args []value, site *ir.Site) []*ir.Expr {
+	switch name {
+	case "Compare":
+		return one(ir.Binary(ir.Max, ir.Binary(ir.Min, l.order(args[0], args[1], site), ir.Long(1)), ir.Long(-1)))
+	case "IndexByte":
+		at := l.Decl("at", ir.Long(-1))
+		l.Block("found", func(found *ir.Label) {
+			l.For("k", ir.Long(0), args[0].length(), func(k *ir.Expr) {
+				l.If(ir.Binary(ir.Eq, l.load(args[0].element(k, site)).num(), args[1].num()), func() {
+					l.Assign(at, k)
+					l.Exit(found)
+				})
+			})
+		})
+		return one(l.Let("at", at.Ref()))
+	}
+	return nil
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -16,7 +17,7 @@ func (l *lifter) pooled(data []byte, t types.Type) place {
 		l.pool = &ir.Mem{Name: "constants", Space: ir.Global, Immutable: true,
 			Operand: &plan.Operand{Name: "constants", Kind: plan.Constant, Elem: 1},
 			NoWrite: &ir.Refusal{Cause: "this writes to a table of another package", Remedy: "call it outside the loop"}}
-		l.tags[l.pool] = l.newMem(l.pool, t).tag
+		l.newMem(l.pool, t)
 		l.Func.Operands = append(l.Func.Operands, l.pool)
 	}
 	at, ok := l.pooledAt[string(data)]
@@ -25,18 +26,31 @@ func (l *lifter) pooled(data []byte, t types.Type) place {
 		at, l.pooledAt[string(data)] = len(*all), len(*all)
 		*all = append(append(*all, data...), make([]byte, -len(data)&7)...)
 	}
-	return place{t: t, tag: l.tags[l.pool], offset: ir.Long(at)}
+	return place{t: t, tag: l.tagOf(l.pool), offset: ir.Long(at)}
 }
 
 // constantTable returns a package variable that launch code cannot name, which must therefore never change.
 func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place {
+	path := v.Pkg().Path()
+	if p, ok := l.tables[path+"."+v.Name()]; ok {
+		return p
+	}
+	// Only its own package is searched for writes. The standard library keeps to that for its internal tables too.
+	if v.Exported() && !strings.HasPrefix(path, "internal/") && !strings.HasPrefix(path, "vendor/") {
+		l.fail(id.Pos(), "the variable "+v.Name()+" may be changed by other packages, and "+path+" is internal to them", "call this outside the loop")
+	}
 	pkg := l.source(id.Pos(), v.Pkg())
 	own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
-	if init := pkg.Facts().Init[own]; init != nil && pkg.ReadOnly(own) {
+	if init := pkg.Facts().Init[own]; init != nil && source.ReadOnly(l.prog, pkg, own) {
 		saved := l.frame
 		l.frame = newFrame(pkg, nil, nil)
 		defer func() { l.frame = saved }()
-		if p, ok := l.constantPlace(init, t); ok {
+		p, ok := l.constantPlace(init, t)
+		if !ok {
+			p, ok = l.recomputed(v.Name(), init, t)
+		}
+		if ok {
+			l.tables[path+"."+v.Name()] = p
 			return p
 		}
 	}
@@ -45,11 +59,26 @@ func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place 
 	return place{}
 }
 
+// recomputed returns a table that is more than plain bytes, such as a []string or math.Inf(1). Each iteration
+// makes its own, if that takes no loop and gives exactly what the package got when it was initialised.
+func (l *lifter) recomputed(name string, init ast.Expr, t types.Type) (p place, ok bool) {
+	errs, reads := len(l.errs), l.globalReads
+	var list []*ir.Stmt
+	ok = l.try(func() {
+		list = l.scope(func() { p = l.variable(name, t, new(l.as(l.eval(init), t)), false, true) })
+	})
+	ir.VisitExprs(list, func(e *ir.Expr) { ok = ok && !e.IsApproximate() })
+	ok = ok && len(l.errs) == errs && l.globalReads == reads &&
+		!ir.Contains(list, func(s *ir.Stmt) bool { return s.Info != nil || s.Do == ir.Print })
+	if l.errs = l.errs[:errs]; ok {
+		l.prologue = append(l.prologue, list...)
+	}
+	return p, ok
+}
+
 func (l *lifter) constantPlace(init ast.Expr, t types.Type) (place, bool) {
-	if c := l.info().Types[init].Value; c != nil {
-		if shapeOf(t) == stringShape {
-			return holding(l.constant(c, t)), true
-		}
+	if c := l.info().Types[init].Value; c != nil && shapeOf(t) == stringShape {
+		return holding(l.constant(c, t)), true
 	}
 	lit, isLiteral := init.(*ast.CompositeLit)
 	if shapeOf(t) == sliceShape && isLiteral {

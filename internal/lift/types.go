@@ -65,12 +65,25 @@ func kindOf(t types.Type) ir.Kind { return kinds[t.Underlying().(*types.Basic).K
 
 func isInteger(t types.Type) bool { return shapeOf(t) == scalarShape && kindOf(t).IsInt() }
 
+func isFunc(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Signature)
+	return ok
+}
+
 // elemOf returns what a pointer, slice, string or array holds.
 func elemOf(t types.Type) types.Type {
 	if c, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return c.Elem()
 	}
 	return byteType
+}
+
+// pointee returns what a pointer points to, and any other type itself.
+func pointee(t types.Type) types.Type {
+	if shapeOf(t) == pointerShape {
+		return elemOf(t)
+	}
+	return t
 }
 
 func lengthOf(array types.Type) int64 { return array.Underlying().(*types.Array).Len() }

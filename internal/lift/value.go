@@ -39,6 +39,8 @@ func (v value) isNil() *ir.Expr {
 	return v.parts[4]
 }
 
+func (v value) holdsFunc() bool { return v.fn != nil || slices.ContainsFunc(v.fields, value.holdsFunc) }
+
 func noTag() *ir.Expr { return ir.Int(ir.Tag, 0) }
 
 func slice(t types.Type, at place, length, capacity *ir.Expr) value {
@@ -55,6 +57,15 @@ func (v value) mapParts(f func(*ir.Expr) *ir.Expr) value {
 		v.fields[i] = field.mapParts(f)
 	}
 	return v
+}
+
+// flat returns the expressions of v and of its fields, in order.
+func (v value) flat() []*ir.Expr {
+	all := slices.Clone(v.parts)
+	for _, field := range v.fields {
+		all = append(all, field.flat()...)
+	}
+	return all
 }
 
 // pin returns v in a form that costs nothing to repeat.
@@ -128,10 +139,10 @@ func (l *lifter) constant(c constant.Value, t types.Type) value {
 
 // as returns v as a value of type t, to which it is assignable.
 func (l *lifter) as(v value, t types.Type) value {
-	if basic, ok := v.t.(*types.Basic); ok && basic.Kind() == types.UntypedNil {
+	if isUntypedNil(v) {
 		return l.zero(t)
 	}
-	if _, isFunc := t.Underlying().(*types.Signature); shapeOf(t) == opaqueShape && !isFunc {
+	if shapeOf(t) == opaqueShape && !isFunc(t) {
 		return value{t: t}
 	}
 	v.t = t
@@ -151,3 +162,5 @@ func (l *lifter) dynamic(v value) value {
 	}
 	return v
 }
+
+func isUntypedNil(v value) bool { return v.t == types.Typ[types.UntypedNil] }

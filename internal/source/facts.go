@@ -14,6 +14,8 @@ type Facts struct {
 	Addressed map[*types.Var]bool
 	// Init has the expression with which a variable is declared.
 	Init map[*types.Var]ast.Expr
+	// Late has the f in var f func(); f = g. That assignment counts as f's Init, and not as a write.
+	Late map[*ast.Ident]*types.Var
 	// Funcs has the declarations, by FuncKey.
 	Funcs map[string]*ast.FuncDecl
 }
@@ -42,11 +44,19 @@ func (p *Package) Facts() *Facts {
 	p.once.Do(func() {
 		p.facts = &Facts{
 			Writes: map[*types.Var][]token.Pos{}, Addressed: map[*types.Var]bool{},
-			Init: map[*types.Var]ast.Expr{}, Funcs: map[string]*ast.FuncDecl{},
+			Init: map[*types.Var]ast.Expr{}, Late: map[*ast.Ident]*types.Var{}, Funcs: map[string]*ast.FuncDecl{},
 		}
 		for _, file := range p.Files {
 			for n := range ast.Preorder(file) {
 				p.note(n)
+			}
+		}
+		for id, v := range p.facts.Late {
+			if len(p.facts.Writes[v]) == 1 && !p.facts.Addressed[v] {
+				delete(p.facts.Writes, v)
+			} else {
+				delete(p.facts.Late, id)
+				delete(p.facts.Init, v)
 			}
 		}
 	})
@@ -72,6 +82,10 @@ func (p *Package) note(n ast.Node) {
 		if fn, ok := p.Info.Defs[n.Name].(*types.Func); ok {
 			f.Funcs[FuncKey(fn)] = n
 		}
+	case *ast.BlockStmt:
+		p.noteLate(n.List)
+	case *ast.CaseClause:
+		p.noteLate(n.Body)
 	case *ast.AssignStmt:
 		for i, lhs := range n.Lhs {
 			write(lhs)
@@ -105,6 +119,53 @@ func (p *Package) note(n ast.Node) {
 			}
 		}
 	}
+}
+
+// noteLate finds the function variables that a list declares without a value, and then assigns before any use.
+func (p *Package) noteLate(list []ast.Stmt) {
+	unset := map[types.Object]bool{}
+	for _, s := range list {
+		if a, ok := s.(*ast.AssignStmt); ok && len(a.Lhs) == 1 {
+			id, _ := a.Lhs[0].(*ast.Ident)
+			if _, isLiteral := a.Rhs[0].(*ast.FuncLit); !isLiteral { // a literal that calls itself is refused as such
+				p.forget(unset, a.Rhs[0])
+			}
+			if v, _ := p.Info.Uses[id].(*types.Var); unset[v] {
+				p.facts.Late[id], p.facts.Init[v] = v, a.Rhs[0]
+			}
+		}
+		p.forget(unset, s)
+		if d, ok := s.(*ast.DeclStmt); ok {
+			for _, spec := range d.Decl.(*ast.GenDecl).Specs {
+				if spec, ok := spec.(*ast.ValueSpec); ok && len(spec.Values) == 0 && p.isFunc(spec.Type) {
+					for _, name := range spec.Names {
+						unset[p.Info.Defs[name]] = true
+					}
+				}
+			}
+		}
+	}
+}
+
+// forget takes from a set the variables that n mentions, and all of them if n may jump.
+func (p *Package) forget(set map[types.Object]bool, n ast.Node) {
+	ast.Inspect(n, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok {
+			delete(set, p.Info.Uses[id])
+		} else if b, ok := n.(*ast.BranchStmt); ok && b.Tok == token.GOTO {
+			clear(set)
+		}
+		return len(set) > 0
+	})
+}
+
+func (p *Package) isFunc(e ast.Expr) bool {
+	t := p.Info.TypeOf(e)
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(*types.Signature)
+	return ok
 }
 
 // throughPointer reports whether a selection follows a pointer on the way to its field or receiver.
@@ -156,43 +217,4 @@ func (p *Package) holder(e ast.Expr) *types.Var {
 		}
 	}
 	return nil
-}
-
-// Terms returns the underlying types that a constraint or type parameter allows, and whether they are finitely many.
-func Terms(t types.Type) (terms []types.Type, finite bool) {
-	switch u := t.Underlying().(type) {
-	case *types.Union:
-		for term := range u.Terms() {
-			more, ok := Terms(term.Type())
-			if !ok {
-				return nil, false
-			}
-			terms = append(terms, more...)
-		}
-		return terms, true
-	case *types.Interface:
-		for embedded := range u.EmbeddedTypes() {
-			more, ok := Terms(embedded)
-			if ok && finite {
-				more = intersect(terms, more)
-			}
-			if ok {
-				terms, finite = more, true
-			}
-		}
-		return terms, finite
-	default:
-		return []types.Type{u}, true
-	}
-}
-
-func intersect(a, b []types.Type) (both []types.Type) {
-	for _, x := range a {
-		for _, y := range b {
-			if types.Identical(x, y) {
-				both = append(both, x)
-			}
-		}
-	}
-	return both
 }

@@ -9,22 +9,24 @@ type config struct {
 	count int
 }
 
+type node struct {
+	value int
+	next  *node
+}
+
 func main() {
-	out, other := make([]int, 8), make([]int, 8)
+	out, other := make([]int, 8), [][]int{make([]int, 8)}
 	//nu:work
 	for i := range out {
-		var first *int
+		var head *node
 		for k := range i + 1 {
-			x := k * 2 // want
-			if k == 0 {
-				first = &x
-			}
+			head = &node{k, head} // want
 		}
-		out[i] = *first
+		out[i] = head.value
 	}
 	//nu:work
 	for i := range out {
-		if &out[i] == &other[i] { // want
+		if &out[i] == &other[0][i] { // want
 			out[i] = 1
 		}
 	}
