@@ -51,9 +51,16 @@ func (w *writer) declare(word string, unit *offload.Unit) string {
 	return render(jen.Id(site).Call(jen.Id(name).Values()).Dot("loop").Call())
 }
 
-// adopt imports what a unit's Go text uses. It comes first, since those names are fixed.
-func (w *writer) adopt(unit *offload.Unit) {
-	for _, inst := range unit.Instances {
+// adopt imports what the translations' Go text uses. It comes before any other import, since those names are fixed.
+func (w *writer) adopt(loops []Loop, kernels []Kernel) {
+	var instances []*offload.Instance
+	for _, loop := range loops {
+		instances = append(instances, loop.Unit.Instances...)
+	}
+	for _, kernel := range kernels {
+		instances = append(instances, kernel.Unit.Instances...)
+	}
+	for _, inst := range instances {
 		w.imports.adopt(inst.Imports, append(slices.Concat(inst.Steps...), inst.Merge))
 	}
 }
@@ -116,6 +123,9 @@ func (w *writer) steps(variants [][]string) jen.Code {
 	})
 }
 
+// The parameters of a Raise function, which must not hide an import.
+const checkParam, errParam = "nu_check", "nu_err"
+
 // raise returns a function that panics for each check at the check's own line.
 func (w *writer) raise(panics []offload.Panic) jen.Code {
 	var order []string
@@ -129,8 +139,8 @@ func (w *writer) raise(panics []offload.Panic) jen.Code {
 		}
 		checks[stmt] = append(checks[stmt], jen.Lit(i))
 	}
-	return jen.Func().Params(jen.Id("nu_check").Int(), jen.Id("nu_err").Error()).Block(
-		jen.Switch(jen.Id("nu_check")).BlockFunc(func(g *jen.Group) {
+	return jen.Func().Params(jen.Id(checkParam).Int(), jen.Id(errParam).Error()).Block(
+		jen.Switch(jen.Id(checkParam)).BlockFunc(func(g *jen.Group) {
 			for _, stmt := range order {
 				g.Case(checks[stmt]...).Block(jen.Id(stmt))
 			}
@@ -149,7 +159,7 @@ func (w *writer) panicValue(p offload.Panic) string {
 	case p.Value != "":
 		return p.Value
 	}
-	return "nu_err"
+	return errParam
 }
 
 // encode returns a plan as JSON, with a line for each thing that has a name.

@@ -63,6 +63,7 @@ func (f *File) Name() string { return f.Fset.File(f.Syntax.FileStart).Name() }
 // Overlay returns the text that stands in for the file in a build, with launchers.
 func (f *File) Overlay() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Twin(f.Name()))
+	w.adopt(f.Loops, f.Kernels)
 	w.loops()
 	w.launchers()
 	return append([]byte(w.constraint(nil)), w.spliced(true)...), w.errs
@@ -71,6 +72,7 @@ func (f *File) Overlay() ([]byte, diag.List) {
 // Twin returns the formatted file that stands in for the source under the build tag, without launchers.
 func (f *File) Twin() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Twin(f.Name()))
+	w.adopt(f.Loops, nil)
 	w.loops()
 	return w.generated(genfile.Translated, w.spliced(false))
 }
@@ -79,6 +81,7 @@ func (f *File) Twin() ([]byte, diag.List) {
 func (f *File) Launchers() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Launchers(f.Name()))
 	w.prefix += "_k" // the twin has declarations of its own
+	w.adopt(nil, f.Kernels)
 	w.launchers()
 	tail := w.declarations()
 	return w.generated(nil, fmt.Appendf(nil, "%spackage %s\n\n%s\n%s", w.own(), f.Syntax.Name.Name, w.imports, tail))

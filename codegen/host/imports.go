@@ -26,7 +26,7 @@ func newImports(self *types.Package) *imports { return &imports{self, map[string
 // name returns the name by which the file imports a package.
 func (im *imports) name(path, packageName string) string {
 	name := "nu_" + packageName
-	for i := 2; im.paths[name] != "" && im.paths[name] != path; i++ {
+	for i := 2; im.paths[name] != "" && im.paths[name] != path || name == checkParam || name == errParam; i++ {
 		name = "nu_" + packageName + strconv.Itoa(i)
 	}
 	im.paths[name] = path

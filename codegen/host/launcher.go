@@ -84,7 +84,6 @@ func Declare(pkg *types.Package, kernels []*types.Func) ([]byte, diag.List) {
 
 func (w *writer) launchers() {
 	for i, k := range w.Kernels {
-		w.adopt(k.Unit)
 		w.launcher(w.Package.Info.Defs[k.Decl.Name].(*types.Func), k.Unit, w.declare(fmt.Sprint("kernel", i+1), k.Unit))
 	}
 }

@@ -33,7 +33,6 @@ import (
 // variables in registers, and the compiler still removes its bounds checks.
 func (w *writer) loops() {
 	for _, loop := range w.Loops {
-		w.adopt(loop.Unit)
 		w.revealPredeclared("nil", loop.Stmt.Pos())
 		for _, root := range loop.Unit.Roots {
 			if root.Var != nil {
@@ -72,7 +71,7 @@ type site struct {
 	roots    []jen.Code
 	run      string
 
-	low, high string
+	low, high string // the variables that hold the index's first value and its bound
 }
 
 // pairs are the two sides of an assignment.
