@@ -18,7 +18,7 @@ import (
 // That memory holds only numbers, and lies in arrays (which every slice refers
 // to) unless inPlace is set. So slice headers and pointers are never in it, and
 // neither is a number that is not inside an array's element. Types prove nothing
-// in a package that imports unsafe, so there inPlace is always set.
+// in a package that reinterprets memory, so there inPlace is always set.
 type footprint struct {
 	*writer
 	info *types.Info
@@ -31,12 +31,22 @@ type footprint struct {
 	addressed map[types.Object]bool
 }
 
-func newFootprint(w *writer, decl ast.Node) *footprint {
+func newFootprint(w *writer, decl ast.Node, untyped bool) *footprint {
 	f := &footprint{writer: w, info: w.Package.Info, decl: decl, addressed: map[types.Object]bool{}}
-	if slices.Contains(w.Package.Types.Imports(), types.Unsafe) {
+	if untyped {
 		f.findAddressed()
 	}
 	return f
+}
+
+// reinterprets reports whether a package may view memory through another type than its own.
+func reinterprets(info *types.Info) bool {
+	for _, obj := range info.Uses {
+		if obj.Pkg() == types.Unsafe && (obj.Name() == "Pointer" || obj.Name() == "Slice") {
+			return true
+		}
+	}
+	return false
 }
 
 // add adds a loop's operands.

@@ -45,6 +45,7 @@ func (w *writer) planResidency() *residency {
 	for _, loop := range w.Loops {
 		marked[loop.Stmt] = loop
 	}
+	untyped := reinterprets(w.Package.Info)
 	var flows []*flow
 	byBody := map[*ast.BlockStmt]*flow{}
 	ast.PreorderStack(w.Syntax, nil, func(n ast.Node, stack []ast.Node) bool {
@@ -58,7 +59,7 @@ func (w *writer) planResidency() *residency {
 		}
 		if byBody[body] == nil {
 			byBody[body] = &flow{
-				footprint: newFootprint(w, stack[1]), results: signature.Results, body: body,
+				footprint: newFootprint(w, stack[1], untyped), results: signature.Results, body: body,
 				marked: map[ast.Stmt]Loop{}, launches: map[ast.Node]bool{}, comesRound: map[ast.Stmt]bool{},
 			}
 			flows = append(flows, byBody[body])
