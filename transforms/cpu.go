@@ -80,17 +80,22 @@ func (n *nest) forCPU(v *Variant, r recipe) *Variant {
 	if r.target == plan.CPU {
 		body = narrowLanes(n.g, simplify(body))
 	}
-	v.Steps = append(v.Steps, single("main", body, items))
+	v.Steps = append(v.Steps, c.tiled("main", body, items))
 	for _, p := range copies {
-		n.addMerging(v, p, items)
+		c.addMerging(p, items)
 	}
 	c.describe()
 	return v
 }
 
-// single returns a step whose groups have one work-item.
-func single(name string, body []*ir.Stmt, items *analysis.Node) Step {
-	return Step{ir.Kernel{Name: name, Body: finish(body)}, []*analysis.Node{items}, []int{1}, true}
+// tiled returns a step that runs body for each of some tiles. On a device, a few work-items share them out.
+func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) Step {
+	step := Step{ir.Kernel{Name: name, Body: finish(body)}, []*analysis.Node{tiles}, []int{1}, true}
+	if c.target == plan.CPU {
+		const most = plan.ClaimBytes/128 - 1 // each has a line of the counters
+		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(most)))
+	}
+	return step
 }
 
 func (n *nest) innerCount() *ir.Expr {

@@ -135,5 +135,5 @@ func (c *cpuSchedule) addPacking(s staged) {
 			}
 		})
 	})
-	c.v.Steps = append(c.v.Steps, single("pack", b.List, g.Mul(across, g.Ceil(g.High(s.depth), g.Const(rows)))))
+	c.v.Steps = append(c.v.Steps, c.tiled("pack", b.List, g.Mul(across, g.Ceil(g.High(s.depth), g.Const(rows)))))
 }

@@ -97,9 +97,9 @@ func (n *nest) privatize(b *ir.Builder, v *Variant, item *ir.Expr) []privateCopy
 }
 
 // addMerging adds the step that merges the copies of all items, in order.
-func (n *nest) addMerging(v *Variant, p privateCopy, items *analysis.Node) {
+func (c *cpuSchedule) addMerging(p privateCopy, items *analysis.Node) {
 	const chunk = 4096
-	g, a := n.g, analysis.Analyze(n.g, nil)
+	g, v, a := c.g, c.v, analysis.Analyze(c.g, nil)
 	v.Scratch = append(v.Scratch, Buffer{p.copy, g.Mul(items, g.Add(a.Range(p.bytes), g.Const(255)))})
 	var b ir.Builder
 	from := b.Let("from", ir.Times(ir.Position(ir.GlobalID, 0), ir.Long(chunk)))
@@ -110,7 +110,7 @@ func (n *nest) addMerging(v *Variant, p privateCopy, items *analysis.Node) {
 			})
 		})
 	})
-	v.Steps = append(v.Steps, single("merge", lowerUpdates(b.List, func(*ir.Mem) bool { return true }), g.Ceil(a.Range(p.of.Len), g.Const(chunk))))
+	v.Steps = append(v.Steps, c.tiled("merge", lowerUpdates(b.List, func(*ir.Mem) bool { return true }), g.Ceil(a.Range(p.of.Len), g.Const(chunk))))
 }
 
 // privatizeInGroups gives each work-group of a GPU its copies, in local memory. It

@@ -148,6 +148,9 @@ func (p *printer) expr(e *ir.Expr) string {
 	case ir.AnyLane, ir.AllLanes:
 		return p.across(e.Op, e.Args[0].Type) + "(" + p.bare(e.Args[0]) + ")"
 	}
+	if e.Op == ir.GlobalID && p.module.ForCPU {
+		return "cursor.tile"
+	}
 	if name := positionNames[e.Op]; name != "" {
 		return fmt.Sprintf("(ulong)%s(%d)", name, e.Bits)
 	}

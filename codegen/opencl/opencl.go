@@ -93,6 +93,9 @@ func (p *printer) kernel(k int) string {
 	if m.Prints {
 		params = append(params, "volatile global ulong *prints")
 	}
+	if m.ForCPU {
+		params = append(params, "volatile global uint *claims")
+	}
 	p.line(0, "\nkernel void %s(%s) {", KernelName(m, k), strings.Join(params, ", "))
 
 	var local int64
@@ -110,6 +113,9 @@ func (p *printer) kernel(k int) string {
 	}
 	p.needs.Local = max(p.needs.Local, local)
 	reads := ir.Reads(body)
+	if m.ForCPU {
+		reads[m.Kernels[k].Tiles.Var]++
+	}
 	for i, v := range m.Words {
 		if reads[v] > 0 {
 			raw := ir.NewInput("word", ir.U64)
@@ -117,7 +123,11 @@ func (p *printer) kernel(k int) string {
 			p.line(1, "const %s %s = %s;", p.typeName(v.Type), p.variable(v), text)
 		}
 	}
-	p.stmts(body, 1)
+	if m.ForCPU {
+		p.eachTile(&m.Kernels[k])
+	} else {
+		p.stmts(body, 1)
+	}
 	p.line(0, "}")
 	return p.out.String()
 }

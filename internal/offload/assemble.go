@@ -119,6 +119,14 @@ func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analys
 		m.Words = append(m.Words, p.Var)
 	}
 	m.Words = append(m.Words, make([]*ir.Var, len(a.operands))...)
+	supply := func(e *ir.Expr) {
+		if e.Op == ir.Ref && e.Var.Input && !slices.Contains(m.Words, e.Var) {
+			if a.g.Input(e.Var) == nil {
+				panic("offload: nothing supplies " + e.Var.Name)
+			}
+			m.Words, words = append(m.Words, e.Var), append(words, a.g.Input(e.Var))
+		}
+	}
 	for _, step := range v.Steps {
 		body := ir.Rewrite(step.Body, func(b *ir.Builder, s *ir.Stmt) {
 			if s.Do == ir.Fault {
@@ -128,15 +136,11 @@ func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analys
 			m.Prints = m.Prints || s.Do == ir.Print
 			b.Add(s)
 		})
-		ir.VisitExprs(body, func(e *ir.Expr) {
-			if e.Op == ir.Ref && e.Var.Input && !slices.Contains(m.Words, e.Var) {
-				if a.g.Input(e.Var) == nil {
-					panic("offload: nothing supplies " + e.Var.Name)
-				}
-				m.Words, words = append(m.Words, e.Var), append(words, a.g.Input(e.Var))
-			}
-		})
-		m.Kernels = append(m.Kernels, ir.Kernel{Name: step.Name, Body: body})
+		ir.VisitExprs(body, supply)
+		if step.Tiles != nil {
+			supply(step.Tiles)
+		}
+		m.Kernels = append(m.Kernels, ir.Kernel{Name: step.Name, Body: body, Tiles: step.Tiles})
 	}
 	for _, s := range v.Scratch {
 		m.Buffers = append(m.Buffers, s.Mem)
@@ -145,7 +149,7 @@ func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analys
 		m.Buffers = append(m.Buffers, v.Records.Mem)
 	}
 	const promised = 1024 // bytes of arguments
-	m.Indirect = v.Target != plan.Host && 8*(len(m.Words)+len(m.Buffers)+2) > promised
+	m.Indirect = v.Target != plan.Host && 8*(len(m.Words)+len(m.Buffers)+3) > promised
 	return m, words
 }
 
@@ -154,7 +158,7 @@ func (a *assembler) add(v *transforms.Variant) bool {
 	m, words := a.module(v)
 	c := a.compiler()
 	out := plan.Variant{Name: v.Name, Target: v.Target, Schedule: strings.Join(v.Schedule, "; "), Trial: v.Trial,
-		Distinct: v.Distinct, Indirect: m.Indirect, Faults: m.Faults, Prints: m.Prints}
+		Distinct: v.Distinct, Indirect: m.Indirect, Faults: m.Faults, Prints: m.Prints, Claims: m.ForCPU}
 	for _, r := range v.Require {
 		out.Require = append(out.Require, plan.Requirement{Node: c.Node(r.Node), Why: r.Why})
 	}
