@@ -99,6 +99,9 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 	if ir.Does(c.body, ir.Check) { // a second copy could fail after the first has stored
 		c.copies = 1
 	}
+	if c.phase = n.findPhase(a, loop); len(n.grid) > 1 || loop.Var != n.grid[0].Var { // a lone marked loop has one remainder in all
+		c.tail = c.findTail()
+	}
 	for {
 		code := vectorize(c.body, loop.Var, ir.NewInput("start", ir.I64).Ref(), c.lanes, &ir.Label{})
 		gathers := ir.Contains(code, func(s *ir.Stmt) bool {
@@ -112,7 +115,8 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 			c.lanes, c.copies = min(c.lanes, 8), 1
 			continue
 		}
-		c.cost = listCost(narrowLanes(n.g, code)) / float64(c.lanes)
+		code, _ = interleave(n.g, narrowLanes(n.g, code), n.test)
+		c.cost = listCost(code) / float64(c.lanes)
 		for _, s := range sums {
 			if s.ordered {
 				c.cost += 3 // the wait for each addition

@@ -89,6 +89,8 @@ func stmtCost(s *ir.Stmt) (cost float64) {
 	t := s.Moved()
 	each := float64(t.Lanes)
 	switch {
+	case s.Do == ir.Store && len(s.Args) > 2:
+		return cost + 3*registers(t)*float64(len(s.Args)-1)
 	case s.Do > ir.Store:
 		return cost + 3*registers(t)
 	case s.Args[0].Op == ir.Ramp:

@@ -92,6 +92,9 @@ func (n *nest) forCPU(v *Variant, r recipe) *Variant {
 func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) Step {
 	step := Step{ir.Kernel{Name: name, Body: finish(body)}, []*analysis.Node{tiles}, []int{1}, true}
 	if c.target == plan.CPU {
+		var distinct bool
+		step.Body, distinct = interleave(c.g, shareOffsets(c.g, step.Body), c.test)
+		c.distinct = c.distinct || distinct
 		const most = plan.ClaimBytes/128 - 1 // each has a line of the counters
 		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(most)))
 	}

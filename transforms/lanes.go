@@ -177,7 +177,7 @@ func (z *vectorizer) stmt(s *ir.Stmt, mask *ir.Expr) {
 		s.Mask = partial(mask, z.lanes)
 		z.Add(s)
 	case ir.Check:
-		fails := ir.Negate(z.expr(s.Args[0]))
+		fails := ir.Negate(z.expr(oneComparison(s)))
 		if fails.Type.Lanes > 0 {
 			fails = ir.Unary(ir.AnyLane, ir.Both(mask, fails))
 		}

@@ -122,10 +122,20 @@ func wholeBlocks(lo, hi *ir.Expr, size int) *ir.Expr {
 //	for i in lo..hi { B(i) }  =>  for b in 0..n { block(lo + b*size) }; for i in lo+n*size..hi { B(i) }
 func split(b *ir.Builder, loop *ir.Stmt, size int, block func(start *ir.Expr) []*ir.Stmt) {
 	lo, hi := b.Let("lo", loop.Args[0]), b.Let("hi", loop.Args[1])
+	oneByOne(b, loop, eachBlock(b, loop.Var.Name, lo, hi, size, func(start *ir.Expr) { b.Add(block(start)...) }), hi)
+}
+
+// eachBlock adds a loop over the whole blocks from lo to hi, and returns where they end.
+func eachBlock(b *ir.Builder, name string, lo, hi *ir.Expr, size int, block func(start *ir.Expr)) *ir.Expr {
 	n := b.Let("blocks", wholeBlocks(lo, hi, size))
 	at := func(blocks *ir.Expr) *ir.Expr { return ir.Plus(lo, ir.Times(blocks, ir.Long(size))) }
-	b.For("block", ir.Long(0), n, func(k *ir.Expr) { b.Add(block(b.Let(loop.Var.Name, at(k)))...) })
-	b.For(loop.Var.Name, at(n), hi, func(i *ir.Expr) { b.Add(ir.Clone(loop.Body, loop.Var, i)...) })
+	b.For("block", ir.Long(0), n, func(k *ir.Expr) { block(b.Let(name, at(k))) })
+	return b.Let("rest", at(n))
+}
+
+// oneByOne adds a copy of a loop with other bounds.
+func oneByOne(b *ir.Builder, loop *ir.Stmt, lo, hi *ir.Expr) {
+	b.For(loop.Var.Name, lo, hi, func(i *ir.Expr) { b.Add(ir.Clone(loop.Body, loop.Var, i)...) })
 }
 
 // steps returns start, start+step, and so on.

@@ -272,15 +272,30 @@ func (p *printer) convert(e *ir.Expr) string {
 	if to.IsInt() && !from.IsFloat() {
 		to.Kind = to.Unsigned()
 	}
-	if to.Lanes == 0 {
+	switch {
+	case to.Lanes == 0:
 		text = "(" + p.exactName(to) + ")" + text
-	} else {
+	case from.Kind == ir.I64 && to.IsFloat(), from.IsFloat() && to.Kind == ir.I64:
+		text = p.viaInt32(from, to) + "(" + text + ")"
+	default:
 		text = p.converted(text, from, to)
 	}
 	if to.IsSigned() {
 		return p.held(e, text)
 	}
 	return text
+}
+
+// viaInt32 returns the name of a conversion between floats and int64, which most processors do a lane at a time unless all fit 32 bits.
+func (p *printer) viaInt32(from, to ir.Type) string {
+	name, narrow := "nu_"+p.exactName(to)+"_of_"+p.exactName(from), from.With(ir.I32)
+	fits := p.converted(p.converted("x", from, narrow), narrow, from) + " == x"
+	if from.IsFloat() {
+		fits = fmt.Sprintf("%s(x) < %s", p.mathFunction("Abs", from), p.constant(ir.Float(from.Kind, 1<<31-1)))
+	}
+	p.helper(name, fmt.Sprintf("static inline %s NAME(%s x) {\n\tif (%s(%s)) return %s;\n\treturn %s;\n}\n", p.exactName(to), p.exactName(from),
+		p.across(ir.AllLanes, from.With(signedKind(from.Kind))), fits, p.converted(p.converted("x", from, narrow), narrow, to), p.converted("x", from, to)))
+	return name
 }
 
 // eachLane repeats a pattern, with # for the lane's number and @ for its hexadecimal digit.

@@ -34,6 +34,14 @@ const convertHelper = `#ifdef __clang__
 #endif
 `
 
+// Without the hint, the code that reports a fault takes registers from the loop around it.
+const rarelyHelper = `#ifdef __clang__
+#define NAME(x) __builtin_expect(x, 0)
+#else
+#define NAME(x) (x)
+#endif
+`
+
 const hasHelper = `#ifdef __has_builtin
 #define NAME(name) __has_builtin(name)
 #else

@@ -27,13 +27,21 @@ func (p *printer) pointer(s *ir.Stmt, t ir.Type, offset *ir.Expr) string {
 	return fmt.Sprintf("%s(%s + %s)", cast, base, p.expr(index))
 }
 
+// address returns a pointer to a byte. A constant is added to the pointer, where it stays in the addressing mode.
+func (p *printer) address(m *ir.Mem, offset *ir.Expr) string {
+	if offset.Op == ir.Add && offset.Args[1].Op == ir.Const {
+		return fmt.Sprintf("%s + (long)%s + %dL", p.memory(m), p.expr(offset.Args[0]), int64(offset.Args[1].Bits))
+	}
+	return p.memory(m) + " + " + p.expr(offset)
+}
+
 // vectorAccess returns a call of the helper that moves a vector. Its lanes lie
 // side by side, at a stride, or at offsets of their own, and some may be switched off.
 func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 	t, offset := stored(s.Moved()), s.Args[0]
 	if offset.Op == ir.Ramp && s.Do == ir.Load && s.Mask == nil {
 		if stride, _ := offset.Args[1].Int(); stride%t.Size() == 0 && 2*t.Size() <= stride && stride <= 4*t.Size() {
-			return p.interleaved(s, int(stride/t.Size()))
+			return p.interleavedLoad(s, int(stride/t.Size()))
 		}
 	}
 	elem, space := p.typeName(ir.Scalar(t.Kind)), spaces[s.Mem.Space]
@@ -41,13 +49,13 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 	lane := fmt.Sprintf("((%s %s *)p)[#]", space, elem)
 	switch {
 	case offset.Op == ir.Ramp:
-		base, layout, params, args = base+" + "+p.expr(offset.Args[0]), "_strided", ", ulong stride", ", "+p.bare(offset.Args[1])
+		base, layout, params, args = p.address(s.Mem, offset.Args[0]), "_strided", ", ulong stride", ", "+p.bare(offset.Args[1])
 		lane = fmt.Sprintf("*(%s %s *)(p + # * stride)", space, elem)
 	case offset.Type.Lanes > 0:
 		layout, params, args = "_at", ", "+p.typeName(offset.Type)+" at", ", "+p.bare(offset)
 		lane = fmt.Sprintf("*(%s %s *)(p + at.s@)", space, elem)
 	default:
-		base += " + " + p.expr(offset)
+		base = p.address(s.Mem, offset)
 	}
 	verb, result := "load", p.typeName(t)
 	whole := fmt.Sprintf("return (%s)(%s);", result, eachLane(t.Lanes, ", ", lane))
@@ -86,8 +94,8 @@ func (p *printer) loose(t ir.Type) string {
 	return name
 }
 
-// interleaved returns a load of every step'th element as whole vectors, shuffled. It reads nothing beyond the last.
-func (p *printer) interleaved(s *ir.Stmt, step int) string {
+// interleavedLoad returns a load of every step'th element as whole vectors, shuffled. It reads nothing beyond the last.
+func (p *printer) interleavedLoad(s *ir.Stmt, step int) string {
 	t, space := stored(s.Moved()), spaces[s.Mem.Space]
 	name := fmt.Sprintf("nu_load_every%d_%s_%s", step, space, p.typeName(t))
 	var body strings.Builder
@@ -100,7 +108,25 @@ func (p *printer) interleaved(s *ir.Stmt, step int) string {
 		lanes[lane] = fmt.Sprintf("v%d.s%x", start, lane*step-start)
 	}
 	p.helper(name, fmt.Sprintf("static inline %s NAME(%s uchar *p) {\n%s\treturn (%[1]s)(%[4]s);\n}\n", p.typeName(t), space, &body, strings.Join(lanes, ", ")))
-	return fmt.Sprintf("%s(%s + %s)", name, p.memory(s.Mem), p.expr(s.Args[0].Args[0]))
+	return name + "(" + p.address(s.Mem, s.Args[0].Args[0]) + ")"
+}
+
+// interleavedStore returns a store of the first lane of each value, then the second, and so on, as whole vectors.
+func (p *printer) interleavedStore(s *ir.Stmt) string {
+	t, values, space := s.Moved(), s.Args[1:], spaces[s.Mem.Space]
+	name := fmt.Sprintf("nu_store%d_%s_%s", len(values), space, p.typeName(t))
+	var params, body strings.Builder
+	for k := range values {
+		lanes := make([]string, t.Lanes)
+		for lane := range lanes {
+			at := k*t.Lanes + lane
+			lanes[lane] = fmt.Sprintf("v%d.s%x", at%len(values), at/len(values))
+		}
+		fmt.Fprintf(&params, ", %s v%d", p.typeName(t), k)
+		fmt.Fprintf(&body, "\t((%s %s *)p)[%d] = (%s)(%s);\n", space, p.loose(t), k, p.typeName(t), strings.Join(lanes, ", "))
+	}
+	p.helper(name, fmt.Sprintf("static inline void NAME(%s uchar *p%s) {\n%s}\n", space, &params, &body))
+	return fmt.Sprintf("%s(%s, %s)", name, p.address(s.Mem, s.Args[0]), p.list(values))
 }
 
 // maskedMove returns the statements that move contiguous lanes under a mask with AVX2, which needs no branch for each.
@@ -141,6 +167,9 @@ func (p *printer) load(s *ir.Stmt) string {
 }
 
 func (p *printer) store(s *ir.Stmt) string {
+	if len(s.Args) > 2 {
+		return p.interleavedStore(s)
+	}
 	value := p.bare(ir.To(stored(s.Moved()).Kind, s.Args[1]))
 	if s.Moved().Lanes == 0 {
 		return "*" + p.pointer(s, stored(s.Moved()), s.Args[0]) + " = " + value

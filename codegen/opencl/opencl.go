@@ -212,7 +212,12 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 		}
 		p.line(depth, "}")
 	case ir.If:
-		braces("if (%s) ", p.bare(s.Args[0]))
+		if len(s.Body) > 0 && s.Body[0].Do == ir.Fault {
+			p.helper("NU_RARELY", rarelyHelper)
+			braces("if (NU_RARELY(%s)) ", p.bare(s.Args[0]))
+		} else {
+			braces("if (%s) ", p.bare(s.Args[0]))
+		}
 	case ir.Block:
 		braces("")
 		p.line(depth, "%s:;", p.label(s.Label))

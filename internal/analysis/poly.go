@@ -328,6 +328,13 @@ func (a *Analysis) AsInvariant(e *ir.Expr) *ir.Expr {
 // Distance returns x - y, if that is a constant.
 func (a *Analysis) Distance(x, y *ir.Expr) (int64, bool) { return a.poly(x).minus(a.poly(y)).value() }
 
+// Apart splits an integer into a constant and a key, which all integers share that lie a constant away.
+func (a *Analysis) Apart(e *ir.Expr) (key string, fixed int64) {
+	moving, rest := a.poly(e).split(func(*atom) bool { return true })
+	fixed, _ = rest.value()
+	return moving.key(), fixed
+}
+
 // OtherField reports whether two offsets lead to different fields of elements of a size, whichever elements those are.
 func (a *Analysis) OtherField(x, y *ir.Expr, size int64) bool {
 	moving, fixed := a.poly(x).minus(a.poly(y)).split(func(*atom) bool { return true })

@@ -41,7 +41,7 @@ const (
 	// Load defines Var. A vector with a scalar offset is contiguous; with a vector of offsets it is gathered.
 	//	v := m[Args[0]]
 	Load
-	// Store is the reverse of Load. Lanes are stored in order.
+	// Store is the reverse of Load. Lanes are stored in order. Several vectors, in finished code, are interleaved.
 	//	m[Args[0]] = Args[1]
 	Store
 	// Update combines a value into memory that other iterations may update too.

@@ -1,0 +1,54 @@
+package opencl
+
+import "github.com/nugo-gpu/nugo/internal/ir"
+
+// A CPU's driver gives each part of a grid to whichever thread asks first. Data
+// that one core left in its cache then goes to another in the next launch, which
+// is three times slower where the cores share no cache. So the grid has only a
+// work-item for each compute unit, and those share out the tiles themselves.
+//
+// The tiles are cut into a home for each work-item, and a home into runs. A
+// work-item claims the runs of its processor's home from the front, then what
+// is left of the others from the back. None ever waits for another. A result
+// depends only on a tile's number, never on who ran it.
+//
+// Each home has a counter on a cache line of its own: claims from the front in
+// the low half, from the back in the high. The first line counts the work-items
+// that have ended, and the last of them clears all for the next launch.
+const cursorHelper = `typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
+`
+
+// eachTile prints a kernel's body as a loop over the tiles that its work-item claims.
+func (p *printer) eachTile(k *ir.Kernel) {
+	p.helper("nu_next_tile", cursorHelper)
+	p.line(1, "for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(k.Tiles))
+	p.stmts(k.Body, 2)
+	p.line(1, "}")
+}
