@@ -209,7 +209,8 @@ func (c *cpuSchedule) chooseJam(x *axis) {
 	}
 	a, loops := c.analyze()
 	jammed, last := loops[slices.Index(c.axes, x)], loops[slices.Index(c.axes, c.order[len(c.order)-1])]
-	shares, steady := false, true
+	// Scalar code gains from sums side by side even if they share nothing.
+	shares, steady := c.lanes == nil && !hasLanes(c.body), true
 	for _, access := range a.Accesses {
 		offset, inner := access.Args[0], access.Loops[len(loops):]
 		if len(inner) > 0 && access.Do == ir.Load && a.VariesWith(offset, inner[len(inner)-1]) {
@@ -227,6 +228,11 @@ func (c *cpuSchedule) chooseJam(x *axis) {
 		const usable = 12 // of 16 vector registers; the rest hold operands
 		x.block = max(usable/(carried*max(c.lanes.size()*int(elementSize(c.body))/registerBytes, 1)), 1)
 	}
+}
+
+func hasLanes(list []*ir.Stmt) (found bool) {
+	ir.VisitExprs(list, func(e *ir.Expr) { found = found || e.Type.Lanes > 0 })
+	return found
 }
 
 func (c *cpuSchedule) describe() {

@@ -41,6 +41,14 @@ func (n *nest) note(format string, args ...any) {
 	}
 }
 
+// where names a loop in a note.
+func where(loop *ir.Stmt) string {
+	if loop.Info == nil {
+		return "a copy or clear"
+	}
+	return loop.Info.Site.Where
+}
+
 // analyze returns an analysis of the whole nest, and the parallel loops as it knows them.
 func (n *nest) analyze() (*analysis.Analysis, []*ir.Stmt) {
 	list := nested(n.grid, n.body)
@@ -61,6 +69,7 @@ var preparation = []struct {
 	{"reorder", (*nest).reorderBody},        // before the grid, which follows the order that the user asks for
 	{"grid", (*nest).growGrid},              //
 	{"collisions", (*nest).ruleOutMeetings}, // while accesses are as the user wrote them
+	{"speculate", (*nest).speculateLoads},   // before the footprints, which it may widen
 	{"footprints", (*nest).findFootprints},  // before unrolling multiplies the accesses
 	{"registers", (*nest).keepInRegisters},  // after the grid has moved the summing loop inside
 	{"unroll", (*nest).unrollBody},          // last, so that the grid keeps its short loops

@@ -7,7 +7,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
-// keepInRegisters holds an element that a loop keeps rewriting in a variable.
+// keepInRegisters holds in a variable what a loop writes to memory only to read it back.
 //
 //	for k { c[o] = c[o] + f(k) }  =>  var s = c[o]; for k { s = s + f(k) }; c[o] = s
 func (n *nest) keepInRegisters() {
@@ -18,17 +18,20 @@ func (n *nest) keepInRegisters() {
 			if loop.Do != ir.For || len(ir.Escapes(loop.Body)) > 0 {
 				return false
 			}
-			i := slices.IndexFunc(loop.Body, func(s *ir.Stmt) bool { return accumulator(a, loop, s) })
-			if i < 0 {
+			if store := findAccumulator(a, loop, loop.Body); store != nil {
+				if certain(a, loop, store) {
+					b.If(n.runs(a, loop), func() { holdElement(b, a, loop, store) })
+				} else {
+					holdLazily(b, a, loop, store)
+				}
+				n.note("%s stays in a register during the loop at %s", store.Site.Text, where(loop))
+			} else if load, store := findRecurrence(a, loop); load != nil {
+				b.If(n.runs(a, loop), func() { carryElement(b, a, loop, load, store) })
+				n.note("%s comes in a register from the iteration before, in the loop at %s", load.Site.Text, where(loop))
+			} else {
 				return false
 			}
-			store, runs := loop.Body[i], ir.Binary(ir.Lt, loop.Args[0], loop.Args[1])
-			if a.Rectangular(loop) && a.Trips(loop).Tame() && n.require(n.g.LE(n.g.Const(1), a.Trips(loop)), "the loop at "+where(loop)+" is not empty") {
-				runs = ir.Truth(true)
-			}
-			b.If(runs, func() { holdElement(b, a, loop, store) })
 			n.distinct, again = true, true
-			n.note("%s stays in a register during the loop at %s", store.Site.Text, where(loop))
 			return true
 		})
 		if again {
@@ -37,68 +40,133 @@ func (n *nest) keepInRegisters() {
 	}
 }
 
-func where(loop *ir.Stmt) string {
-	if loop.Info == nil {
-		return "a copy or clear"
+// runs returns the condition that a For is not empty, which the host tests if it can.
+func (n *nest) runs(a *analysis.Analysis, loop *ir.Stmt) *ir.Expr {
+	if a.Rectangular(loop) && a.Trips(loop).Tame() && n.require(n.g.LE(n.g.Const(1), a.Trips(loop)), "the loop at "+where(loop)+" is not empty") {
+		return ir.Truth(true)
 	}
-	return loop.Info.Site.Where
+	return ir.Binary(ir.Lt, loop.Args[0], loop.Args[1])
 }
 
-// accumulator reports whether s, which every iteration of a loop runs, stores to an element that the loop reaches in no other way.
-func accumulator(a *analysis.Analysis, loop, s *ir.Stmt) bool {
-	if s.Do != ir.Store || s.Mem.Space != ir.Global || s.Site == nil || a.VariesWith(s.Args[0], loop) {
-		return false
+// findAccumulator returns a store, in a list within a loop but in no inner one, to an element that the loop reaches in no other way; or nil.
+func findAccumulator(a *analysis.Analysis, loop *ir.Stmt, list []*ir.Stmt) *ir.Stmt {
+	for _, s := range list {
+		if s.Do == ir.Store && s.Mem.Space == ir.Global && s.Site != nil && !a.VariesWith(s.Args[0], loop) && offsetAhead(a, loop, s) != nil &&
+			!ir.Contains(loop.Body, func(x *ir.Stmt) bool {
+				_, known := distance(a, s, x)
+				return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store)
+			}) {
+			return s
+		}
 	}
+	for _, s := range list {
+		if !s.IsLoop() {
+			if store := findAccumulator(a, loop, slices.Concat(s.Body, s.Else)); store != nil {
+				return store
+			}
+		}
+	}
+	return nil
+}
+
+// offsetAhead returns the offset of an access in a loop's first iteration, in terms that hold before the loop; or nil.
+func offsetAhead(a *analysis.Analysis, loop, s *ir.Stmt) *ir.Expr {
 	own, _ := ir.Declared(loop.Body)
 	offset := a.Expand(s.Args[0])
-	// A check that is left in the loop may be what makes the access valid.
-	return offset != nil && !offset.Uses(own) && !offset.Uses(map[*ir.Var]bool{loop.Var: true}) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool {
-		_, known := distance(a, s, x)
-		return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store) || x.Do == ir.Check && !a.VariesWith(x.Args[1], loop)
-	})
+	if offset == nil || offset.Uses(own) {
+		return nil
+	}
+	return offset.Replace(map[*ir.Var]*ir.Expr{loop.Var: loop.Args[0]})
+}
+
+// certain reports whether every iteration makes a store. A check that is left in the loop may be what makes it valid.
+func certain(a *analysis.Analysis, loop, store *ir.Stmt) bool {
+	return slices.Contains(loop.Body, store) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool { return x.Do == ir.Check && !a.VariesWith(x.Args[1], loop) })
+}
+
+// onElement returns a loop with each access to a store's element replaced by what f adds.
+func onElement(a *analysis.Analysis, loop, store *ir.Stmt, f func(b *ir.Builder, s *ir.Stmt)) *ir.Stmt {
+	return loop.WithBody(ir.Descend(loop.Body, func(b *ir.Builder, s *ir.Stmt) bool {
+		d, ok := distance(a, store, s)
+		if ok = ok && d == 0; ok {
+			f(b, s)
+		}
+		return ok
+	}))
+}
+
+// loadLike adds a load of what an access moves, from another offset.
+func loadLike(b *ir.Builder, s *ir.Stmt, offset *ir.Expr) *ir.Expr {
+	v := ir.NewVar(s.Mem.Name, s.Moved())
+	b.Add(&ir.Stmt{Do: ir.Load, Var: v, Mem: s.Mem, Args: []*ir.Expr{offset}, Site: s.Site})
+	return v.Ref()
+}
+
+// through adds a load or store that goes to a variable instead.
+func through(b *ir.Builder, s *ir.Stmt, held *ir.Var) {
+	if s.Do == ir.Load {
+		b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{held.Ref()}})
+	} else {
+		b.Assign(held, s.Args[1])
+	}
 }
 
 func holdElement(b *ir.Builder, a *analysis.Analysis, loop, store *ir.Stmt) {
-	offset := b.Let("at", a.Expand(store.Args[0]))
-	first := b.Load(store.Mem.Name, store.Moved(), store.Mem, offset)
-	b.List[len(b.List)-1].Site = store.Site
-	held := b.Decl(store.Mem.Name, first)
-	b.Add(loop.WithBody(ir.Descend(loop.Body, func(b *ir.Builder, s *ir.Stmt) bool {
-		d, ok := distance(a, store, s)
-		if ok = ok && d == 0; ok && s.Do == ir.Load {
-			b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{held.Ref()}})
-		} else if ok {
-			b.Assign(held, s.Args[1])
-		}
-		return ok
-	})))
+	offset := b.Let("at", offsetAhead(a, loop, store))
+	held := b.Decl(store.Mem.Name, loadLike(b, store, offset))
+	b.Add(onElement(a, loop, store, func(b *ir.Builder, s *ir.Stmt) { through(b, s, held) }))
 	b.Add(&ir.Stmt{Do: ir.Store, Mem: store.Mem, Args: []*ir.Expr{offset, held.Ref()}, Site: store.Site})
 }
 
-// invariantPart splits a For's body into what may run once, before a loop that is not empty, and the rest.
-func invariantPart(loop *ir.Stmt) (before, rest []*ir.Stmt) {
-	varies := map[*ir.Var]bool{loop.Var: true}
-	for i, s := range loop.Body {
-		mutable := false
-		s.Exprs(func(e *ir.Expr) {
-			mutable = mutable || e.Has(func(x *ir.Expr) bool { return x.Op == ir.Ref && x.Var.Mutable })
-		})
-		fixed := !mutable && !s.Uses(varies)
-		switch {
-		case fixed && (s.Do == ir.Let || s.Do == ir.Load && s.Mem.Immutable):
-			before = append(before, s)
-			continue
-		case s.Do == ir.Check && guardsInvariant(s.Args[0], varies), s.Body != nil && (ir.Does(s.Body, ir.Check, ir.Exit) || ir.Does(s.Else, ir.Check, ir.Exit)):
-			return before, append(rest, loop.Body[i:]...) // what follows may be valid only because of this
+// holdLazily is holdElement for an element that may not exist, or be another iteration's, unless the loop does reach it.
+//
+//	for k { if p(k) { c[o] += f(k) } }  =>  for k { if p(k) { if !have { s = c[o] }; s += f(k); have = true } }; if have { c[o] = s }
+func holdLazily(b *ir.Builder, a *analysis.Analysis, loop, store *ir.Stmt) {
+	offset := b.Let("at", offsetAhead(a, loop, store))
+	held, have := b.Decl(store.Mem.Name, ir.Number(store.Moved(), 0)), b.Decl("have", ir.Truth(false))
+	b.Add(onElement(a, loop, store, func(b *ir.Builder, s *ir.Stmt) {
+		if s.Do == ir.Load {
+			b.If(ir.Negate(have.Ref()), func() { b.Assign(held, loadLike(b, s, offset)) })
+		} else {
+			b.Assign(have, ir.Truth(true))
 		}
-		rest, varies[s.Var] = append(rest, s), true
-	}
-	return before, rest
+		through(b, s, held)
+	}))
+	b.If(have.Ref(), func() { b.Add(&ir.Stmt{Do: ir.Store, Mem: store.Mem, Args: []*ir.Expr{offset, held.Ref()}, Site: store.Site}) })
 }
 
-func guardsInvariant(cond *ir.Expr, varies map[*ir.Var]bool) bool {
-	if cond.Op == ir.And {
-		return guardsInvariant(cond.Args[0], varies) || guardsInvariant(cond.Args[1], varies)
+// findRecurrence returns a load that reads, in every iteration but the first, what a store wrote in the one before; or nils.
+func findRecurrence(a *analysis.Analysis, loop *ir.Stmt) (load, store *ir.Stmt) {
+	if ir.Does(loop.Body, ir.Check) || directed(loop) {
+		return nil, nil
 	}
-	return !cond.Uses(varies)
+	for _, store := range loop.Body {
+		if store.Do != ir.Store || store.Mem.Space != ir.Global || !a.FromIndices(store.Args[0]) ||
+			ir.Contains(loop.Body, func(x *ir.Stmt) bool { return x != store && x.Writes() && x.Mem == store.Mem }) {
+			continue
+		}
+		stride, _ := a.Stride(store.Args[0], loop)
+		for _, load := range loop.Body[:slices.Index(loop.Body, store)] {
+			if d, ok := distance(a, store, load); ok && d == stride && d != 0 && load.Site != nil && offsetAhead(a, loop, load) != nil {
+				return load, store
+			}
+		}
+	}
+	return nil, nil
+}
+
+// carryElement spares a recurrence the wait for its own store.
+//
+//	for j in 1..n { m[j] += m[j-1] }  =>  var t = m[0]; for j in 1..n { t = m[j] + t; m[j] = t }
+func carryElement(b *ir.Builder, a *analysis.Analysis, loop, load, store *ir.Stmt) {
+	held := b.Decl(load.Mem.Name, loadLike(b, load, offsetAhead(a, loop, load)))
+	b.Add(loop.WithBody(ir.Descend(loop.Body, func(b *ir.Builder, s *ir.Stmt) bool {
+		if s == store {
+			b.Add(s)
+		} else if s != load {
+			return false
+		}
+		through(b, s, held)
+		return true
+	})))
 }

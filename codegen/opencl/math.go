@@ -98,10 +98,26 @@ var mathBodies = map[string]string{
 	return $someBeyond ? ($Abs(x) < $sinLimit ? r : sin(x)) : r;`,
 	"Cos": `$T k = $RoundToEven(x * $overPi - $half), r = $wave(x, k + k + $one, k + $one);
 	return $someBeyond ? ($Abs(x) < $sinLimit ? r : cos(x)) : r;`,
+	// head keeps so few of x's bits that a product of two such is exact.
+	"head": `return as_$T(as_$U(x) & $headBits);`,
+	// Pow carries the logarithm in two parts. The driver's is left what is special, what may
+	// be large enough for the error to grow, and the powers that people expect to be exact.
+	"Pow": `$U bits = as_$U(x) + ($oneBits - $rootBits);
+	$T e = as_$T(bits >> $fraction | $wholeBits) - $wholeBias;
+	$T f = as_$T((bits & $mantissa) + $rootBits) - $one, inverse = $one / ($two + f), sHigh = $head(f * inverse), fHigh = $head(f);
+	$T sLow = (f - $two * sHigh - sHigh * fHigh - sHigh * (f - fHigh)) * inverse, s = sHigh + sLow, t = s * s;
+	$log
+	$T small = $two * sLow + s * t * p + e * $ln2Low, high = $head(e * $ln2High + $two * sHigh + small);
+	$T low = e * $ln2High - high + $two * sHigh + small, yHigh = $head(y);
+	$T zHigh = yHigh * high, zLow = (y - yHigh) * high + y * low, z = zHigh + zLow, r = $Exp(z);
+	r += r * (zHigh - z + zLow);
+#define NU_USUAL ((x >= $tiny) & (x < $inf) & ($Abs(z) < $powLimit) & ($RoundToEven(y + y) != y + y))
+	return $all(NU_USUAL) ? r : (NU_USUAL ? r : pow(x, y));
+#undef NU_USUAL`,
 	"Abs": `return as_$T(as_$U(x) & ~$sign);`,
 }
 
-var mathParams = map[string]string{"reduce": ", $T *whole", "wave": ", $T k, $T turns"}
+var mathParams = map[string]string{"reduce": ", $T *whole", "wave": ", $T k, $T turns", "Pow": ", $T y"}
 
 // roundings are the functions that Clang makes one instruction of, where a driver's library may not.
 var roundings = map[string]string{"Floor": "floor", "Ceil": "ceil", "Trunc": "trunc", "RoundToEven": "roundeven"}
@@ -168,7 +184,14 @@ func (p *printer) mathText(text string, t ir.Type) string {
 		}
 		text = strings.ReplaceAll(text, "$someBeyond", beyond)
 	}
-	for _, name := range []string{"Abs", "RoundToEven", "reduce", "expm1", "wave"} {
+	if strings.Contains(text, "$all(") {
+		all := ""
+		if t.Lanes > 0 {
+			all = p.across(ir.AllLanes, t.With(signedKind(k)))
+		}
+		text = strings.ReplaceAll(text, "$all", all)
+	}
+	for _, name := range []string{"Abs", "RoundToEven", "reduce", "expm1", "wave", "head", "Exp"} {
 		if call := "$" + name + "("; strings.Contains(text, call) {
 			text = strings.ReplaceAll(text, call, p.mathFunction(name, t)+"(")
 		}
@@ -182,6 +205,7 @@ func (p *printer) mathText(text string, t ir.Type) string {
 		"$wholeBias", float(unit+float64(c.bias)), "$wholeLifted", float(unit+float64(c.bias+c.fraction)),
 		"$tiny", float(math.Ldexp(1, 1-c.bias)), "$lift", float(unit), "$inf", float(math.Inf(1)), "$nan", float(math.NaN()),
 		"$zero", float(0), "$half", float(0.5), "$one", float(1), "$two", float(2), "$twenty", float(20),
+		"$headBits", whole(-1<<32), "$powLimit", float(64),
 		"$sign", whole(-1<<(k.Bits()-1)), "$bias", whole(int64(c.bias)), "$fraction", strconv.Itoa(c.fraction), "$last", strconv.Itoa(k.Bits()-1),
 	).Replace(text)
 	return strings.NewReplacer("$T", p.typeName(t), "$U", p.typeName(t.With(k.Unsigned()))).Replace(text)
