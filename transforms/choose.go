@@ -99,9 +99,6 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 	if ir.Does(c.body, ir.Check) { // a second copy could fail after the first has stored
 		c.copies = 1
 	}
-	if c.phase = n.findPhase(a, loop); len(n.grid) > 1 || loop.Var != n.grid[0].Var { // a lone marked loop has one remainder in all
-		c.tail = c.findTail()
-	}
 	for {
 		code := vectorize(c.body, loop.Var, ir.NewInput("start", ir.I64).Ref(), c.lanes, &ir.Label{})
 		gathers := ir.Contains(code, func(s *ir.Stmt) bool {
@@ -117,6 +114,7 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 		}
 		code, _ = interleave(n.g, narrowLanes(n.g, code), n.test)
 		c.cost = listCost(code) / float64(c.lanes)
+		c.ends = n.chooseEnds(a, loop, c)
 		for _, s := range sums {
 			if s.ordered {
 				c.cost += 3 // the wait for each addition
@@ -165,8 +163,7 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 		return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 			if c := chosen[s]; c != nil {
 				n.accept(independentButForSums(a, s, a.At(s).Loops))
-				n.demandAll(c.tests)
-				n.noteLanes(s, c)
+				n.adopt(s, c)
 				c.apply(b, s, func(list []*ir.Stmt) []*ir.Stmt { return list })
 				return true
 			}
@@ -192,7 +189,10 @@ func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
 	return walk(n.body)
 }
 
-func (n *nest) noteLanes(loop *ir.Stmt, c *laneChoice) {
+// adopt records what running a loop in lanes relies on.
+func (n *nest) adopt(loop *ir.Stmt, c *laneChoice) {
+	n.demandAll(c.tests)
+	n.distinct = n.distinct || c.overlap
 	if loop.Info == nil {
 		return
 	}

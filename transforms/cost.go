@@ -74,6 +74,9 @@ func listCost(list []*ir.Stmt) (cost float64) {
 }
 
 func stmtCost(s *ir.Stmt) (cost float64) {
+	if s.Rare {
+		return 0
+	}
 	if s.Do == ir.Check {
 		return exprCost(s.Args[0]) / 2
 	}

@@ -124,9 +124,8 @@ func (c *cpuSchedule) chooseBlocks() {
 		c.order = append(slices.DeleteFunc(c.order, func(x *axis) bool { return x == along }), along)
 		a, loop := c.innermost(along)
 		if c.lanes = c.chooseLanes(a, loop, c.recipe); c.lanes != nil {
-			c.demandAll(c.lanes.tests)
 			c.addStreams(along)
-			c.noteLanes(loop, c.lanes)
+			c.adopt(loop, c.lanes)
 			along.block = c.lanes.size()
 		}
 	}
@@ -157,7 +156,8 @@ func (c *cpuSchedule) addStreams(along *axis) {
 	if len(c.order) == 1 && accesses <= 4 {
 		l.copies, l.halves = 2, true
 	} else if rows := c.order[max(len(c.order)-2, 0)]; rows != along && rows.Info.Dmine == 0 && accesses <= 8 {
-		rows.block, l.lanes, l.copies = 2, l.size()/2, 1
+		rows.block, l.lanes, l.copies = 2, min(l.size()/2, 16), max(l.size()/32, 1)
+		l.tail = min(l.tail, l.lanes)
 	}
 }
 
@@ -194,19 +194,24 @@ func (c *cpuSchedule) chooseLaneAxis() (best *axis) {
 	return best
 }
 
-// chooseJam has iterations of a loop run as one where they share loads in an inner loop, or where one alone waits on its own sums.
+// chooseJam picks how many iterations of a loop that is not in lanes run as one.
 func (c *cpuSchedule) chooseJam(x *axis) {
-	if x.Info.Dmine > 0 || ir.Does(c.body, ir.Check) {
-		return
-	}
-	if c.jam > 0 {
+	tiny := c.lanes == nil && x.Info.Unroll == 0 && listCost(c.body) < 10 // counting would be much of the work
+	switch checks := ir.Does(c.body, ir.Check); {
+	case x.Info.Dmine > 0 || checks && !tiny:
+	case checks:
+		x.block = 4
+	case c.jam > 0:
 		x.block = c.jam
-		return
-	}
-	if c.lanes == nil && x.Info.Unroll == 0 && listCost(c.body) < 8 { // counting would be much of the work
+	case tiny:
 		x.block = 8
-		return
+	default:
+		c.jamSums(x)
 	}
+}
+
+// jamSums has iterations of a loop run as one where they share loads in an inner loop, or where one alone waits on its own sums.
+func (c *cpuSchedule) jamSums(x *axis) {
 	a, loops := c.analyze()
 	jammed, last := loops[slices.Index(c.axes, x)], loops[slices.Index(c.axes, c.order[len(c.order)-1])]
 	// Scalar code gains from sums side by side even if they share nothing.

@@ -1,11 +1,6 @@
 package transforms
 
-import (
-	"slices"
-
-	"github.com/nugo-gpu/nugo/internal/analysis"
-	"github.com/nugo-gpu/nugo/internal/ir"
-)
+import "github.com/nugo-gpu/nugo/internal/ir"
 
 // A laneChoice is a way to run a loop in vector lanes.
 type laneChoice struct {
@@ -13,10 +8,7 @@ type laneChoice struct {
 	before, rest  []*ir.Stmt
 	// halves says that the two copies work in different halves of the range.
 	halves bool
-	// tail, if not 0, is the lanes of the narrower blocks that take what the whole ones leave.
-	tail int
-	// phase, if not nil, is the element that the loop's store would reach with its counter at 0.
-	phase *ir.Expr
+	ends
 	segment
 	sums []*sum
 	cost float64 // of one iteration
@@ -43,7 +35,12 @@ func (c *laneChoice) apply(b *ir.Builder, loop *ir.Stmt, scalar func([]*ir.Stmt)
 			if len(c.setup) > 0 || ir.Does(c.body, ir.Check) {
 				c.bySegments(b, loop)
 			} else {
-				oneByOne(b, loop, c.blocks(b, loop.Var, c.align(b, loop), hi, nil, func(*ir.Expr) {}), hi)
+				first := lo
+				if !c.overlap {
+					first = c.aligned(b, lo, hi)
+					oneByOne(b, loop, lo, first)
+				}
+				oneByOne(b, loop, c.blocks(b, loop.Var, first, hi, nil, func(*ir.Expr) {}), hi)
 			}
 		})
 	})
@@ -51,6 +48,10 @@ func (c *laneChoice) apply(b *ir.Builder, loop *ir.Stmt, scalar func([]*ir.Stmt)
 
 // blocks adds the iterations from lo on that fill blocks, and returns the first that does not. done gets the end of each block.
 func (c *laneChoice) blocks(b *ir.Builder, v *ir.Var, lo, hi *ir.Expr, bail *ir.Label, done func(end *ir.Expr)) *ir.Expr {
+	from := lo
+	if c.overlap {
+		lo = c.aligned(b, lo, hi)
+	}
 	next := eachBlock(b, v.Name, lo, hi, c.size(), func(start *ir.Expr) {
 		if c.halves {
 			first, near := ir.NewVar(v.Name, v.Type), ir.Plus(lo, ir.Binary(ir.Shr, ir.Minus(start, lo), ir.Long(1)))
@@ -61,11 +62,15 @@ func (c *laneChoice) blocks(b *ir.Builder, v *ir.Var, lo, hi *ir.Expr, bail *ir.
 		}
 		done(ir.Plus(start, ir.Long(c.size())))
 	})
-	if c.tail == 0 || c.tail >= c.size() {
-		return next
-	}
 	narrow := &laneChoice{lanes: c.tail, copies: 1, segment: c.segment, sums: c.sums}
-	return narrow.blocks(b, v, next, hi, bail, done)
+	switch {
+	case c.overlap:
+		next = c.cover(b, from, lo, next, hi, func(start *ir.Expr) { b.Add(narrow.block(c.body, v, start, nil)...) })
+		done(next)
+	case 0 < c.tail && c.tail < c.size():
+		next = narrow.blocks(b, v, next, hi, bail, done)
+	}
+	return next
 }
 
 // bySegments adds a loop that runs blocks for as long as a segment lasts and no check fails, then one iteration alone, and so on.
@@ -88,52 +93,3 @@ func (c *laneChoice) bySegments(b *ir.Builder, loop *ir.Stmt) {
 	})
 }
 
-// align adds the first few iterations of a long loop, after which its stores no longer straddle cache lines, and returns the next.
-// Large slices start on a page, so the element's number tells.
-func (c *laneChoice) align(b *ir.Builder, loop *ir.Stmt) *ir.Expr {
-	lo, hi := loop.Args[0], loop.Args[1]
-	if c.phase == nil {
-		return lo
-	}
-	const long = 256
-	head := ir.Binary(ir.And, ir.Unary(ir.Neg, ir.Plus(c.phase, lo)), ir.Long(registerBytes/elementSize(c.body)-1))
-	first := b.Let("aligned", ir.Plus(lo, ir.Choose(ir.Binary(ir.Le, ir.Int(ir.U64, long), span(lo, hi)), head, ir.Long(0))))
-	oneByOne(b, loop, lo, first)
-	return first
-}
-
-// findPhase returns the phase of a loop that does little but move memory, or nil.
-// It is that of the first row, so that rows can still run as one.
-func (n *nest) findPhase(a *analysis.Analysis, loop *ir.Stmt) *ir.Expr {
-	i := slices.IndexFunc(loop.Body, func(s *ir.Stmt) bool { return s.Do == ir.Store && s.Mem.Operand != nil })
-	if i < 0 || listCost(loop.Body) > 40 || !a.FromIndices(loop.Body[i].Args[0]) {
-		return nil
-	}
-	store, size := loop.Body[i], elementSize(loop.Body)
-	offset, zeros := a.Expand(store.Args[0]), map[*ir.Var]*ir.Expr{}
-	if stride, _ := a.Stride(store.Args[0], loop); offset == nil || stride != size || store.Moved().Size() != size {
-		return nil
-	}
-	for _, s := range a.At(store).Loops {
-		if s.Do == ir.For {
-			zeros[s.Var] = ir.Long(0)
-		}
-	}
-	phase := ir.Binary(ir.Div, offset.Replace(zeros), ir.Long(size))
-	if lo := loop.Args[0]; phase.Is(0) && (lo.Is(0) || lo.Var == n.f.First) {
-		return nil
-	}
-	return phase
-}
-
-// findTail returns the lanes of the blocks that spare a short row most of its scalar iterations, or 0.
-func (c *laneChoice) findTail() int {
-	const largest = 300 // operations that are worth compiling once more
-	switch {
-	case ir.Size(c.body) > largest:
-		return 0
-	case slices.ContainsFunc(c.sums, func(s *sum) bool { return !s.ordered }):
-		return c.lanes // which the partial sums have
-	}
-	return int(registerBytes / elementSize(c.body))
-}

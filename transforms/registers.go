@@ -126,7 +126,11 @@ func holdLazily(b *ir.Builder, a *analysis.Analysis, loop, store *ir.Stmt) {
 	held, have := b.Decl(store.Mem.Name, ir.Number(store.Moved(), 0)), b.Decl("have", ir.Truth(false))
 	b.Add(onElement(a, loop, store, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Do == ir.Load {
-			b.If(ir.Negate(have.Ref()), func() { b.Assign(held, loadLike(b, s, offset)) })
+			b.If(ir.Negate(have.Ref()), func() {
+				first := loadLike(b, s, offset)
+				b.List[0].Rare = true
+				b.Assign(held, first)
+			})
 		} else {
 			b.Assign(have, ir.Truth(true))
 		}

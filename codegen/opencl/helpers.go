@@ -61,7 +61,7 @@ const narrowSwapHelper = `static inline NARROW NAME(SPACE NARROW *p, NARROW want
 `
 
 // faultHelper fills the buffer that plan.DecodeFault reads.
-const faultHelper = `static void NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+const faultHelper = `static APARTvoid NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);

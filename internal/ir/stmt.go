@@ -19,6 +19,7 @@ type Stmt struct {
 	Reduction  *Reduction
 	ID         int   // of a Check, Fault or Print, in the Func's list
 	Site       *Site // of a memory access or a Barrier
+	Rare       bool  // of a Load: it seldom runs, so its cost does not count
 }
 
 // A Do is the action of a Stmt. An offset is in bytes.
