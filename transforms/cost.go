@@ -65,12 +65,17 @@ func listCost(list []*ir.Stmt) (cost float64) {
 		inner := listCost(s.Body) + listCost(s.Else)
 		if s.IsLoop() {
 			inner *= weight(s)
-		} else if s.Do == ir.If && !s.Args[0].Has(func(e *ir.Expr) bool { return e.Op == ir.AnyLane }) {
+		} else if s.Do == ir.If && !usually(s.Args[0]) {
 			inner /= 2
 		}
 		cost += inner + stmtCost(s)
 	}
 	return cost
+}
+
+// usually reports whether a condition is likelier to hold than not: that some lane is on, or that two integers differ.
+func usually(cond *ir.Expr) bool {
+	return cond.Op == ir.Ne && cond.Args[0].Type.IsInt() || cond.Has(func(e *ir.Expr) bool { return e.Op == ir.AnyLane })
 }
 
 func stmtCost(s *ir.Stmt) (cost float64) {

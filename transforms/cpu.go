@@ -156,7 +156,7 @@ func (c *cpuSchedule) addStreams(along *axis) {
 	if len(c.order) == 1 && accesses <= 4 {
 		l.copies, l.halves = 2, true
 	} else if rows := c.order[max(len(c.order)-2, 0)]; rows != along && rows.Info.Dmine == 0 && accesses <= 8 {
-		rows.block, l.lanes, l.copies = 2, min(l.size()/2, 16), max(l.size()/32, 1)
+		rows.block, l.lanes, l.copies = 2, l.size()/2, 1
 		l.tail = min(l.tail, l.lanes)
 	}
 }

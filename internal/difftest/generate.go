@@ -41,6 +41,7 @@ type generator struct {
 	palette []scalar
 	rich    bool // anything goes; otherwise only what should vectorise
 	faulty  bool // some trials panic
+	lazy    bool // r && e may skip an e that can panic, which nugo accepts only if nothing is updated in place
 
 	setup      []string // statements before the loop
 	functions  []string

@@ -192,6 +192,31 @@ func (g *generator) results() {
 	}
 }
 
+// fields writes the neighbouring elements that the iteration owns, in any order, and reads some of them in between.
+func (g *generator) fields() {
+	t, own, count := pick(g, g.palette...), flatten(g.nest), 2+g.IntN(3)
+	name := g.output(t.name, fmt.Sprintf("%d*%s", count, own.limit))
+	field := func(k int) variable { return variable{fmt.Sprintf("%s[%d*(%s)+%d]", name, count, own.text, k), t, false} }
+	for _, k := range append(g.Perm(count), g.IntN(count))[g.IntN(2) : count+g.IntN(2)] {
+		if g.one(3) {
+			g.variables = append(g.variables, field(g.IntN(count)))
+		}
+		g.assignTo(field(k))
+	}
+}
+
+// sumInMemory has an inner loop update an element that the iteration owns, in some of its steps.
+func (g *generator) sumInMemory() {
+	t := pick(g, g.palette...)
+	sum := variable{g.owned(t.name), t, false}
+	g.innerLoop(func() {
+		if g.one(3) {
+			g.variables = append(g.variables, sum, sum)
+		}
+		g.when(func() { g.assignTo(sum) })
+	})
+}
+
 // rowLoop walks a row that the iteration owns. The steps may depend on one another, which nugo must notice.
 func (g *generator) rowLoop(depth int) {
 	t, own := pick(g, g.palette...), flatten(g.nest)

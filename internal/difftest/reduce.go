@@ -62,7 +62,14 @@ func (g *generator) newReduction() func() {
 	case 6:
 		form := pick(g, "if %[2]s {\n%[1]s = true\n}", "%s = %[1]s || %s", "%s = %[1]s && %s")
 		r := g.shared(tBool, "t.number%4 == 0")
-		return func() { g.line(form, r, g.condition(1)) }
+		return func() {
+			e := g.condition(1)
+			if g.lazy {
+				g.line(form, r, e)
+			} else {
+				g.line(form, r, g.local(e))
+			}
+		}
 	}
 	r := g.shared(t, pick(g, "0", "5"))
 	return func() {

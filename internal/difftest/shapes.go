@@ -18,12 +18,17 @@ func (g *generator) draw(from []scalar, n int) {
 func (g *generator) elementwise() {
 	g.draw(reals, 1+g.IntN(2))
 	g.marked(pick(g, 1, 1, 2, 2, 3), func() {
-		if g.one(5) {
+		switch g.IntN(10) {
+		case 0, 1:
 			g.rowLoop(1)
-			return
+		case 2:
+			g.fields()
+		case 3:
+			g.sumInMemory()
+		default:
+			g.statements(g.IntN(4), 2)
+			g.results()
 		}
-		g.statements(g.IntN(4), 2)
-		g.results()
 	})
 }
 
@@ -46,6 +51,12 @@ func (g *generator) general() {
 func (g *generator) reducing() {
 	g.draw(reals, 1+g.IntN(2))
 	g.marked(pick(g, 1, 1, 1, 2, 2, 3), func() {
+		if g.lazy = g.one(4); g.lazy {
+			for range 1 + g.IntN(3) {
+				pick(g, g.reduce, func() { g.when(g.reduce) })()
+			}
+			return
+		}
 		g.statements(g.IntN(2), 1)
 		for range 1 + g.IntN(3) {
 			pick(g, g.reduce, g.reduce, g.histogram, func() { g.innerLoop(g.reduce) }, func() { g.when(g.reduce) })()
@@ -243,8 +254,12 @@ func (g *generator) directives(names []string, rectangular bool, clause string, 
 	if g.one(8) {
 		clause += fmt.Sprint(" split=", 2+g.IntN(4))
 	}
+	transformation := g.IntN(8)
+	if transformation == 6 && len(names) > 2 { // inner loops may swap only on the user's word, where their indices come from data
+		sizes = " _ _ _"
+	}
 	g.line("//nu:work%s%s", sizes, clause)
-	switch g.IntN(8) {
+	switch transformation {
 	case 0, 1, 2, 3:
 		if len(names) == 1 && !g.rich {
 			g.line("//nu:dmine%s", numbers("2", "3", "4", "8", "12", "16", "32"))
