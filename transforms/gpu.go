@@ -127,6 +127,15 @@ func (s *gpuSchedule) groupSize() int {
 	return size
 }
 
+// localID numbers the work-items of a group whose shape is fixed.
+func (s *gpuSchedule) localID() *ir.Expr {
+	id := ir.Long(0)
+	for dim, d := range slices.Backward(s.byDim) {
+		id = ir.Plus(ir.Times(id, ir.Long(d.group)), ir.Position(ir.LocalID, dim))
+	}
+	return id
+}
+
 func (s *gpuSchedule) blockSize() int {
 	size := 1
 	for _, d := range s.dims {
@@ -263,15 +272,14 @@ func guardedAccess(b *ir.Builder, s *ir.Stmt, cond *ir.Expr) {
 }
 
 func (s *gpuSchedule) writeRecords(b *ir.Builder, v *Variant, shares [][]*ir.Expr, step Step) {
-	id, group := ir.Long(0), ir.Long(0)
+	group := ir.Long(0)
 	v.Records.Size = s.g.Const(1)
 	for dim, d := range slices.Backward(s.byDim) {
 		groups := s.g.Div(step.Global[dim], s.g.Const(int64(d.group)))
-		id = ir.Plus(ir.Times(id, ir.Long(d.group)), ir.Position(ir.LocalID, dim))
 		group = ir.Plus(ir.Times(group, s.g.Word("groups", groups)), ir.Position(ir.GroupID, dim))
 		v.Records.Size = s.g.Mul(v.Records.Size, groups)
 	}
-	id = b.Let("id", id)
+	id := b.Let("id", s.localID())
 	shares = reduceGroup(b, s.f, shares, id, s.groupSize())
 	b.If(ir.Binary(ir.Eq, id, ir.Long(0)), func() { writeRecord(b, s.f, v.Records.Mem, group, shares, s.innerCount()) })
 }

@@ -33,7 +33,8 @@ func (n *nest) affords(p proof) bool {
 	return p.obstacle == "" && (n.test || len(p.tests) == 0 && (!p.distinct || n.distinct))
 }
 
-func describe(x *analysis.Access) string {
+// describe names an access as the user wrote it.
+func describe(x *ir.Stmt) string {
 	if x.Site == nil || x.Site.Text == "" {
 		return x.Mem.Name
 	}
@@ -42,9 +43,9 @@ func describe(x *analysis.Access) string {
 
 func apartness(c analysis.Conflict) string {
 	if c.From == c.To {
-		return describe(c.From) + " is another element in each iteration"
+		return describe(c.From.Stmt) + " is another element in each iteration"
 	}
-	return describe(c.From) + " and " + describe(c.To) + " do not meet in different iterations"
+	return describe(c.From.Stmt) + " and " + describe(c.To.Stmt) + " do not meet in different iterations"
 }
 
 // throughMemory returns the proof that no access meets another as a query describes.
@@ -53,7 +54,7 @@ func throughMemory(a *analysis.Analysis, q analysis.Query, updates bool) (p proo
 		if c.Testable {
 			p.tests = append(p.tests, Requirement{a.Not(c.Cond), apartness(c)})
 		} else if p.obstacle == "" || c.Certain() && !p.certain {
-			p.obstacle, p.certain = describe(c.From)+" may be the same element as "+describe(c.To)+" in another iteration", c.Certain()
+			p.obstacle, p.certain = describe(c.From.Stmt)+" may be the same element as "+describe(c.To.Stmt)+" in another iteration", c.Certain()
 		}
 	}
 	var globals []*ir.Mem
@@ -150,12 +151,12 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 				continue
 			}
 			write, other := c.From, c.To
-			cause := fmt.Sprintf("%s needs %s, which an earlier iteration writes", describe(write), describe(other))
+			cause := fmt.Sprintf("%s needs %s, which an earlier iteration writes", describe(write.Stmt), describe(other.Stmt))
 			if !write.Writes() {
 				write, other = other, write
-				cause = fmt.Sprintf("%s overwrites %s, which an earlier iteration reads", describe(write), describe(other))
+				cause = fmt.Sprintf("%s overwrites %s, which an earlier iteration reads", describe(write.Stmt), describe(other.Stmt))
 			} else if other.Writes() {
-				cause = fmt.Sprintf("several iterations write the same element through %s", describe(write))
+				cause = fmt.Sprintf("several iterations write the same element through %s", describe(write.Stmt))
 			}
 			remedy := "remove //nu:work or write to another slice"
 			if len(a.At(loop).Loops) > 0 {

@@ -92,4 +92,3 @@ func (c *laneChoice) bySegments(b *ir.Builder, loop *ir.Stmt) {
 		})
 	})
 }
-

@@ -102,7 +102,7 @@ func (n *nest) findShared() {
 	}
 	for _, c := range conflicts {
 		if !n.shared[c.From.Mem] {
-			n.demand(n.g.Not(c.Cond), "no two iterations update the same "+describe(c.From))
+			n.demand(n.g.Not(c.Cond), "no two iterations update the same "+describe(c.From.Stmt))
 		}
 	}
 	if list := markUpdates(n.g, nested(n.grid, n.body), func(u *ir.Stmt) bool { return n.shared[u.Mem] }); len(list) > 0 {

@@ -1,8 +1,6 @@
 package transforms
 
 import (
-	"slices"
-
 	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -142,9 +140,4 @@ func (n *nest) privatizeInGroups(b *ir.Builder) (merge func()) {
 			p.merge(b, offset, b.Load("share", u.Moved(), p.copy, offset), u)
 		})
 	}
-}
-
-// impossible reports whether a variant's requirements can never hold.
-func impossible(list []Requirement) bool {
-	return slices.ContainsFunc(list, func(r Requirement) bool { return r.Node.Static == plan.Point(0) })
 }

@@ -136,7 +136,9 @@ func holdLazily(b *ir.Builder, a *analysis.Analysis, loop, store *ir.Stmt) {
 		}
 		through(b, s, held)
 	}))
-	b.If(have.Ref(), func() { b.Add(&ir.Stmt{Do: ir.Store, Mem: store.Mem, Args: []*ir.Expr{offset, held.Ref()}, Site: store.Site}) })
+	b.If(have.Ref(), func() {
+		b.Add(&ir.Stmt{Do: ir.Store, Mem: store.Mem, Args: []*ir.Expr{offset, held.Ref()}, Site: store.Site})
+	})
 }
 
 // findRecurrence returns a load that reads, in every iteration but the first, what a store wrote in the one before; or nils.

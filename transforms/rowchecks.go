@@ -9,6 +9,7 @@ import (
 
 // checkOnce adds an innermost loop whose checks of the counter are made only for its first
 // and last iteration, if it has any such. Should those fail, the loop runs as it was.
+// A segment does the same for a loop in lanes, but finding its length would not repay a short scalar row.
 //
 //	for k in lo..hi { check k < n; B }  =>  if hi-1 < n { for k in lo..hi { B } } else { as before }
 func checkOnce(b *ir.Builder, a *analysis.Analysis, loop *ir.Stmt) bool {
@@ -17,18 +18,14 @@ func checkOnce(b *ir.Builder, a *analysis.Analysis, loop *ir.Stmt) bool {
 	}
 	z := newSegmenter(a, loop, loop.Body, false)
 	var ends []*ir.Expr
-	var rest func(cond *ir.Expr) *ir.Expr
-	rest = func(cond *ir.Expr) *ir.Expr {
-		if cond = a.Def(cond); cond.Op == ir.And {
-			return ir.Both(rest(cond.Args[0]), rest(cond.Args[1]))
-		}
+	body := dropChecks(a, loop.Body, func(_ *ir.Stmt, cond *ir.Expr) bool {
 		if cond.Op != ir.Lt && cond.Op != ir.Le || cond.Args[0].Type != ir.Scalar(ir.I64) {
-			return cond
+			return false
 		}
 		_, _, step := z.atStart(ir.Minus(cond.Args[0], cond.Args[1]))
 		full := a.Expand(cond)
 		if step == 0 || full == nil || full.Uses(z.own) || !z.bounded(cond.Args...) {
-			return cond
+			return false
 		}
 		worst := loop.Args[0]
 		if step > 0 {
@@ -37,23 +34,11 @@ func checkOnce(b *ir.Builder, a *analysis.Analysis, loop *ir.Stmt) bool {
 		if end := full.Replace(map[*ir.Var]*ir.Expr{loop.Var: worst}); !slices.ContainsFunc(ends, func(e *ir.Expr) bool { return ir.Same(e, end) }) {
 			ends = append(ends, end)
 		}
-		return ir.Truth(true)
-	}
-	body := withChecks(loop.Body, rest)
+		return true
+	})
 	if ends == nil {
 		return false
 	}
 	b.IfElse(ir.Both(ends...), func() { b.Add(ir.Clone([]*ir.Stmt{loop.WithBody(body)}, nil, nil)...) }, func() { b.Add(loop) })
 	return true
-}
-
-// withChecks passes the condition of each check in a list through f.
-func withChecks(list []*ir.Stmt, f func(*ir.Expr) *ir.Expr) []*ir.Stmt {
-	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
-		if s.Do == ir.Check {
-			s = s.Copy()
-			s.Args[0] = f(s.Args[0])
-		}
-		b.Add(s)
-	})
 }

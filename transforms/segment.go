@@ -39,21 +39,13 @@ func newSegmenter(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test boo
 	return z
 }
 
-// assumed returns what is left of a condition in the segments where its comparisons of the counter hold.
-func (z *segmenter) assumed(cond *ir.Expr) *ir.Expr {
-	if cond = z.a.Def(cond); cond.Op == ir.And {
-		return ir.Both(z.assumed(cond.Args[0]), z.assumed(cond.Args[1]))
-	}
-	if cond.Op.IsCompare() && cond.Args[0].Type.IsInt() && z.settle(cond, ir.Truth(true)) != nil {
-		return ir.Truth(true)
-	}
-	return cond
-}
-
 // findSegment settles all that it can.
 func findSegment(a *analysis.Analysis, loop *ir.Stmt, rest []*ir.Stmt, test bool) segment {
 	z := newSegmenter(a, loop, rest, test)
-	z.body = ir.Rewrite(withChecks(rest, z.assumed), func(b *ir.Builder, s *ir.Stmt) {
+	rest = dropChecks(a, rest, func(_ *ir.Stmt, cond *ir.Expr) bool {
+		return cond.Op.IsCompare() && cond.Args[0].Type.IsInt() && z.settle(cond, ir.Truth(true)) != nil
+	})
+	z.body = ir.Rewrite(rest, func(b *ir.Builder, s *ir.Stmt) {
 		b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return z.visit(e, nil) }))
 	})
 	z.body, z.setup = simplify(z.body), z.List

@@ -33,10 +33,13 @@ func (n *nest) speculateLoads() {
 					if load == nil || written[x.Mem] {
 						return false
 					}
-					loads, tests = append(loads, load), append(tests, Requirement{inRange, "what a branch reads is in range either way"})
+					loads, tests = append(loads, load), append(tests, Requirement{inRange, describe(x) + CannotFault})
 				}
 			}
 			n.demandAll(tests)
+			for _, load := range loads {
+				n.note("%s is read ahead of its branch, which becomes a select", describe(load))
+			}
 			b.Add(loads...)
 			b.Add(s.Inside(func(list []*ir.Stmt) []*ir.Stmt { return slices.DeleteFunc(slices.Clone(list), isLoad) }))
 			again = true

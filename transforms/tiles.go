@@ -81,11 +81,7 @@ func (s *gpuSchedule) fillTiles(list []*ir.Stmt) []*ir.Stmt {
 // fill copies a tile, with neighbouring work-items reading neighbouring elements. Beyond the ends it repeats the last.
 func (s *gpuSchedule) fill(b *ir.Builder, x *staged, first *ir.Expr) {
 	d, size, t := s.dims[x.axis], s.groupSize(), x.load.Moved()
-	width := d.group * d.block
-	id := ir.Long(0)
-	for dim, d := range slices.Backward(s.byDim) {
-		id = ir.Plus(ir.Times(id, ir.Long(d.group)), ir.Position(ir.LocalID, dim))
-	}
+	width, id := d.group*d.block, s.localID()
 	for base := 0; base < width*s.depth; base += size {
 		e := b.Let("e", ir.To(ir.U32, ir.Plus(id, ir.Long(base))))
 		part := func(op ir.Op, by int) *ir.Expr {

@@ -113,8 +113,8 @@ func (p *printer) kernel(k int) string {
 	}
 	p.needs.Local = max(p.needs.Local, local)
 	reads := ir.Reads(body)
-	if m.ForCPU {
-		reads[m.Kernels[k].Tiles.Var]++
+	if tiles := m.Kernels[k].Tiles; m.ForCPU && tiles.Op == ir.Ref {
+		reads[tiles.Var]++
 	}
 	for i, v := range m.Words {
 		if reads[v] > 0 {

@@ -98,7 +98,7 @@ func (t Tester) build(loops []Loop) (good []Loop, failures []Failure, err error)
 	source := filepath.Join(t.Dir, "source")
 	with := func(tool, output string) (scratch.Output, error) {
 		// Without the optimiser the build is quicker, and no architecture fuses a multiplication with an addition.
-		return scratch.Command{Args: []string{tool, "build", "-gcflags=-N -l", "-ldflags=-w", "-o", filepath.Join(t.Dir, output), "."}, Dir: source}.Run()
+		return scratch.Command{Args: []string{tool, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-w", "-o", filepath.Join(t.Dir, output), "."}, Dir: source}.Run()
 	}
 	good, err = scratch.Sift(loops, func(loops []Loop) (scratch.Output, error) {
 		if err := errors.Join(os.RemoveAll(source), scratch.Write(source, Files(loops...))); err != nil {
