@@ -85,11 +85,11 @@ func (nu_stats_loop1) loop() *nu_launch.Loop {
 func nu_stats_loop1_make() {
 	nu_stats_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"c3597dca026fafc9adb1ef84","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"76ec0ae84524177888d0f2fc","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
 {"name":"mean","path":{"root":2},"type":"float64"}],"record":1,"variants":[
-{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"float64":true},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_Moments_main0","global":[21],"local":[16],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"float64":true},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20","range 511 511","min 18 22","min 21 23"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21,21],"records":21,"claims":true,"steps":[{"kernel":"nu_Moments_main0","global":[24],"local":[16],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","needs":{"float64":true,"local":2048},"program":["range 8 8","param 0","mul 1 2","range 4294967295 4294967295","le 3 4","first","count","add 6 7","range -1 -1","add 8 9","between 6 10","range 0 140737488355327","meet 11 12","mul 1 13","range 0 7","add 14 15","high 7","range 255 255","add 17 18","range 256 256","div 19 20","units","mul 22 1","min 21 23","mul 24 20","div 25 20"],"require":[{"node":5,"why":"x is under 4 GiB"}],"uses":[{"read":16,"strides":[1],"rest":15}],"trips":[7],"words":[6,7],"records":26,"steps":[{"kernel":"nu_Moments_main0","global":[25],"local":[20],"fixed":true}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","needs":{"float64":true,"local":512},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 63 63","add 13 14","range 64 64","div 15 16","units","mul 18 1","min 17 19","mul 20 16","div 21 16"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3],"records":22,"steps":[{"kernel":"nu_Moments_main0","global":[21],"local":[16],"fixed":true}]},
 {"name":"host","target":"host","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","units","range 64 64","mul 14 15","min 13 16","range 1 1"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,17],"records":17,"steps":[{"kernel":"nu_Moments_main0","global":[17],"local":[18],"fixed":true}]}]}`,
@@ -97,7 +97,35 @@ func nu_stats_loop1_make() {
 				`// stats.Moments at stats.go:12
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[5]; } nu_words;
+typedef struct { ulong w[6]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 typedef double16 __attribute__((aligned(8))) nu_loose_double16;
@@ -105,96 +133,109 @@ static inline double16 nu_load_global_double16(global uchar *p) {
 	return *(global nu_loose_double16 *)p;
 }
 
-kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global uint *claims) {
 	global uchar *m_x = buffer0 + (long)words.w[1];
 	global uchar *m_records = buffer1;
 	const ulong v_first = words.w[2];
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
-	ulong v_item = (ulong)get_global_id(0);
-	double v_mean = -0.0;
-	double16 v_mean_2 = (double16)(-0.0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
-	if ((long)v_from < (long)v_to) {
-		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
-		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-			ulong v_v = v_from + (v_block * 32UL);
-			// stats.go:12
-			double16 v_x = nu_load_global_double16(m_x + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 8UL));
-			double16 v_mean_3 = v_mean_2;
-			double16 v_mean_4 = v_mean_3 + v_x;
-			v_mean_2 = v_mean_4;
-			double16 v_x_2 = nu_load_global_double16(m_x + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL));
-			double16 v_mean_5 = v_mean_4 + v_x_2;
-			v_mean_2 = v_mean_5;
+	const ulong v_tiles = words.w[5];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		double v_mean = -0.0;
+		double16 v_mean_2 = (double16)(-0.0);
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
+		if ((long)v_from < (long)v_to) {
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v = v_from, v_v_end = v_from; (long)v_v < (long)v_v_end; v_v++) {
+				// stats.go:12
+				double v_x = *((global double *)m_x + v_v);
+				double v_mean_3 = v_mean;
+				double v_mean_4 = v_mean_3 + v_x;
+				v_mean = v_mean_4;
+			}
+			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
+			for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+				ulong v_v_2 = v_from + (v_block * 32UL);
+				ulong v_at = (v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) * 8UL;
+				double16 v_x_2 = nu_load_global_double16(m_x + v_at);
+				double16 v_mean_5 = v_mean_2;
+				double16 v_mean_6 = v_mean_5 + v_x_2;
+				v_mean_2 = v_mean_6;
+				ulong v_at_2 = ((v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL;
+				double16 v_x_3 = nu_load_global_double16(m_x + v_at_2);
+				double16 v_mean_7 = v_mean_6 + v_x_3;
+				v_mean_2 = v_mean_7;
+			}
+			ulong v_rest = v_from + (v_blocks_2 * 32UL);
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v_3 = v_rest, v_v_3_end = v_to; (long)v_v_3 < (long)v_v_3_end; v_v_3++) {
+				double v_x_4 = *((global double *)m_x + v_v_3);
+				double v_mean_8 = v_mean;
+				double v_mean_9 = v_mean_8 + v_x_4;
+				v_mean = v_mean_9;
+			}
 		}
-		#pragma clang loop vectorize(disable)
-		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			double v_x_3 = *((global double *)m_x + v_v_2);
-			double v_mean_6 = v_mean;
-			double v_mean_7 = v_mean_6 + v_x_3;
-			v_mean = v_mean_7;
-		}
+		double16 v_mean_10 = v_mean_2;
+		double v_lane = v_mean_10.s0;
+		double v_mean_11 = v_mean;
+		double v_mean_12 = v_mean_11 + v_lane;
+		v_mean = v_mean_12;
+		double v_lane_2 = v_mean_10.s1;
+		double v_mean_13 = v_mean_12 + v_lane_2;
+		v_mean = v_mean_13;
+		double v_lane_3 = v_mean_10.s2;
+		double v_mean_14 = v_mean_13 + v_lane_3;
+		v_mean = v_mean_14;
+		double v_lane_4 = v_mean_10.s3;
+		double v_mean_15 = v_mean_14 + v_lane_4;
+		v_mean = v_mean_15;
+		double v_lane_5 = v_mean_10.s4;
+		double v_mean_16 = v_mean_15 + v_lane_5;
+		v_mean = v_mean_16;
+		double v_lane_6 = v_mean_10.s5;
+		double v_mean_17 = v_mean_16 + v_lane_6;
+		v_mean = v_mean_17;
+		double v_lane_7 = v_mean_10.s6;
+		double v_mean_18 = v_mean_17 + v_lane_7;
+		v_mean = v_mean_18;
+		double v_lane_8 = v_mean_10.s7;
+		double v_mean_19 = v_mean_18 + v_lane_8;
+		v_mean = v_mean_19;
+		double v_lane_9 = v_mean_10.s8;
+		double v_mean_20 = v_mean_19 + v_lane_9;
+		v_mean = v_mean_20;
+		double v_lane_10 = v_mean_10.s9;
+		double v_mean_21 = v_mean_20 + v_lane_10;
+		v_mean = v_mean_21;
+		double v_lane_11 = v_mean_10.sa;
+		double v_mean_22 = v_mean_21 + v_lane_11;
+		v_mean = v_mean_22;
+		double v_lane_12 = v_mean_10.sb;
+		double v_mean_23 = v_mean_22 + v_lane_12;
+		v_mean = v_mean_23;
+		double v_lane_13 = v_mean_10.sc;
+		double v_mean_24 = v_mean_23 + v_lane_13;
+		v_mean = v_mean_24;
+		double v_lane_14 = v_mean_10.sd;
+		double v_mean_25 = v_mean_24 + v_lane_14;
+		v_mean = v_mean_25;
+		double v_lane_15 = v_mean_10.se;
+		double v_mean_26 = v_mean_25 + v_lane_15;
+		v_mean = v_mean_26;
+		double v_lane_16 = v_mean_10.sf;
+		double v_mean_27 = v_mean_26 + v_lane_16;
+		v_mean = v_mean_27;
+		*((global ulong *)m_records + v_item) = as_ulong(v_mean_27);
 	}
-	double16 v_mean_8 = v_mean_2;
-	double v_lane = v_mean_8.s0;
-	double v_mean_9 = v_mean;
-	double v_mean_10 = v_mean_9 + v_lane;
-	v_mean = v_mean_10;
-	double v_lane_2 = v_mean_8.s1;
-	double v_mean_11 = v_mean_10 + v_lane_2;
-	v_mean = v_mean_11;
-	double v_lane_3 = v_mean_8.s2;
-	double v_mean_12 = v_mean_11 + v_lane_3;
-	v_mean = v_mean_12;
-	double v_lane_4 = v_mean_8.s3;
-	double v_mean_13 = v_mean_12 + v_lane_4;
-	v_mean = v_mean_13;
-	double v_lane_5 = v_mean_8.s4;
-	double v_mean_14 = v_mean_13 + v_lane_5;
-	v_mean = v_mean_14;
-	double v_lane_6 = v_mean_8.s5;
-	double v_mean_15 = v_mean_14 + v_lane_6;
-	v_mean = v_mean_15;
-	double v_lane_7 = v_mean_8.s6;
-	double v_mean_16 = v_mean_15 + v_lane_7;
-	v_mean = v_mean_16;
-	double v_lane_8 = v_mean_8.s7;
-	double v_mean_17 = v_mean_16 + v_lane_8;
-	v_mean = v_mean_17;
-	double v_lane_9 = v_mean_8.s8;
-	double v_mean_18 = v_mean_17 + v_lane_9;
-	v_mean = v_mean_18;
-	double v_lane_10 = v_mean_8.s9;
-	double v_mean_19 = v_mean_18 + v_lane_10;
-	v_mean = v_mean_19;
-	double v_lane_11 = v_mean_8.sa;
-	double v_mean_20 = v_mean_19 + v_lane_11;
-	v_mean = v_mean_20;
-	double v_lane_12 = v_mean_8.sb;
-	double v_mean_21 = v_mean_20 + v_lane_12;
-	v_mean = v_mean_21;
-	double v_lane_13 = v_mean_8.sc;
-	double v_mean_22 = v_mean_21 + v_lane_13;
-	v_mean = v_mean_22;
-	double v_lane_14 = v_mean_8.sd;
-	double v_mean_23 = v_mean_22 + v_lane_14;
-	v_mean = v_mean_23;
-	double v_lane_15 = v_mean_8.se;
-	double v_mean_24 = v_mean_23 + v_lane_15;
-	v_mean = v_mean_24;
-	double v_lane_16 = v_mean_8.sf;
-	double v_mean_25 = v_mean_24 + v_lane_16;
-	v_mean = v_mean_25;
-	*((global ulong *)m_records + v_item) = as_ulong(v_mean_25);
 }
 `,
 				`// stats.Moments at stats.go:12
@@ -425,12 +466,12 @@ func (nu_stats_loop2) loop() *nu_launch.Loop {
 func nu_stats_loop2_make() {
 	nu_stats_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"c5bc7ea5a746a9453cc5db9a","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"1d42b4b0d4f4955d5b887a05","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"},
 {"name":"mean","path":{"root":3},"type":"float64"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
 {"name":"variance","path":{"root":2},"type":"float64"}],"record":1,"variants":[
-{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"float64":true},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_Moments_main0","global":[21],"local":[16],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"float64":true},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20","range 511 511","min 18 22","min 21 23"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21,21],"records":21,"claims":true,"steps":[{"kernel":"nu_Moments_main0","global":[24],"local":[16],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","needs":{"float64":true,"local":2048},"program":["range 8 8","param 0","mul 1 2","range 4294967295 4294967295","le 3 4","first","count","add 6 7","range -1 -1","add 8 9","between 6 10","range 0 140737488355327","meet 11 12","mul 1 13","range 0 7","add 14 15","high 7","range 255 255","add 17 18","range 256 256","div 19 20","units","mul 22 1","min 21 23","mul 24 20","div 25 20"],"require":[{"node":5,"why":"x is under 4 GiB"}],"uses":[{"read":16,"strides":[1],"rest":15}],"trips":[7],"words":[6,7],"records":26,"steps":[{"kernel":"nu_Moments_main0","global":[25],"local":[20],"fixed":true}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","needs":{"float64":true,"local":512},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 63 63","add 13 14","range 64 64","div 15 16","units","mul 18 1","min 17 19","mul 20 16","div 21 16"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3],"records":22,"steps":[{"kernel":"nu_Moments_main0","global":[21],"local":[16],"fixed":true}]},
 {"name":"host","target":"host","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","units","range 64 64","mul 14 15","min 13 16","range 1 1"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,17],"records":17,"steps":[{"kernel":"nu_Moments_main0","global":[17],"local":[18],"fixed":true}]}]}`,
@@ -438,7 +479,35 @@ func nu_stats_loop2_make() {
 				`// stats.Moments at stats.go:17
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[6]; } nu_words;
+typedef struct { ulong w[7]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 typedef double16 __attribute__((aligned(8))) nu_loose_double16;
@@ -446,100 +515,114 @@ static inline double16 nu_load_global_double16(global uchar *p) {
 	return *(global nu_loose_double16 *)p;
 }
 
-kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global uint *claims) {
 	global uchar *m_x = buffer0 + (long)words.w[2];
 	global uchar *m_records = buffer1;
 	const double v_mean = as_double(words.w[1]);
 	const ulong v_first = words.w[3];
 	const ulong v_count = words.w[4];
 	const ulong v_items = words.w[5];
-	ulong v_item = (ulong)get_global_id(0);
-	double v_variance = -0.0;
-	double16 v_variance_2 = (double16)(-0.0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
-	if ((long)v_from < (long)v_to) {
-		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
-		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-			ulong v_v = v_from + (v_block * 32UL);
-			// stats.go:17
-			double16 v_x = nu_load_global_double16(m_x + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 8UL));
-			double16 v_e = (v_x - ((double16)(v_mean))) * (v_x - ((double16)(v_mean)));
-			double16 v_variance_3 = v_variance_2;
-			double16 v_variance_4 = v_variance_3 + v_e;
-			v_variance_2 = v_variance_4;
-			double16 v_x_2 = nu_load_global_double16(m_x + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL));
-			double16 v_e_2 = (v_x_2 - ((double16)(v_mean))) * (v_x_2 - ((double16)(v_mean)));
-			double16 v_variance_5 = v_variance_4 + v_e_2;
-			v_variance_2 = v_variance_5;
+	const ulong v_tiles = words.w[6];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		double v_variance = -0.0;
+		double16 v_variance_2 = (double16)(-0.0);
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
+		if ((long)v_from < (long)v_to) {
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v = v_from, v_v_end = v_from; (long)v_v < (long)v_v_end; v_v++) {
+				// stats.go:17
+				double v_x = *((global double *)m_x + v_v);
+				double v_e = (v_x - v_mean) * (v_x - v_mean);
+				double v_variance_3 = v_variance;
+				double v_variance_4 = v_variance_3 + v_e;
+				v_variance = v_variance_4;
+			}
+			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
+			for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+				ulong v_v_2 = v_from + (v_block * 32UL);
+				ulong v_at = (v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) * 8UL;
+				double16 v_x_2 = nu_load_global_double16(m_x + v_at);
+				double16 v_e_2 = (v_x_2 - ((double16)(v_mean))) * (v_x_2 - ((double16)(v_mean)));
+				double16 v_variance_5 = v_variance_2;
+				double16 v_variance_6 = v_variance_5 + v_e_2;
+				v_variance_2 = v_variance_6;
+				ulong v_at_2 = ((v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL;
+				double16 v_x_3 = nu_load_global_double16(m_x + v_at_2);
+				double16 v_e_3 = (v_x_3 - ((double16)(v_mean))) * (v_x_3 - ((double16)(v_mean)));
+				double16 v_variance_7 = v_variance_6 + v_e_3;
+				v_variance_2 = v_variance_7;
+			}
+			ulong v_rest = v_from + (v_blocks_2 * 32UL);
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v_3 = v_rest, v_v_3_end = v_to; (long)v_v_3 < (long)v_v_3_end; v_v_3++) {
+				double v_x_4 = *((global double *)m_x + v_v_3);
+				double v_e_4 = (v_x_4 - v_mean) * (v_x_4 - v_mean);
+				double v_variance_8 = v_variance;
+				double v_variance_9 = v_variance_8 + v_e_4;
+				v_variance = v_variance_9;
+			}
 		}
-		#pragma clang loop vectorize(disable)
-		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			double v_x_3 = *((global double *)m_x + v_v_2);
-			double v_e_3 = (v_x_3 - v_mean) * (v_x_3 - v_mean);
-			double v_variance_6 = v_variance;
-			double v_variance_7 = v_variance_6 + v_e_3;
-			v_variance = v_variance_7;
-		}
+		double16 v_variance_10 = v_variance_2;
+		double v_lane = v_variance_10.s0;
+		double v_variance_11 = v_variance;
+		double v_variance_12 = v_variance_11 + v_lane;
+		v_variance = v_variance_12;
+		double v_lane_2 = v_variance_10.s1;
+		double v_variance_13 = v_variance_12 + v_lane_2;
+		v_variance = v_variance_13;
+		double v_lane_3 = v_variance_10.s2;
+		double v_variance_14 = v_variance_13 + v_lane_3;
+		v_variance = v_variance_14;
+		double v_lane_4 = v_variance_10.s3;
+		double v_variance_15 = v_variance_14 + v_lane_4;
+		v_variance = v_variance_15;
+		double v_lane_5 = v_variance_10.s4;
+		double v_variance_16 = v_variance_15 + v_lane_5;
+		v_variance = v_variance_16;
+		double v_lane_6 = v_variance_10.s5;
+		double v_variance_17 = v_variance_16 + v_lane_6;
+		v_variance = v_variance_17;
+		double v_lane_7 = v_variance_10.s6;
+		double v_variance_18 = v_variance_17 + v_lane_7;
+		v_variance = v_variance_18;
+		double v_lane_8 = v_variance_10.s7;
+		double v_variance_19 = v_variance_18 + v_lane_8;
+		v_variance = v_variance_19;
+		double v_lane_9 = v_variance_10.s8;
+		double v_variance_20 = v_variance_19 + v_lane_9;
+		v_variance = v_variance_20;
+		double v_lane_10 = v_variance_10.s9;
+		double v_variance_21 = v_variance_20 + v_lane_10;
+		v_variance = v_variance_21;
+		double v_lane_11 = v_variance_10.sa;
+		double v_variance_22 = v_variance_21 + v_lane_11;
+		v_variance = v_variance_22;
+		double v_lane_12 = v_variance_10.sb;
+		double v_variance_23 = v_variance_22 + v_lane_12;
+		v_variance = v_variance_23;
+		double v_lane_13 = v_variance_10.sc;
+		double v_variance_24 = v_variance_23 + v_lane_13;
+		v_variance = v_variance_24;
+		double v_lane_14 = v_variance_10.sd;
+		double v_variance_25 = v_variance_24 + v_lane_14;
+		v_variance = v_variance_25;
+		double v_lane_15 = v_variance_10.se;
+		double v_variance_26 = v_variance_25 + v_lane_15;
+		v_variance = v_variance_26;
+		double v_lane_16 = v_variance_10.sf;
+		double v_variance_27 = v_variance_26 + v_lane_16;
+		v_variance = v_variance_27;
+		*((global ulong *)m_records + v_item) = as_ulong(v_variance_27);
 	}
-	double16 v_variance_8 = v_variance_2;
-	double v_lane = v_variance_8.s0;
-	double v_variance_9 = v_variance;
-	double v_variance_10 = v_variance_9 + v_lane;
-	v_variance = v_variance_10;
-	double v_lane_2 = v_variance_8.s1;
-	double v_variance_11 = v_variance_10 + v_lane_2;
-	v_variance = v_variance_11;
-	double v_lane_3 = v_variance_8.s2;
-	double v_variance_12 = v_variance_11 + v_lane_3;
-	v_variance = v_variance_12;
-	double v_lane_4 = v_variance_8.s3;
-	double v_variance_13 = v_variance_12 + v_lane_4;
-	v_variance = v_variance_13;
-	double v_lane_5 = v_variance_8.s4;
-	double v_variance_14 = v_variance_13 + v_lane_5;
-	v_variance = v_variance_14;
-	double v_lane_6 = v_variance_8.s5;
-	double v_variance_15 = v_variance_14 + v_lane_6;
-	v_variance = v_variance_15;
-	double v_lane_7 = v_variance_8.s6;
-	double v_variance_16 = v_variance_15 + v_lane_7;
-	v_variance = v_variance_16;
-	double v_lane_8 = v_variance_8.s7;
-	double v_variance_17 = v_variance_16 + v_lane_8;
-	v_variance = v_variance_17;
-	double v_lane_9 = v_variance_8.s8;
-	double v_variance_18 = v_variance_17 + v_lane_9;
-	v_variance = v_variance_18;
-	double v_lane_10 = v_variance_8.s9;
-	double v_variance_19 = v_variance_18 + v_lane_10;
-	v_variance = v_variance_19;
-	double v_lane_11 = v_variance_8.sa;
-	double v_variance_20 = v_variance_19 + v_lane_11;
-	v_variance = v_variance_20;
-	double v_lane_12 = v_variance_8.sb;
-	double v_variance_21 = v_variance_20 + v_lane_12;
-	v_variance = v_variance_21;
-	double v_lane_13 = v_variance_8.sc;
-	double v_variance_22 = v_variance_21 + v_lane_13;
-	v_variance = v_variance_22;
-	double v_lane_14 = v_variance_8.sd;
-	double v_variance_23 = v_variance_22 + v_lane_14;
-	v_variance = v_variance_23;
-	double v_lane_15 = v_variance_8.se;
-	double v_variance_24 = v_variance_23 + v_lane_15;
-	v_variance = v_variance_24;
-	double v_lane_16 = v_variance_8.sf;
-	double v_variance_25 = v_variance_24 + v_lane_16;
-	v_variance = v_variance_25;
-	*((global ulong *)m_records + v_item) = as_ulong(v_variance_25);
 }
 `,
 				`// stats.Moments at stats.go:17

@@ -35,7 +35,7 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"abe7adb7e16dacf1c7a3d271","name":"main.turn","pos":"main.go:21","params":[
+			Plan: `{"version":1,"id":"63003c8560ad1012a749f5fa","name":"main.turn","pos":"main.go:21","params":[
 {"name":"len(dst)","path":{"root":0},"part":"len"},
 {"name":"len(src)","path":{"root":1},"part":"len"},
 {"name":"rows","path":{"root":2},"type":"int64"},
@@ -50,6 +50,11 @@ func nu_main_k_kernel1_make() {
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[6]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -108,14 +113,14 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 	ulong v_c = v_top + v_y;
 	if (((long)v_c < (long)v_rows) & ((long)(v_left + v_x) < (long)v_cols)) {
 		ulong v_i = ((v_c * v_cols) + v_left) + v_x;
-		if (v_lensrc <= v_i) {
+		if (NU_RARELY(v_lensrc <= v_i)) {
 			// main.go:26
 			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 0, v_i, v_lensrc);
 			v_alive = false;
 		} else {
 			float v_src = *((global float *)m_src + v_i);
 			ulong v_i_2 = (v_y * 17UL) + v_x;
-			if ((long)272UL <= (long)v_i_2) {
+			if (NU_RARELY((long)272UL <= (long)v_i_2)) {
 				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 1, v_i_2, 272UL);
 				v_alive = false;
 			} else {
@@ -130,14 +135,14 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 	if (v_alive_2) {
 		if (((long)v_c_2 < (long)v_cols) & ((long)(v_top + v_x) < (long)v_rows)) {
 			ulong v_i_3 = (v_x * 17UL) + v_y;
-			if ((long)272UL <= (long)v_i_3) {
+			if (NU_RARELY((long)272UL <= (long)v_i_3)) {
 				// main.go:30
 				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 2, v_i_3, 272UL);
 				v_alive = false;
 			} else {
 				float v_local = *((local float *)m_local + v_i_3);
 				ulong v_i_4 = ((v_c_2 * v_rows) + v_top) + v_x;
-				if (v_lendst <= v_i_4) {
+				if (NU_RARELY(v_lendst <= v_i_4)) {
 					nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 3, v_i_4, v_lendst);
 					v_alive = false;
 				} else {
@@ -154,7 +159,7 @@ kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global 
 				case 0, 1:
 //line main.go:26
 					panic(nu_err)
-//line main.launch.go:158
+//line main.launch.go:163
 				case 2, 3:
 //line main.go:30
 					panic(nu_err)

@@ -35,7 +35,7 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"8038222c461f61db20f3d42f","name":"main.reverse","pos":"main.go:55","params":[
+			Plan: `{"version":1,"id":"c960b485838bea77a3af572a","name":"main.reverse","pos":"main.go:55","params":[
 {"name":"len(dst)","path":{"root":0},"part":"len"},
 {"name":"len(src)","path":{"root":1},"part":"len"},
 {"name":"len(count)","path":{"root":2},"part":"len"},
@@ -51,6 +51,11 @@ func nu_main_k_kernel1_make() {
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -104,7 +109,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	bool v_alive = true;
 	ulong v_i = (ulong)get_global_id(0);
-	if ((long)v_lensrc <= (long)v_i) {
+	if (NU_RARELY((long)v_lensrc <= (long)v_i)) {
 		// main.go:57
 		nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 0, v_i, v_lensrc);
 		v_alive = false;
@@ -118,7 +123,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	ulong v_src_3 = v_src;
 	ulong v_i_2 = (ulong)get_local_id(0);
 	if (v_alive_2) {
-		if ((long)4UL <= (long)v_i_2) {
+		if (NU_RARELY((long)4UL <= (long)v_i_2)) {
 			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 1, v_i_2, 4UL);
 			v_alive = false;
 		}
@@ -131,7 +136,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 	ulong v_i_3 = 3UL - v_i_2;
 	if (v_alive_3) {
-		if ((long)v_i_3 < (long)0UL) {
+		if (NU_RARELY((long)v_i_3 < (long)0UL)) {
 			// main.go:59
 			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 2, v_i_3, 4UL);
 			v_alive = false;
@@ -145,7 +150,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	}
 	ulong v_local_3 = v_local;
 	if (v_alive_4) {
-		if ((long)v_lendst <= (long)v_i) {
+		if (NU_RARELY((long)v_lendst <= (long)v_i)) {
 			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 3, v_i, v_lendst);
 			v_alive = false;
 		}
@@ -156,7 +161,7 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 	}
 	if ((long)v_lencount <= (long)0UL) {
 		if (v_alive_5) {
-			if (v_lencount <= 0UL) {
+			if (NU_RARELY(v_lencount <= 0UL)) {
 				// main.go:60
 				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + v_i, 4, 0UL, v_lencount);
 			}
@@ -174,11 +179,11 @@ kernel void nu_reverse_kernel0(const nu_words words, global uchar *buffer0, glob
 				case 0, 1:
 //line main.go:57
 					panic(nu_err)
-//line main.launch.go:178
+//line main.launch.go:183
 				case 2, 3:
 //line main.go:59
 					panic(nu_err)
-//line main.launch.go:182
+//line main.launch.go:187
 				case 4:
 //line main.go:60
 					panic(nu_err)

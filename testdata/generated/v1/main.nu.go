@@ -152,7 +152,7 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"76f571940f8410d8d96e18b5","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"b058f563d299de86cac9505d","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"high","path":{"root":1},"type":"int64"},
 {"name":"nil(p)","path":{"root":2},"part":"nil"},
 {"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
@@ -163,8 +163,8 @@ func nu_main_loop1_make() {
 {"name":"p.rows","kind":"slice","path":{"root":2,"steps":["*","rows"]},"elem":24,"table":true},
 {"name":"p.rows","kind":"rows","path":{"root":2,"steps":["*","rows"]},"elem":8},
 {"name":"p.next","kind":"slice","path":{"root":2,"steps":["*","next"]},"elem":8}],"checks":[{"pos":"main.go:29","text":"invalid memory address or nil pointer dereference"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:29","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"}],"variants":[
-{"name":"cpu","target":"cpu","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 12","range 0 7","add 30 31","add 30 29","add 33 31","hull 32 34","range 16 16","add 30 36","add 37 31","hull 35 38","range 0 23","range 0 0","range 24 24","mul 42 23","add 43 31","add 43 29","add 45 31","hull 44 46","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","units","range 64 64","mul 52 53","min 51 54"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"}],"uses":[{"read":39,"strides":[29],"rest":40},{"read":40,"strides":[41],"rest":40},{"read":47,"strides":[41],"rest":47},{"read":48},{"write":34,"dense":49,"strides":[29],"rest":50,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6,55],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[55],"local":[1],"fixed":true}]},
-{"name":"cpu-checked","target":"cpu","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","add 10 1","add 13 11","hull 12 14","range 16 16","add 10 16","add 17 11","hull 15 18","range 0 23","range 0 0","range 24 24","range 1 1","add 9 23","range 2 2","rem 24 25","mul 22 26","add 27 11","add 27 1","add 29 11","hull 28 30","range -9223372036854775808 9223372036854775807","le 3 3","range 8 15","high 3","units","range 64 64","mul 36 37","min 35 38"],"uses":[{"read":19,"strides":[1],"rest":20},{"read":20,"strides":[21],"rest":20},{"read":31,"strides":[21],"rest":31},{"read":32},{"write":14,"dense":33,"strides":[1],"rest":34,"fields":[{"count":1,"type":"int64"}]}],"trips":[3],"words":[2,3,39],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[39],"local":[23],"fixed":true}]},
+{"name":"cpu","target":"cpu","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 12","range 0 7","add 30 31","add 30 29","add 33 31","hull 32 34","range 16 16","add 30 36","add 37 31","hull 35 38","range 0 23","range 0 0","range 24 24","mul 42 23","add 43 31","add 43 29","add 45 31","hull 44 46","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","units","range 64 64","mul 52 53","min 51 54","range 511 511","min 52 56","min 55 57"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"}],"uses":[{"read":39,"strides":[29],"rest":40},{"read":40,"strides":[41],"rest":40},{"read":47,"strides":[41],"rest":47},{"read":48},{"write":34,"dense":49,"strides":[29],"rest":50,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6,55,55],"faults":true,"claims":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[58],"local":[1],"fixed":true}]},
+{"name":"cpu-checked","target":"cpu","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","add 10 1","add 13 11","hull 12 14","range 16 16","add 10 16","add 17 11","hull 15 18","range 0 23","range 0 0","range 24 24","range 1 1","add 9 23","range 2 2","rem 24 25","mul 22 26","add 27 11","add 27 1","add 29 11","hull 28 30","range -9223372036854775808 9223372036854775807","le 3 3","range 8 15","high 3","units","range 64 64","mul 36 37","min 35 38","range 511 511","min 36 40","min 39 41"],"uses":[{"read":19,"strides":[1],"rest":20},{"read":20,"strides":[21],"rest":20},{"read":31,"strides":[21],"rest":31},{"read":32},{"write":14,"dense":33,"strides":[1],"rest":34,"fields":[{"count":1,"type":"int64"}]}],"trips":[3],"words":[2,3,39,39],"faults":true,"claims":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[42],"local":[23],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 4","range 4294967295 4294967295","le 30 31","range 24 24","mul 33 22","le 34 31","mul 29 26","le 36 31","mul 29 12","range 0 7","add 38 39","add 38 29","add 41 39","hull 40 42","range 16 16","add 38 44","add 45 39","hull 43 46","range 0 23","range 0 0","mul 33 23","add 50 39","add 50 29","add 52 39","hull 51 53","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","range 255 255","add 58 59","range 256 256","div 60 61","range 4194304 4194304","min 62 63","mul 64 61"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"},{"node":32,"why":"p.now is under 4 GiB"},{"node":35,"why":"p.rows is under 4 GiB"},{"node":37,"why":"p.next is under 4 GiB"}],"uses":[{"read":47,"strides":[29],"rest":48},{"read":48,"strides":[49],"rest":48},{"read":54,"strides":[49],"rest":54},{"read":55},{"write":42,"dense":56,"strides":[29],"rest":57,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[65],"local":[61]}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","add 10 1","add 13 11","hull 12 14","range 16 16","add 10 16","add 17 11","hull 15 18","range 0 23","range 0 0","range 24 24","range 1 1","add 9 23","range 2 2","rem 24 25","mul 22 26","add 27 11","add 27 1","add 29 11","hull 28 30","range -9223372036854775808 9223372036854775807","le 3 3","range 8 15","high 3","range 63 63","add 35 36","range 64 64","div 37 38","range 4194304 4194304","min 39 40","mul 41 38"],"uses":[{"read":19,"strides":[1],"rest":20},{"read":20,"strides":[21],"rest":20},{"read":31,"strides":[21],"rest":31},{"read":32},{"write":14,"dense":33,"strides":[1],"rest":34,"fields":[{"count":1,"type":"int64"}]}],"trips":[3],"words":[2,3],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[42],"local":[38]}]},
 {"name":"host","target":"host","program":["range 1 1","param 1","sub 1 2","param 2","first","count","add 5 6","range -1 -1","add 7 8","between 5 9","range 0 140737488355327","meet 10 11","le 4 12","sub 1 13","add 12 1","le 4 15","sub 1 16","range 2 2","add 12 18","le 4 19","sub 1 20","param 3","rem 15 18","le 22 23","sub 1 24","param 4","le 26 15","sub 1 27","range 8 8","mul 29 12","range 0 7","add 30 31","add 30 29","add 33 31","hull 32 34","range 16 16","add 30 36","add 37 31","hull 35 38","range 0 23","range 0 0","range 24 24","mul 42 23","add 43 31","add 43 29","add 45 31","hull 44 46","range -9223372036854775808 9223372036854775807","le 6 6","range 8 15","high 6","units","range 64 64","mul 52 53","min 51 54"],"require":[{"node":3,"why":"p.now at main.go:29 cannot fault"},{"node":14,"why":"p.now[i - 1] at main.go:29 cannot fault"},{"node":17,"why":"p.now[i] at main.go:29 cannot fault"},{"node":21,"why":"p.now[i + 1] at main.go:29 cannot fault"},{"node":25,"why":"p.rows[i % 2] at main.go:29 cannot fault"},{"node":28,"why":"p.next[i] at main.go:29 cannot fault"}],"uses":[{"read":39,"strides":[29],"rest":40},{"read":40,"strides":[41],"rest":40},{"read":47,"strides":[41],"rest":47},{"read":48},{"write":34,"dense":49,"strides":[29],"rest":50,"fields":[{"count":1,"type":"int64"}]}],"trips":[6],"words":[5,6,55],"faults":true,"steps":[{"kernel":"nu_platesmooth_main0","global":[55],"local":[1],"fixed":true}]},
@@ -175,10 +175,43 @@ func nu_main_loop1_make() {
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[13]; } nu_words;
+typedef struct { ulong w[14]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
-static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
+static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -204,7 +237,7 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 #endif
 }
 
-kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults) {
+kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_weights = buffer1 + (long)words.w[6];
 	global uchar *m_pnow = buffer0 + (long)words.w[5];
 	global uchar *m_prows = buffer2 + (long)words.w[7];
@@ -213,36 +246,39 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_first = words.w[10];
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
-	ulong v_item = (ulong)get_global_id(0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
-	// main.go:28
-	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
-		ulong v_i_2 = v_i + 1UL;
-		// main.go:29
-		ulong v_weights = *(global ulong *)(m_weights + 0UL);
-		ulong v_i_3 = v_i_2 - 1UL;
-		ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
-		ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
-		ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
-		ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
-		ulong v_i_4 = v_i_2 + 1UL;
-		ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
-		ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
-		ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
-		ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
-		if (v_prows_2 <= 0UL) {
-			nu_fault(faults, v_i, 5, 0UL, v_prows_2);
-		} else {
-			ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
-			*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+	const ulong v_tiles = words.w[13];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
+		// main.go:28
+		for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
+			ulong v_i_2 = v_i + 1UL;
+			// main.go:29
+			ulong v_weights = *(global ulong *)(m_weights + 0UL);
+			ulong v_i_3 = v_i_2 - 1UL;
+			ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
+			ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
+			ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
+			ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
+			ulong v_i_4 = v_i_2 + 1UL;
+			ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
+			ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
+			ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
+			ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
+			if (NU_RARELY(v_prows_2 <= 0UL)) {
+				nu_fault(faults, v_i, 5, 0UL, v_prows_2);
+			} else {
+				ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
+				*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+			}
 		}
 	}
 }
@@ -252,10 +288,43 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[13]; } nu_words;
+typedef struct { ulong w[14]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
-static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
+static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -281,7 +350,7 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 #endif
 }
 
-kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults) {
+kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_weights = buffer1 + (long)words.w[6];
 	global uchar *m_pnow = buffer0 + (long)words.w[5];
 	global uchar *m_prows = buffer2 + (long)words.w[7];
@@ -294,54 +363,57 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_first = words.w[10];
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
-	ulong v_item = (ulong)get_global_id(0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
-	// main.go:28
-	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
-		ulong v_i_2 = v_i + 1UL;
-		// main.go:29
-		ulong v_weights = *(global ulong *)(m_weights + 0UL);
-		if (v_nilp) {
-			nu_fault(faults, v_i, 0, 0UL, 0UL);
-		} else {
-			ulong v_i_3 = v_i_2 - 1UL;
-			if ((long)v_lenpnow <= (long)v_i_3) {
-				nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
+	const ulong v_tiles = words.w[13];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
+		// main.go:28
+		for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
+			ulong v_i_2 = v_i + 1UL;
+			// main.go:29
+			ulong v_weights = *(global ulong *)(m_weights + 0UL);
+			if (NU_RARELY(v_nilp)) {
+				nu_fault(faults, v_i, 0, 0UL, 0UL);
 			} else {
-				ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
-				ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
-				if ((long)v_lenpnow <= (long)v_i_2) {
-					nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
+				ulong v_i_3 = v_i_2 - 1UL;
+				if (NU_RARELY((long)v_lenpnow <= (long)v_i_3)) {
+					nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
 				} else {
-					ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
-					ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
-					ulong v_i_4 = v_i_2 + 1UL;
-					if ((long)v_lenpnow <= (long)v_i_4) {
-						nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
+					ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
+					ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
+					if (NU_RARELY((long)v_lenpnow <= (long)v_i_2)) {
+						nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
 					} else {
-						ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
-						ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
-						if ((long)v_lenprows <= (long)v_i_5) {
-							nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
+						ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
+						ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
+						ulong v_i_4 = v_i_2 + 1UL;
+						if (NU_RARELY((long)v_lenpnow <= (long)v_i_4)) {
+							nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
 						} else {
-							ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
-							ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
-							if (v_prows_2 <= 0UL) {
-								nu_fault(faults, v_i, 5, 0UL, v_prows_2);
+							ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
+							ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
+							if (NU_RARELY((long)v_lenprows <= (long)v_i_5)) {
+								nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
 							} else {
-								ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
-								if ((long)v_lenpnext <= (long)v_i_2) {
-									nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
+								ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
+								ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
+								if (NU_RARELY(v_prows_2 <= 0UL)) {
+									nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 								} else {
-									*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+									ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
+									if (NU_RARELY((long)v_lenpnext <= (long)v_i_2)) {
+										nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
+									} else {
+										*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
+									}
 								}
 							}
 						}
@@ -358,6 +430,11 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[12]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -417,7 +494,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			ulong v_prows = *(global ulong *)(m_prows + (ulong)v_at_4);
 			uint v_at_5 = v_at_4 + 8U;
 			ulong v_prows_2 = *(global ulong *)(m_prows + (ulong)v_at_5);
-			if (v_prows_2 <= 0UL) {
+			if (NU_RARELY(v_prows_2 <= 0UL)) {
 				nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 			} else {
 				ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
@@ -436,6 +513,11 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[12]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -486,36 +568,36 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			ulong v_i_2 = v_i + 1UL;
 			// main.go:29
 			ulong v_weights = *(global ulong *)(m_weights + 0UL);
-			if (v_nilp) {
+			if (NU_RARELY(v_nilp)) {
 				nu_fault(faults, v_i, 0, 0UL, 0UL);
 			} else {
 				ulong v_i_3 = v_i_2 - 1UL;
-				if ((long)v_lenpnow <= (long)v_i_3) {
+				if (NU_RARELY((long)v_lenpnow <= (long)v_i_3)) {
 					nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
 				} else {
 					ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
 					ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
-					if ((long)v_lenpnow <= (long)v_i_2) {
+					if (NU_RARELY((long)v_lenpnow <= (long)v_i_2)) {
 						nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
 					} else {
 						ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
 						ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
 						ulong v_i_4 = v_i_2 + 1UL;
-						if ((long)v_lenpnow <= (long)v_i_4) {
+						if (NU_RARELY((long)v_lenpnow <= (long)v_i_4)) {
 							nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
 						} else {
 							ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
 							ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
-							if ((long)v_lenprows <= (long)v_i_5) {
+							if (NU_RARELY((long)v_lenprows <= (long)v_i_5)) {
 								nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
 							} else {
 								ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 								ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
-								if (v_prows_2 <= 0UL) {
+								if (NU_RARELY(v_prows_2 <= 0UL)) {
 									nu_fault(faults, v_i, 5, 0UL, v_prows_2);
 								} else {
 									ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
-									if ((long)v_lenpnext <= (long)v_i_2) {
+									if (NU_RARELY((long)v_lenpnext <= (long)v_i_2)) {
 										nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
 									} else {
 										*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
@@ -745,7 +827,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	}, &weights))
 }
 
-//line main.nu.go:749
+//line main.nu.go:831
 type nu_main_loop2 struct{}
 
 var nu_main_loop2_made nu_atomic.Pointer[nu_launch.Loop]
@@ -760,18 +842,46 @@ func (nu_main_loop2) loop() *nu_launch.Loop {
 func nu_main_loop2_make() {
 	nu_main_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"18728dc23bf6ab160ddcd0b8","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"50f3318dd4af5258a185f593","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":4}],"results":[
 {"name":"s","path":{"root":3},"type":"float32"}],"record":1,"variants":[
-{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"denormals":true},"program":["range 4 4","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 3","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","needs":{"denormals":true},"program":["range 4 4","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 3","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20","range 511 511","min 18 22","min 21 23"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21,21],"records":21,"claims":true,"steps":[{"kernel":"nu_sum_main0","global":[24],"local":[16],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","needs":{"denormals":true,"local":1024},"program":["range 4 4","param 0","mul 1 2","range 4294967295 4294967295","le 3 4","first","count","add 6 7","range -1 -1","add 8 9","between 6 10","range 0 140737488355327","meet 11 12","mul 1 13","range 0 3","add 14 15","high 7","range 255 255","add 17 18","range 256 256","div 19 20","units","range 8 8","mul 22 23","min 21 24","mul 25 20","div 26 20"],"require":[{"node":5,"why":"a is under 4 GiB"}],"uses":[{"read":16,"strides":[1],"rest":15}],"trips":[7],"words":[6,7],"records":27,"steps":[{"kernel":"nu_sum_main0","global":[26],"local":[20],"fixed":true}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","needs":{"denormals":true,"local":256},"program":["range 4 4","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 3","add 10 11","high 3","range 63 63","add 13 14","range 64 64","div 15 16","units","range 8 8","mul 18 19","min 17 20","mul 21 16","div 22 16"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3],"records":23,"steps":[{"kernel":"nu_sum_main0","global":[22],"local":[16],"fixed":true}]},
 {"name":"host","target":"host","program":["range 4 4","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 3","add 10 11","high 3","units","range 64 64","mul 14 15","min 13 16","range 1 1"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,17],"records":17,"steps":[{"kernel":"nu_sum_main0","global":[17],"local":[18],"fixed":true}]}]}`,
 			Sources: []string{
 				`// main.sum at main.go:37
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[5]; } nu_words;
+typedef struct { ulong w[6]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 typedef float16 __attribute__((aligned(4))) nu_loose_float16;
@@ -779,96 +889,109 @@ static inline float16 nu_load_global_float16(global uchar *p) {
 	return *(global nu_loose_float16 *)p;
 }
 
-kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global uint *claims) {
 	global uchar *m_a = buffer0 + (long)words.w[1];
 	global uchar *m_records = buffer1;
 	const ulong v_first = words.w[2];
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
-	ulong v_item = (ulong)get_global_id(0);
-	float v_s = -0.0f;
-	float16 v_s_2 = (float16)(-0.0f);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
-	if ((long)v_from < (long)v_to) {
-		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
-		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-			ulong v_v = v_from + (v_block * 32UL);
-			// main.go:37
-			float16 v_a = nu_load_global_float16(m_a + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 4UL));
-			float16 v_s_3 = v_s_2;
-			float16 v_s_4 = v_s_3 + v_a;
-			v_s_2 = v_s_4;
-			float16 v_a_2 = nu_load_global_float16(m_a + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL));
-			float16 v_s_5 = v_s_4 + v_a_2;
-			v_s_2 = v_s_5;
+	const ulong v_tiles = words.w[5];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		float v_s = -0.0f;
+		float16 v_s_2 = (float16)(-0.0f);
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
+		if ((long)v_from < (long)v_to) {
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v = v_from, v_v_end = v_from; (long)v_v < (long)v_v_end; v_v++) {
+				// main.go:37
+				float v_a = *((global float *)m_a + v_v);
+				float v_s_3 = v_s;
+				float v_s_4 = v_s_3 + v_a;
+				v_s = v_s_4;
+			}
+			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
+			for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+				ulong v_v_2 = v_from + (v_block * 32UL);
+				ulong v_at = (v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) * 4UL;
+				float16 v_a_2 = nu_load_global_float16(m_a + v_at);
+				float16 v_s_5 = v_s_2;
+				float16 v_s_6 = v_s_5 + v_a_2;
+				v_s_2 = v_s_6;
+				ulong v_at_2 = ((v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL;
+				float16 v_a_3 = nu_load_global_float16(m_a + v_at_2);
+				float16 v_s_7 = v_s_6 + v_a_3;
+				v_s_2 = v_s_7;
+			}
+			ulong v_rest = v_from + (v_blocks_2 * 32UL);
+			#pragma clang loop vectorize(disable)
+			for (ulong v_v_3 = v_rest, v_v_3_end = v_to; (long)v_v_3 < (long)v_v_3_end; v_v_3++) {
+				float v_a_4 = *((global float *)m_a + v_v_3);
+				float v_s_8 = v_s;
+				float v_s_9 = v_s_8 + v_a_4;
+				v_s = v_s_9;
+			}
 		}
-		#pragma clang loop vectorize(disable)
-		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			float v_a_3 = *((global float *)m_a + v_v_2);
-			float v_s_6 = v_s;
-			float v_s_7 = v_s_6 + v_a_3;
-			v_s = v_s_7;
-		}
+		float16 v_s_10 = v_s_2;
+		float v_lane = v_s_10.s0;
+		float v_s_11 = v_s;
+		float v_s_12 = v_s_11 + v_lane;
+		v_s = v_s_12;
+		float v_lane_2 = v_s_10.s1;
+		float v_s_13 = v_s_12 + v_lane_2;
+		v_s = v_s_13;
+		float v_lane_3 = v_s_10.s2;
+		float v_s_14 = v_s_13 + v_lane_3;
+		v_s = v_s_14;
+		float v_lane_4 = v_s_10.s3;
+		float v_s_15 = v_s_14 + v_lane_4;
+		v_s = v_s_15;
+		float v_lane_5 = v_s_10.s4;
+		float v_s_16 = v_s_15 + v_lane_5;
+		v_s = v_s_16;
+		float v_lane_6 = v_s_10.s5;
+		float v_s_17 = v_s_16 + v_lane_6;
+		v_s = v_s_17;
+		float v_lane_7 = v_s_10.s6;
+		float v_s_18 = v_s_17 + v_lane_7;
+		v_s = v_s_18;
+		float v_lane_8 = v_s_10.s7;
+		float v_s_19 = v_s_18 + v_lane_8;
+		v_s = v_s_19;
+		float v_lane_9 = v_s_10.s8;
+		float v_s_20 = v_s_19 + v_lane_9;
+		v_s = v_s_20;
+		float v_lane_10 = v_s_10.s9;
+		float v_s_21 = v_s_20 + v_lane_10;
+		v_s = v_s_21;
+		float v_lane_11 = v_s_10.sa;
+		float v_s_22 = v_s_21 + v_lane_11;
+		v_s = v_s_22;
+		float v_lane_12 = v_s_10.sb;
+		float v_s_23 = v_s_22 + v_lane_12;
+		v_s = v_s_23;
+		float v_lane_13 = v_s_10.sc;
+		float v_s_24 = v_s_23 + v_lane_13;
+		v_s = v_s_24;
+		float v_lane_14 = v_s_10.sd;
+		float v_s_25 = v_s_24 + v_lane_14;
+		v_s = v_s_25;
+		float v_lane_15 = v_s_10.se;
+		float v_s_26 = v_s_25 + v_lane_15;
+		v_s = v_s_26;
+		float v_lane_16 = v_s_10.sf;
+		float v_s_27 = v_s_26 + v_lane_16;
+		v_s = v_s_27;
+		*((global ulong *)m_records + v_item) = (ulong)as_uint(v_s_27);
 	}
-	float16 v_s_8 = v_s_2;
-	float v_lane = v_s_8.s0;
-	float v_s_9 = v_s;
-	float v_s_10 = v_s_9 + v_lane;
-	v_s = v_s_10;
-	float v_lane_2 = v_s_8.s1;
-	float v_s_11 = v_s_10 + v_lane_2;
-	v_s = v_s_11;
-	float v_lane_3 = v_s_8.s2;
-	float v_s_12 = v_s_11 + v_lane_3;
-	v_s = v_s_12;
-	float v_lane_4 = v_s_8.s3;
-	float v_s_13 = v_s_12 + v_lane_4;
-	v_s = v_s_13;
-	float v_lane_5 = v_s_8.s4;
-	float v_s_14 = v_s_13 + v_lane_5;
-	v_s = v_s_14;
-	float v_lane_6 = v_s_8.s5;
-	float v_s_15 = v_s_14 + v_lane_6;
-	v_s = v_s_15;
-	float v_lane_7 = v_s_8.s6;
-	float v_s_16 = v_s_15 + v_lane_7;
-	v_s = v_s_16;
-	float v_lane_8 = v_s_8.s7;
-	float v_s_17 = v_s_16 + v_lane_8;
-	v_s = v_s_17;
-	float v_lane_9 = v_s_8.s8;
-	float v_s_18 = v_s_17 + v_lane_9;
-	v_s = v_s_18;
-	float v_lane_10 = v_s_8.s9;
-	float v_s_19 = v_s_18 + v_lane_10;
-	v_s = v_s_19;
-	float v_lane_11 = v_s_8.sa;
-	float v_s_20 = v_s_19 + v_lane_11;
-	v_s = v_s_20;
-	float v_lane_12 = v_s_8.sb;
-	float v_s_21 = v_s_20 + v_lane_12;
-	v_s = v_s_21;
-	float v_lane_13 = v_s_8.sc;
-	float v_s_22 = v_s_21 + v_lane_13;
-	v_s = v_s_22;
-	float v_lane_14 = v_s_8.sd;
-	float v_s_23 = v_s_22 + v_lane_14;
-	v_s = v_s_23;
-	float v_lane_15 = v_s_8.se;
-	float v_s_24 = v_s_23 + v_lane_15;
-	v_s = v_s_24;
-	float v_lane_16 = v_s_8.sf;
-	float v_s_25 = v_s_24 + v_lane_16;
-	v_s = v_s_25;
-	*((global ulong *)m_records + v_item) = (ulong)as_uint(v_s_25);
 }
 `,
 				`// main.sum at main.go:37
@@ -1081,18 +1204,46 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			},
 		},
 		{
-			Plan: `{"version":1,"id":"acd29d339319dccb4ef06cf6","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"2a850461e2dd14291f7a8aeb","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":8}],"results":[
 {"name":"s","path":{"root":3},"type":"int64"}],"record":1,"variants":[
-{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21],"records":21,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 32","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 32 32","div 13 14","range 1 1","max 15 16","units","range 64 64","mul 18 19","min 17 20","range 511 511","min 18 22","min 21 23"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,21,21],"records":21,"claims":true,"steps":[{"kernel":"nu_sum_main0","global":[24],"local":[16],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","needs":{"local":2048},"program":["range 8 8","param 0","mul 1 2","range 4294967295 4294967295","le 3 4","first","count","add 6 7","range -1 -1","add 8 9","between 6 10","range 0 140737488355327","meet 11 12","mul 1 13","range 0 7","add 14 15","high 7","range 255 255","add 17 18","range 256 256","div 19 20","units","mul 22 1","min 21 23","mul 24 20","div 25 20"],"require":[{"node":5,"why":"a is under 4 GiB"}],"uses":[{"read":16,"strides":[1],"rest":15}],"trips":[7],"words":[6,7],"records":26,"steps":[{"kernel":"nu_sum_main0","global":[25],"local":[20],"fixed":true}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","needs":{"local":512},"program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","range 63 63","add 13 14","range 64 64","div 15 16","units","mul 18 1","min 17 19","mul 20 16","div 21 16"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3],"records":22,"steps":[{"kernel":"nu_sum_main0","global":[21],"local":[16],"fixed":true}]},
 {"name":"host","target":"host","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","high 3","units","range 64 64","mul 14 15","min 13 16","range 1 1"],"uses":[{"read":12,"strides":[1],"rest":11}],"trips":[3],"words":[2,3,17],"records":17,"steps":[{"kernel":"nu_sum_main0","global":[17],"local":[18],"fixed":true}]}]}`,
 			Sources: []string{
 				`// main.sum at main.go:37
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[5]; } nu_words;
+typedef struct { ulong w[6]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 typedef ulong16 __attribute__((aligned(8))) nu_loose_ulong16;
@@ -1100,95 +1251,107 @@ static inline ulong16 nu_load_global_ulong16(global uchar *p) {
 	return *(global nu_loose_ulong16 *)p;
 }
 
-kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global uint *claims) {
 	global uchar *m_a = buffer0 + (long)words.w[1];
 	global uchar *m_records = buffer1;
 	const ulong v_first = words.w[2];
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
-	ulong v_item = (ulong)get_global_id(0);
-	ulong v_s = 0UL;
-	ulong16 v_s_2 = (ulong16)(0UL);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
-	if ((long)v_from < (long)v_to) {
-		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
-		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-			ulong v_v = v_from + (v_block * 32UL);
-			// main.go:37
-			ulong16 v_a = nu_load_global_ulong16(m_a + ((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) * 8UL));
-			ulong16 v_s_3 = v_s_2;
-			ulong16 v_s_4 = v_s_3 + v_a;
-			v_s_2 = v_s_4;
-			ulong16 v_a_2 = nu_load_global_ulong16(m_a + (((v_from + (ulong)((long)(v_v - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL));
-			ulong16 v_s_5 = v_s_4 + v_a_2;
-			v_s_2 = v_s_5;
+	const ulong v_tiles = words.w[5];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		ulong v_s = 0UL;
+		ulong16 v_s_2 = (ulong16)(0UL);
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
+		if ((long)v_from < (long)v_to) {
+			for (ulong v_v = v_from, v_v_end = v_from; (long)v_v < (long)v_v_end; v_v++) {
+				// main.go:37
+				ulong v_a = *((global ulong *)m_a + v_v);
+				ulong v_s_3 = v_s;
+				ulong v_s_4 = v_s_3 + v_a;
+				v_s = v_s_4;
+			}
+			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
+			for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+				ulong v_v_2 = v_from + (v_block * 32UL);
+				ulong v_at = (v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) * 8UL;
+				ulong16 v_a_2 = nu_load_global_ulong16(m_a + v_at);
+				ulong16 v_s_5 = v_s_2;
+				ulong16 v_s_6 = v_s_5 + v_a_2;
+				v_s_2 = v_s_6;
+				ulong v_at_2 = ((v_from + (ulong)((long)(v_v_2 - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 8UL;
+				ulong16 v_a_3 = nu_load_global_ulong16(m_a + v_at_2);
+				ulong16 v_s_7 = v_s_6 + v_a_3;
+				v_s_2 = v_s_7;
+			}
+			ulong v_rest = v_from + (v_blocks_2 * 32UL);
+			for (ulong v_v_3 = v_rest, v_v_3_end = v_to; (long)v_v_3 < (long)v_v_3_end; v_v_3++) {
+				ulong v_a_4 = *((global ulong *)m_a + v_v_3);
+				ulong v_s_8 = v_s;
+				ulong v_s_9 = v_s_8 + v_a_4;
+				v_s = v_s_9;
+			}
 		}
-		for (ulong v_v_2 = v_from + (v_blocks_2 * 32UL), v_v_2_end = v_to; (long)v_v_2 < (long)v_v_2_end; v_v_2++) {
-			ulong v_a_3 = *((global ulong *)m_a + v_v_2);
-			ulong v_s_6 = v_s;
-			ulong v_s_7 = v_s_6 + v_a_3;
-			v_s = v_s_7;
-		}
+		ulong16 v_s_10 = v_s_2;
+		ulong v_lane = v_s_10.s0;
+		ulong v_s_11 = v_s;
+		ulong v_s_12 = v_s_11 + v_lane;
+		v_s = v_s_12;
+		ulong v_lane_2 = v_s_10.s1;
+		ulong v_s_13 = v_s_12 + v_lane_2;
+		v_s = v_s_13;
+		ulong v_lane_3 = v_s_10.s2;
+		ulong v_s_14 = v_s_13 + v_lane_3;
+		v_s = v_s_14;
+		ulong v_lane_4 = v_s_10.s3;
+		ulong v_s_15 = v_s_14 + v_lane_4;
+		v_s = v_s_15;
+		ulong v_lane_5 = v_s_10.s4;
+		ulong v_s_16 = v_s_15 + v_lane_5;
+		v_s = v_s_16;
+		ulong v_lane_6 = v_s_10.s5;
+		ulong v_s_17 = v_s_16 + v_lane_6;
+		v_s = v_s_17;
+		ulong v_lane_7 = v_s_10.s6;
+		ulong v_s_18 = v_s_17 + v_lane_7;
+		v_s = v_s_18;
+		ulong v_lane_8 = v_s_10.s7;
+		ulong v_s_19 = v_s_18 + v_lane_8;
+		v_s = v_s_19;
+		ulong v_lane_9 = v_s_10.s8;
+		ulong v_s_20 = v_s_19 + v_lane_9;
+		v_s = v_s_20;
+		ulong v_lane_10 = v_s_10.s9;
+		ulong v_s_21 = v_s_20 + v_lane_10;
+		v_s = v_s_21;
+		ulong v_lane_11 = v_s_10.sa;
+		ulong v_s_22 = v_s_21 + v_lane_11;
+		v_s = v_s_22;
+		ulong v_lane_12 = v_s_10.sb;
+		ulong v_s_23 = v_s_22 + v_lane_12;
+		v_s = v_s_23;
+		ulong v_lane_13 = v_s_10.sc;
+		ulong v_s_24 = v_s_23 + v_lane_13;
+		v_s = v_s_24;
+		ulong v_lane_14 = v_s_10.sd;
+		ulong v_s_25 = v_s_24 + v_lane_14;
+		v_s = v_s_25;
+		ulong v_lane_15 = v_s_10.se;
+		ulong v_s_26 = v_s_25 + v_lane_15;
+		v_s = v_s_26;
+		ulong v_lane_16 = v_s_10.sf;
+		ulong v_s_27 = v_s_26 + v_lane_16;
+		v_s = v_s_27;
+		*((global ulong *)m_records + v_item) = v_s_27;
 	}
-	ulong16 v_s_8 = v_s_2;
-	ulong v_lane = v_s_8.s0;
-	ulong v_s_9 = v_s;
-	ulong v_s_10 = v_s_9 + v_lane;
-	v_s = v_s_10;
-	ulong v_lane_2 = v_s_8.s1;
-	ulong v_s_11 = v_s_10 + v_lane_2;
-	v_s = v_s_11;
-	ulong v_lane_3 = v_s_8.s2;
-	ulong v_s_12 = v_s_11 + v_lane_3;
-	v_s = v_s_12;
-	ulong v_lane_4 = v_s_8.s3;
-	ulong v_s_13 = v_s_12 + v_lane_4;
-	v_s = v_s_13;
-	ulong v_lane_5 = v_s_8.s4;
-	ulong v_s_14 = v_s_13 + v_lane_5;
-	v_s = v_s_14;
-	ulong v_lane_6 = v_s_8.s5;
-	ulong v_s_15 = v_s_14 + v_lane_6;
-	v_s = v_s_15;
-	ulong v_lane_7 = v_s_8.s6;
-	ulong v_s_16 = v_s_15 + v_lane_7;
-	v_s = v_s_16;
-	ulong v_lane_8 = v_s_8.s7;
-	ulong v_s_17 = v_s_16 + v_lane_8;
-	v_s = v_s_17;
-	ulong v_lane_9 = v_s_8.s8;
-	ulong v_s_18 = v_s_17 + v_lane_9;
-	v_s = v_s_18;
-	ulong v_lane_10 = v_s_8.s9;
-	ulong v_s_19 = v_s_18 + v_lane_10;
-	v_s = v_s_19;
-	ulong v_lane_11 = v_s_8.sa;
-	ulong v_s_20 = v_s_19 + v_lane_11;
-	v_s = v_s_20;
-	ulong v_lane_12 = v_s_8.sb;
-	ulong v_s_21 = v_s_20 + v_lane_12;
-	v_s = v_s_21;
-	ulong v_lane_13 = v_s_8.sc;
-	ulong v_s_22 = v_s_21 + v_lane_13;
-	v_s = v_s_22;
-	ulong v_lane_14 = v_s_8.sd;
-	ulong v_s_23 = v_s_22 + v_lane_14;
-	v_s = v_s_23;
-	ulong v_lane_15 = v_s_8.se;
-	ulong v_s_24 = v_s_23 + v_lane_15;
-	v_s = v_s_24;
-	ulong v_lane_16 = v_s_8.sf;
-	ulong v_s_25 = v_s_24 + v_lane_16;
-	v_s = v_s_25;
-	*((global ulong *)m_records + v_item) = v_s_25;
 }
 `,
 				`// main.sum at main.go:37
@@ -1413,15 +1576,15 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"f6122f79dbd31ab92a59666b","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"8bfbe64b3245399c71d6244d","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
 {"name":"dst","kind":"slice","path":{"root":1},"elem":8},
 {"name":"at","kind":"slice","path":{"root":2},"elem":8},
 {"name":"src","kind":"slice","path":{"root":3},"elem":8}],"checks":[{"pos":"main.go:47","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:48","text":"errTooHigh","explicit":true},{"pos":"main.go:50","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:50","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"}],"variants":[
-{"name":"cpu","target":"cpu","program":["range 1 1","param 1","first","count","add 3 4","range -1 -1","add 5 6","between 3 7","range 0 140737488355327","meet 8 9","le 2 10","sub 1 11","param 0","le 13 10","sub 1 14","range 8 8","mul 16 10","range 0 7","add 17 18","le 4 4","range -9223372036854775808 9223372036854775807","high 4","units","range 64 64","mul 23 24","min 22 25"],"require":[{"node":12,"why":"at[i] at main.go:47 cannot fault"},{"node":15,"why":"dst[i] at main.go:50 cannot fault"}],"uses":[{"write":19,"dense":20,"strides":[16],"rest":18,"fields":[{"count":1,"type":"int64"}]},{"read":19,"strides":[16],"rest":18},{"read":21}],"trips":[4],"words":[3,4,26],"faults":true,"steps":[{"kernel":"nu_gather_main0","global":[26],"local":[1],"fixed":true}]},
-{"name":"cpu-checked","target":"cpu","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","le 3 3","range -9223372036854775808 9223372036854775807","high 3","units","range 64 64","mul 16 17","min 15 18","range 1 1"],"uses":[{"write":12,"dense":13,"strides":[1],"rest":11,"fields":[{"count":1,"type":"int64"}]},{"read":12,"strides":[1],"rest":11},{"read":14}],"trips":[3],"words":[2,3,19],"faults":true,"steps":[{"kernel":"nu_gather_main0","global":[19],"local":[20],"fixed":true}]},
+{"name":"cpu","target":"cpu","schedule":"//nu:dmine 4","program":["range 1 1","param 1","first","count","add 3 4","range -1 -1","add 5 6","between 3 7","range 0 140737488355327","meet 8 9","le 2 10","sub 1 11","param 0","le 13 10","sub 1 14","range 8 8","mul 16 10","range 0 7","add 17 18","le 4 4","range -9223372036854775808 9223372036854775807","high 4","range 4 4","div 22 23","max 24 1","units","range 64 64","mul 26 27","min 25 28","range 511 511","min 26 30","min 29 31"],"require":[{"node":12,"why":"at[i] at main.go:47 cannot fault"},{"node":15,"why":"dst[i] at main.go:50 cannot fault"}],"uses":[{"write":19,"dense":20,"strides":[16],"rest":18,"fields":[{"count":1,"type":"int64"}]},{"read":19,"strides":[16],"rest":18},{"read":21}],"trips":[4],"words":[3,4,29,29],"faults":true,"claims":true,"steps":[{"kernel":"nu_gather_main0","global":[32],"local":[1],"fixed":true}]},
+{"name":"cpu-checked","target":"cpu","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","le 3 3","range -9223372036854775808 9223372036854775807","high 3","units","range 64 64","mul 16 17","min 15 18","range 511 511","min 16 20","min 19 21","range 1 1"],"uses":[{"write":12,"dense":13,"strides":[1],"rest":11,"fields":[{"count":1,"type":"int64"}]},{"read":12,"strides":[1],"rest":11},{"read":14}],"trips":[3],"words":[2,3,19,19],"faults":true,"claims":true,"steps":[{"kernel":"nu_gather_main0","global":[22],"local":[23],"fixed":true}]},
 {"name":"gpu","target":"gpu","schedule":"//nu:work 256","program":["range 1 1","param 1","first","count","add 3 4","range -1 -1","add 5 6","between 3 7","range 0 140737488355327","meet 8 9","le 2 10","sub 1 11","param 0","le 13 10","sub 1 14","range 8 8","mul 16 13","range 4294967295 4294967295","le 17 18","mul 16 2","le 20 18","param 2","mul 16 22","le 23 18","mul 16 10","range 0 7","add 25 26","le 4 4","range -9223372036854775808 9223372036854775807","high 4","range 255 255","add 30 31","range 256 256","div 32 33","range 4194304 4194304","min 34 35","mul 36 33"],"require":[{"node":12,"why":"at[i] at main.go:47 cannot fault"},{"node":15,"why":"dst[i] at main.go:50 cannot fault"},{"node":19,"why":"dst is under 4 GiB"},{"node":21,"why":"at is under 4 GiB"},{"node":24,"why":"src is under 4 GiB"}],"uses":[{"write":27,"dense":28,"strides":[16],"rest":26,"fields":[{"count":1,"type":"int64"}]},{"read":27,"strides":[16],"rest":26},{"read":29}],"trips":[4],"words":[3,4],"faults":true,"steps":[{"kernel":"nu_gather_main0","global":[37],"local":[33]}]},
 {"name":"gpu-checked","target":"gpu","schedule":"//nu:work 64","program":["range 8 8","first","count","add 2 3","range -1 -1","add 4 5","between 2 6","range 0 140737488355327","meet 7 8","mul 1 9","range 0 7","add 10 11","le 3 3","range -9223372036854775808 9223372036854775807","high 3","range 63 63","add 15 16","range 64 64","div 17 18","range 4194304 4194304","min 19 20","mul 21 18"],"uses":[{"write":12,"dense":13,"strides":[1],"rest":11,"fields":[{"count":1,"type":"int64"}]},{"read":12,"strides":[1],"rest":11},{"read":14}],"trips":[3],"words":[2,3],"faults":true,"steps":[{"kernel":"nu_gather_main0","global":[22],"local":[18]}]},
 {"name":"host","target":"host","program":["range 1 1","param 1","first","count","add 3 4","range -1 -1","add 5 6","between 3 7","range 0 140737488355327","meet 8 9","le 2 10","sub 1 11","param 0","le 13 10","sub 1 14","range 8 8","mul 16 10","range 0 7","add 17 18","le 4 4","range -9223372036854775808 9223372036854775807","high 4","units","range 64 64","mul 23 24","min 22 25"],"require":[{"node":12,"why":"at[i] at main.go:47 cannot fault"},{"node":15,"why":"dst[i] at main.go:50 cannot fault"}],"uses":[{"write":19,"dense":20,"strides":[16],"rest":18,"fields":[{"count":1,"type":"int64"}]},{"read":19,"strides":[16],"rest":18},{"read":21}],"trips":[4],"words":[3,4,26],"faults":true,"steps":[{"kernel":"nu_gather_main0","global":[26],"local":[1],"fixed":true}]},
@@ -1432,10 +1595,43 @@ func nu_main_loop3_make() {
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[9]; } nu_words;
+typedef struct { ulong w[10]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
-static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
+static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1461,7 +1657,7 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 #endif
 }
 
-kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults) {
+kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_at = buffer1 + (long)words.w[4];
 	global uchar *m_src = buffer2 + (long)words.w[5];
 	global uchar *m_dst = buffer0 + (long)words.w[3];
@@ -1469,30 +1665,93 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_first = words.w[6];
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
-	ulong v_item = (ulong)get_global_id(0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
-	// main.go:46
-	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
-		// main.go:47
-		ulong v_at = *((global ulong *)m_at + v_i);
-		if ((long)1000UL < (long)v_at) {
-			// main.go:48
-			nu_fault(faults, v_i, 1, 0UL, 0UL);
-		} else {
-			if (v_lensrc <= v_at) {
-				// main.go:50
-				nu_fault(faults, v_i, 2, v_at, v_lensrc);
+	const ulong v_tiles = words.w[9];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 4UL;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 4UL);
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 4UL));
+		ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 4UL;
+		for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
+			ulong v_i = v_from + (v_block * 4UL);
+			// main.go:47
+			ulong v_at = *((global ulong *)m_at + v_i);
+			if (NU_RARELY((long)1000UL < (long)v_at)) {
+				// main.go:48
+				nu_fault(faults, v_i, 1, 0UL, 0UL);
 			} else {
-				ulong v_src = *((global ulong *)m_src + v_at);
-				*((global ulong *)m_dst + v_i) = v_src;
+				if (NU_RARELY(v_lensrc <= v_at)) {
+					// main.go:50
+					nu_fault(faults, v_i, 2, v_at, v_lensrc);
+				} else {
+					ulong v_src = *((global ulong *)m_src + v_at);
+					*((global ulong *)m_dst + v_i) = v_src;
+				}
+			}
+			// main.go:47
+			ulong v_at_2 = *((global ulong *)m_at + (v_i + 1UL));
+			if (NU_RARELY((long)1000UL < (long)v_at_2)) {
+				// main.go:48
+				nu_fault(faults, v_i + 1UL, 1, 0UL, 0UL);
+			} else {
+				if (NU_RARELY(v_lensrc <= v_at_2)) {
+					// main.go:50
+					nu_fault(faults, v_i + 1UL, 2, v_at_2, v_lensrc);
+				} else {
+					ulong v_src_2 = *((global ulong *)m_src + v_at_2);
+					*((global ulong *)m_dst + (v_i + 1UL)) = v_src_2;
+				}
+			}
+			// main.go:47
+			ulong v_at_3 = *((global ulong *)m_at + (v_i + 2UL));
+			if (NU_RARELY((long)1000UL < (long)v_at_3)) {
+				// main.go:48
+				nu_fault(faults, v_i + 2UL, 1, 0UL, 0UL);
+			} else {
+				if (NU_RARELY(v_lensrc <= v_at_3)) {
+					// main.go:50
+					nu_fault(faults, v_i + 2UL, 2, v_at_3, v_lensrc);
+				} else {
+					ulong v_src_3 = *((global ulong *)m_src + v_at_3);
+					*((global ulong *)m_dst + (v_i + 2UL)) = v_src_3;
+				}
+			}
+			// main.go:47
+			ulong v_at_4 = *((global ulong *)m_at + (v_i + 3UL));
+			if (NU_RARELY((long)1000UL < (long)v_at_4)) {
+				// main.go:48
+				nu_fault(faults, v_i + 3UL, 1, 0UL, 0UL);
+			} else {
+				if (NU_RARELY(v_lensrc <= v_at_4)) {
+					// main.go:50
+					nu_fault(faults, v_i + 3UL, 2, v_at_4, v_lensrc);
+				} else {
+					ulong v_src_4 = *((global ulong *)m_src + v_at_4);
+					*((global ulong *)m_dst + (v_i + 3UL)) = v_src_4;
+				}
+			}
+		}
+		ulong v_rest = v_from + (v_blocks_2 * 4UL);
+		for (ulong v_i_2 = v_rest, v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
+			// main.go:47
+			ulong v_at_5 = *((global ulong *)m_at + v_i_2);
+			if (NU_RARELY((long)1000UL < (long)v_at_5)) {
+				// main.go:48
+				nu_fault(faults, v_i_2, 1, 0UL, 0UL);
+			} else {
+				if (NU_RARELY(v_lensrc <= v_at_5)) {
+					// main.go:50
+					nu_fault(faults, v_i_2, 2, v_at_5, v_lensrc);
+				} else {
+					ulong v_src_5 = *((global ulong *)m_src + v_at_5);
+					*((global ulong *)m_dst + v_i_2) = v_src_5;
+				}
 			}
 		}
 	}
@@ -1503,10 +1762,43 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 #pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[9]; } nu_words;
+typedef struct { ulong w[10]; } nu_words;
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(void) {
+	uint processor = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+#endif
+	return processor & 0xfff;
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
-static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
+static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1532,7 +1824,7 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 #endif
 }
 
-kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults) {
+kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_at = buffer1 + (long)words.w[4];
 	global uchar *m_src = buffer2 + (long)words.w[5];
 	global uchar *m_dst = buffer0 + (long)words.w[3];
@@ -1542,36 +1834,39 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_first = words.w[6];
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
-	ulong v_item = (ulong)get_global_id(0);
-	ulong v_hi = v_first + v_count;
-	ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
-	bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
-	bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
-	ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
-	ulong v_next = v_item + 1UL;
-	ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
-	ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
-	// main.go:46
-	for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
-		if ((long)v_lenat <= (long)v_i) {
-			// main.go:47
-			nu_fault(faults, v_i, 0, v_i, v_lenat);
-		} else {
-			ulong v_at = *((global ulong *)m_at + v_i);
-			if ((long)1000UL < (long)v_at) {
-				// main.go:48
-				nu_fault(faults, v_i, 1, 0UL, 0UL);
+	const ulong v_tiles = words.w[9];
+	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+		ulong v_item = cursor.tile;
+		ulong v_hi = v_first + v_count;
+		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
+		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_each = v_special ? (v_blocks * v_items) : (ulong)((long)v_blocks / (long)(v_special ? 1UL : v_items));
+		bool v_special_2 = (v_items == 0UL) | (v_items == 18446744073709551615UL);
+		ulong v_extra = v_special_2 ? 0UL : (ulong)((long)v_blocks % (long)(v_special_2 ? 1UL : v_items));
+		ulong v_next = v_item + 1UL;
+		ulong v_from = v_first + ((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra));
+		ulong v_to = (v_next == v_items) ? v_hi : (v_first + ((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)));
+		// main.go:46
+		for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
+			if (NU_RARELY((long)v_lenat <= (long)v_i)) {
+				// main.go:47
+				nu_fault(faults, v_i, 0, v_i, v_lenat);
 			} else {
-				if (v_lensrc <= v_at) {
-					// main.go:50
-					nu_fault(faults, v_i, 2, v_at, v_lensrc);
+				ulong v_at = *((global ulong *)m_at + v_i);
+				if (NU_RARELY((long)1000UL < (long)v_at)) {
+					// main.go:48
+					nu_fault(faults, v_i, 1, 0UL, 0UL);
 				} else {
-					ulong v_src = *((global ulong *)m_src + v_at);
-					if ((long)v_lendst <= (long)v_i) {
-						nu_fault(faults, v_i, 3, v_i, v_lendst);
+					if (NU_RARELY(v_lensrc <= v_at)) {
+						// main.go:50
+						nu_fault(faults, v_i, 2, v_at, v_lensrc);
 					} else {
-						*((global ulong *)m_dst + v_i) = v_src;
+						ulong v_src = *((global ulong *)m_src + v_at);
+						if (NU_RARELY((long)v_lendst <= (long)v_i)) {
+							nu_fault(faults, v_i, 3, v_i, v_lendst);
+						} else {
+							*((global ulong *)m_dst + v_i) = v_src;
+						}
 					}
 				}
 			}
@@ -1585,6 +1880,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[8]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -1630,11 +1930,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			uint v_at = (uint)v_i * 8U;
 			// main.go:47
 			ulong v_at_2 = *(global ulong *)(m_at + (ulong)v_at);
-			if ((long)1000UL < (long)v_at_2) {
+			if (NU_RARELY((long)1000UL < (long)v_at_2)) {
 				// main.go:48
 				nu_fault(faults, v_i, 1, 0UL, 0UL);
 			} else {
-				if (v_lensrc <= v_at_2) {
+				if (NU_RARELY(v_lensrc <= v_at_2)) {
 					// main.go:50
 					nu_fault(faults, v_i, 2, v_at_2, v_lensrc);
 				} else {
@@ -1656,6 +1956,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[8]; } nu_words;
+#ifdef __clang__
+#define NU_RARELY(x) __builtin_expect(x, 0)
+#else
+#define NU_RARELY(x) (x)
+#endif
 static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
@@ -1700,21 +2005,21 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				goto l_done;
 			}
 			ulong v_i = v_next_3 + (ulong)get_local_id(0);
-			if ((long)v_lenat <= (long)v_i) {
+			if (NU_RARELY((long)v_lenat <= (long)v_i)) {
 				// main.go:47
 				nu_fault(faults, v_i, 0, v_i, v_lenat);
 			} else {
 				ulong v_at = *((global ulong *)m_at + v_i);
-				if ((long)1000UL < (long)v_at) {
+				if (NU_RARELY((long)1000UL < (long)v_at)) {
 					// main.go:48
 					nu_fault(faults, v_i, 1, 0UL, 0UL);
 				} else {
-					if (v_lensrc <= v_at) {
+					if (NU_RARELY(v_lensrc <= v_at)) {
 						// main.go:50
 						nu_fault(faults, v_i, 2, v_at, v_lensrc);
 					} else {
 						ulong v_src = *((global ulong *)m_src + v_at);
-						if ((long)v_lendst <= (long)v_i) {
+						if (NU_RARELY((long)v_lendst <= (long)v_i)) {
 							nu_fault(faults, v_i, 3, v_i, v_lendst);
 						} else {
 							*((global ulong *)m_dst + v_i) = v_src;
@@ -1901,11 +2206,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				case 0:
 //line main.go:47
 					panic(nu_err)
-//line main.nu.go:1905
+//line main.nu.go:2210
 				case 1:
 //line main.go:48
 					panic(errTooHigh)
-//line main.nu.go:1909
+//line main.nu.go:2214
 				case 2, 3:
 //line main.go:50
 					panic(nu_err)
