@@ -208,9 +208,8 @@ func (r *run) inOrderOfStart() []*event {
 	return timed
 }
 
-func anyCommand(*event) bool  { return true }
-func isCopy(e *event) bool    { return e.Kind == tracefile.Copy }
-func isCompute(e *event) bool { return e.Kind != tracefile.Copy }
+func anyCommand(*event) bool { return true }
+func isCopy(e *event) bool   { return e.Kind == tracefile.Copy }
 
 // blockers returns, for each command, the last to finish of those that it had to wait for.
 func (r *run) blockers() map[*event]*event {
