@@ -9,7 +9,7 @@ import (
 
 // A Timer follows one command. Its methods are called with the recorder
 // locked, from any goroutine, so they must not take a lock that is held while
-// emitting: a retained cl_event is enough.
+// emitting.
 type Timer interface {
 	// Times reports, without blocking, whether the command has ended, well or
 	// badly; and if so, when it was queued, began and ended on the device's
