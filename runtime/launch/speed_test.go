@@ -61,6 +61,18 @@ func TestWarmLaunchesDoNotAllocate(t *testing.T) {
 	}
 }
 
+// A device may keep the address of whatever a root refers to, so that must not be on a stack, which moves.
+func TestWhatRootsReferToIsOnTheHeap(t *testing.T) {
+	require.EqualValues(t, 1, testing.AllocsPerRun(1, func() {
+		s := make([]uint32, 8)
+		_ = launch.Copy(&s)
+	}))
+	require.EqualValues(t, 1, testing.AllocsPerRun(1, func() {
+		var table [8]uint32
+		_ = launch.Share(&table)
+	}))
+}
+
 // A bareDriver makes OpenCL calls with no runtime around them.
 type bareDriver struct {
 	*cl.Platform
