@@ -62,9 +62,10 @@ transformed and what stood in the way. -cl adds the OpenCL C, and -test the test
 		"nugo explain -cl .", (*invocation).explain,
 	},
 	{
-		"tune", "[-budget duration] run|test [arguments]", "find the best schedules for this device",
+		"tune", "[-budget duration] run|test|build [arguments]", "find the best schedules for this device",
 		`It runs a program or a test as nugo run and nugo test do, tries schedules on its
-real launches until the budget (default ` + defaultBudget.String() + `) is spent, and remembers the best.`,
+real launches until the budget (default ` + defaultBudget.String() + `) is spent, and remembers the best.
+With build it only compiles: the program tunes itself wherever it runs with NU_TUNE=1m.`,
 		"nugo tune -budget 2m run . input.png", (*invocation).tune,
 	},
 	{
