@@ -41,7 +41,12 @@ func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place 
 	}
 	pkg := l.source(id.Pos(), v.Pkg())
 	own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
-	if init := pkg.Facts().Init[own]; init != nil && source.ReadOnly(l.prog, pkg, own) {
+	init, declared := pkg.Facts().Init[own]
+	// What holds pointers may be filled in by go:embed, or by the linker's -X.
+	if declared && init == nil && !pkg.Facts().Linked && !source.HasPointers(t) && source.ReadOnly(l.prog, pkg, own) {
+		return l.pooled(make([]byte, sizeOf(t)), t)
+	}
+	if init != nil && source.ReadOnly(l.prog, pkg, own) {
 		saved := l.frame
 		l.frame = newFrame(pkg, nil, nil)
 		defer func() { l.frame = saved }()

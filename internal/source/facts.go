@@ -12,12 +12,14 @@ type Facts struct {
 	Writes map[*types.Var][]token.Pos
 	// Addressed holds the variables of which a pointer or a slice is taken.
 	Addressed map[*types.Var]bool
-	// Init has the expression with which a variable is declared.
+	// Init has the expression with which a variable is declared, or nil if that is with the zero value.
 	Init map[*types.Var]ast.Expr
 	// Late has the f in var f func(); f = g. That assignment counts as f's Init, and not as a write.
 	Late map[*ast.Ident]*types.Var
 	// Funcs has the declarations, by FuncKey.
 	Funcs map[string]*ast.FuncDecl
+	// Linked says that assembly or go:linkname may give variables their values.
+	Linked bool
 }
 
 // Fixed reports whether v keeps the value that it is declared with.
@@ -82,6 +84,9 @@ func (p *Package) note(n ast.Node) {
 		if fn, ok := p.Info.Defs[n.Name].(*types.Func); ok {
 			f.Funcs[FuncKey(fn)] = n
 		}
+		f.Linked = f.Linked || n.Body == nil
+	case *ast.ImportSpec:
+		f.Linked = f.Linked || n.Path.Value == `"unsafe"`
 	case *ast.BlockStmt:
 		p.noteLate(n.List)
 	case *ast.CaseClause:
@@ -94,8 +99,10 @@ func (p *Package) note(n ast.Node) {
 			}
 		}
 	case *ast.ValueSpec:
-		if len(n.Names) == len(n.Values) {
-			for i, name := range n.Names {
+		for i, name := range n.Names {
+			if v, _ := p.Info.Defs[name].(*types.Var); len(n.Values) == 0 && f.Init[v] == nil { // noteLate has come first
+				define(name, nil)
+			} else if len(n.Values) == len(n.Names) {
 				define(name, n.Values[i])
 			}
 		}
