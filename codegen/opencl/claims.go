@@ -13,16 +13,25 @@ import "github.com/nugo-gpu/nugo/internal/ir"
 // depends only on a tile's number, never on who ran it.
 //
 // Each home has a counter on a cache line of its own: claims from the front in
-// the low half, from the back in the high. The first line counts the work-items
-// that have ended, and the last of them clears all for the next launch.
+// the low half, from the back in the high. Its owner stands beside it. The first
+// line counts the work-items that have ended, and the last of them clears the counters.
 const cursorHelper = `typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -48,7 +57,7 @@ static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles)
 // eachTile prints a kernel's body as a loop over the tiles that its work-item claims.
 func (p *printer) eachTile(k *ir.Kernel) {
 	p.helper("nu_next_tile", cursorHelper)
-	p.line(1, "for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(k.Tiles))
+	p.line(1, "for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(k.Tiles))
 	p.stmts(k.Body, 2)
 	p.line(1, "}")
 }

@@ -211,7 +211,7 @@ func (p *printer) mathText(text string, t ir.Type) string {
 	return strings.NewReplacer("$T", p.typeName(t), "$U", p.typeName(t.With(k.Unsigned()))).Replace(text)
 }
 
-// inverseSqrt refines the processor's estimate by one step of Newton's method, which gives NaN for 0 and infinity.
+// inverseSqrt refines the processor's estimate by one step of Newton's method. The clamp replaces the NaN that 0 and infinity give there.
 func (p *printer) inverseSqrt(t ir.Type) string {
 	switch {
 	case t.Kind != ir.F32 || t.Lanes < 8:
@@ -220,8 +220,8 @@ func (p *printer) inverseSqrt(t ir.Type) string {
 		return fmt.Sprintf("return ($T)(%s(x.lo), %[1]s(x.hi));", p.mathFunction("InverseSqrt", ir.Type{Kind: ir.F32, Lanes: t.Lanes / 2}))
 	}
 	return `#if defined(__clang__) && defined(__AVX__)
-	$T e = __builtin_ia32_rsqrtps256(x), r = e * (1.5f - x * e * (0.5f * e));
-	return $Abs(r) < $inf ? r : e;
+	$T e = __builtin_ia32_rsqrtps256(x), t = x * e * e;
+	return e * (1.5f - 0.5f * (t < $two ? t : ($T)($two)));
 #else
 	return rsqrt(x);
 #endif`

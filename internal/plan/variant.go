@@ -19,8 +19,8 @@ package plan
 //  4. If the plan has a Record: a buffer for Records records, all of which the kernels write.
 //  5. If Faults: the fault buffer. See [DecodeFault].
 //  6. If Prints: the log buffer. See [LogWords].
-//  7. If Claims: a buffer of [ClaimBytes] zero bytes, which no other kernel uses
-//     meanwhile. Each step leaves them zero, so one buffer serves a queue for good.
+//  7. If Claims: a buffer of [ClaimBytes], zero at first, which no other kernel uses
+//     meanwhile. Each step leaves it fit for any other, so one buffer serves a queue for good.
 //
 // Go functions for goroutines get the same words, and a pointer for each of
 // items 2 to 4. They report faults and prints by calls.
