@@ -17,7 +17,7 @@ func interleave(g *analysis.Graph, list []*ir.Stmt, distinct bool) (out []*ir.St
 	if !ir.Contains(list, func(s *ir.Stmt) bool { return fieldCount(s) > 0 }) {
 		return list, false
 	}
-	z := &interleaver{a: analysis.Analyze(g, list), distinct: distinct}
+	z := &interleaver{a: analysis.Skim(g, list), distinct: distinct}
 	return z.list(list), z.crossed
 }
 

@@ -10,7 +10,7 @@ import (
 //
 //	m[4*(r + x)]; m[4*(r + (x+8))]  =>  at := 4*(r + x); m[at]; m[at + 32]
 func shareOffsets(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
-	a := analysis.Analyze(g, list)
+	a := analysis.Skim(g, list)
 	type base struct {
 		at    *ir.Expr
 		fixed int64

@@ -42,15 +42,32 @@ type Scope struct {
 	reach   *Node // surely false if it is never reached
 	facts   []fact
 	ranges  map[string]*Node
+	asking  []*Scope // those whose question about a select has led to this one
 }
 
 // Analyze looks at a list. A For that may wrap is taken not to if WorthTrying holds for its condition.
 func Analyze(g *Graph, list []*ir.Stmt) *Analysis {
+	a := newAnalysis(g)
+	a.list(list, a.root)
+	return a
+}
+
+// Skim looks only at a list's definitions, which is several times quicker. That is enough for Distance and Apart, and for nothing else.
+func Skim(g *Graph, list []*ir.Stmt) *Analysis {
+	a := newAnalysis(g)
+	ir.Walk(list, func(s *ir.Stmt) {
+		if a.define(s, a.root); s.Do == ir.For {
+			a.counters[s] = g.Any()
+		}
+	})
+	return a
+}
+
+func newAnalysis(g *Graph) *Analysis {
 	a := &Analysis{Graph: g, at: map[*ir.Stmt]*Scope{}, defs: map[*ir.Var]*ir.Expr{}, homes: map[*ir.Var]*ir.Stmt{},
 		variations: map[*ir.Var]variation{}, fromData: map[*ir.Var]bool{}, counters: map[*ir.Stmt]*Node{},
 		atoms: map[string]*atom{}, polys: map[*ir.Expr]poly{}}
 	a.root = &Scope{a: a, Certain: true, reach: g.Const(1), ranges: map[string]*Node{}}
-	a.list(list, a.root)
 	return a
 }
 

@@ -36,10 +36,11 @@ func (n *Node) Tame() bool { return n.Sample.Within(plan.Interval{Lo: -tameLimit
 
 // A Graph holds the nodes of one function, each once.
 type Graph struct {
-	nodes  map[string]*Node
-	inputs map[*ir.Var]*Node
-	trips  int64
-	first  *ir.Var
+	nodes    map[string]*Node
+	literals map[[2]plan.Interval]*Node
+	inputs   map[*ir.Var]*Node
+	trips    int64
+	first    *ir.Var
 	// Units is the device's compute units.
 	Units *Node
 }
@@ -48,12 +49,12 @@ var usual = plan.Interval{Lo: 1, Hi: 2048}
 
 // NewGraph returns a graph with the inputs of f.
 func NewGraph(f *ir.Func) *Graph {
-	g := &Graph{nodes: map[string]*Node{}, inputs: map[*ir.Var]*Node{}, trips: f.Trips, first: f.First}
+	g := &Graph{nodes: map[string]*Node{}, literals: map[[2]plan.Interval]*Node{}, inputs: map[*ir.Var]*Node{}, trips: f.Trips, first: f.First}
 	if g.trips == 0 {
 		g.trips = plan.MaxIterations
 	}
 	input := func(op plan.Op, static, sample plan.Interval) *Node {
-		n := &Node{op: op, id: len(g.nodes), Static: static, Sample: sample.Meet(static), Dynamic: true}
+		n := &Node{op: op, id: g.nextID(), Static: static, Sample: sample.Meet(static), Dynamic: true}
 		g.nodes[fmt.Sprint("input", n.id)] = n
 		return n
 	}
@@ -97,12 +98,14 @@ func (g *Graph) Word(name string, n *Node) *ir.Expr {
 // Input returns the node of an input variable, or nil.
 func (g *Graph) Input(v *ir.Var) *Node { return g.inputs[v] }
 
+func (g *Graph) nextID() int { return len(g.nodes) + len(g.literals) }
+
 func (g *Graph) literal(r, sample plan.Interval) *Node {
-	key := fmt.Sprint(r, sample)
-	if g.nodes[key] == nil {
-		g.nodes[key] = &Node{op: plan.OpRange, id: len(g.nodes), Static: r, Sample: sample}
+	key := [2]plan.Interval{r, sample}
+	if g.literals[key] == nil {
+		g.literals[key] = &Node{op: plan.OpRange, id: g.nextID(), Static: r, Sample: sample}
 	}
-	return g.nodes[key]
+	return g.literals[key]
 }
 
 // Span returns the interval from lo to hi.
@@ -173,7 +176,7 @@ func (g *Graph) node(op plan.Op, static, sample plan.Interval, args ...*Node) *N
 	}
 	n := g.nodes[string(key)]
 	if n == nil {
-		n = &Node{op: op, args: args, id: len(g.nodes), Static: static, Sample: sample, Dynamic: true}
+		n = &Node{op: op, args: args, id: g.nextID(), Static: static, Sample: sample, Dynamic: true}
 		g.nodes[string(key)] = n
 	}
 	return n

@@ -86,8 +86,7 @@ func (sc *Scope) atomRange(x *atom) *Node {
 	arg := func(i int) *Node { return sc.Range(e.Args[i]) }
 	switch e.Op {
 	case ir.Select:
-		side := func(cond, value *ir.Expr) *Node { return a.when(sc.Cond(cond), sc.Assume(cond).Range(value)) }
-		return a.hull(side(e.Args[0], e.Args[1]), side(ir.Negate(e.Args[0]), e.Args[2]))
+		return sc.selectRange(e)
 	case ir.Convert:
 		if e.Args[0].Type.Kind == ir.Bool {
 			return arg(0)
@@ -123,6 +122,19 @@ func (sc *Scope) atomRange(x *atom) *Node {
 		return a.literal(plan.Interval{Hi: plan.MaxIterations}, plan.Any)
 	}
 	return a.data(k)
+}
+
+// selectRange bounds each side of a select under its condition. Every level of that looks at the earlier
+// selects again, so beyond a few it takes what is known of them where the first was asked about.
+func (sc *Scope) selectRange(e *ir.Expr) *Node {
+	const deepest = 3
+	if len(sc.asking) == deepest {
+		return sc.asking[0].Range(e)
+	}
+	inner := sc.fork()
+	inner.asking = append(slices.Clip(sc.asking), sc)
+	side := func(cond, value *ir.Expr) *Node { return sc.a.when(inner.Cond(cond), inner.Assume(cond).Range(value)) }
+	return sc.a.hull(side(e.Args[0], e.Args[1]), side(ir.Negate(e.Args[0]), e.Args[2]))
 }
 
 // unless returns n, or any value if cond may fail.

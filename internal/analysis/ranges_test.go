@@ -86,3 +86,13 @@ func TestRangesHoldEveryValue(t *testing.T) {
 	}
 	require.Greater(t, reached, 10_000)
 }
+
+// Each select looks at the earlier ones under its own condition, which must not take exponential work.
+func TestALongChainOfSelects(t *testing.T) {
+	var b ir.Builder
+	x := ir.To(ir.I64, b.Load("x", ir.Scalar(ir.U8), &ir.Mem{}, ir.Long(0)))
+	for k := range 100 {
+		x = b.Let("x", ir.Choose(ir.Binary(ir.Lt, x, ir.Long(k+1)), ir.Long(k+1), x))
+	}
+	require.Equal(t, plan.Interval{Lo: 100, Hi: 255}, Analyze(NewGraph(&ir.Func{}), b.List).Range(x).Static)
+}
