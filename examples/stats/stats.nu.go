@@ -85,7 +85,7 @@ func (nu_stats_loop1) loop() *nu_launch.Loop {
 func nu_stats_loop1_make() {
 	nu_stats_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"76ec0ae84524177888d0f2fc","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"e83a902a3231ea52452b4b2e","name":"stats.Moments","pos":"stats.go:12","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
 {"name":"mean","path":{"root":2},"type":"float64"}],"record":1,"variants":[
@@ -99,13 +99,22 @@ func nu_stats_loop1_make() {
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[6]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -140,7 +149,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
 	const ulong v_tiles = words.w[5];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		double v_mean = -0.0;
 		double16 v_mean_2 = (double16)(-0.0);
@@ -466,7 +475,7 @@ func (nu_stats_loop2) loop() *nu_launch.Loop {
 func nu_stats_loop2_make() {
 	nu_stats_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"1d42b4b0d4f4955d5b887a05","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"2d25c53abdc20c682710f0d7","name":"stats.Moments","pos":"stats.go:17","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 4 4","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(x)","path":{"root":1},"part":"len"},
 {"name":"mean","path":{"root":3},"type":"float64"}],"operands":[
 {"name":"x","kind":"slice","path":{"root":1},"elem":8}],"results":[
@@ -481,13 +490,22 @@ func nu_stats_loop2_make() {
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -523,7 +541,7 @@ kernel void nu_Moments_main0(const nu_words words, global uchar *buffer0, global
 	const ulong v_count = words.w[4];
 	const ulong v_items = words.w[5];
 	const ulong v_tiles = words.w[6];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		double v_variance = -0.0;
 		double16 v_variance_2 = (double16)(-0.0);

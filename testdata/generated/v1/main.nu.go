@@ -152,7 +152,7 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"b058f563d299de86cac9505d","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"2a5fde1e6150310813af7625","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"high","path":{"root":1},"type":"int64"},
 {"name":"nil(p)","path":{"root":2},"part":"nil"},
 {"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
@@ -177,13 +177,22 @@ func nu_main_loop1_make() {
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[14]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -247,7 +256,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
 	const ulong v_tiles = words.w[13];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
@@ -290,13 +299,22 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[14]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -364,7 +382,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
 	const ulong v_tiles = words.w[13];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
@@ -827,7 +845,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	}, &weights))
 }
 
-//line main.nu.go:831
+//line main.nu.go:849
 type nu_main_loop2 struct{}
 
 var nu_main_loop2_made nu_atomic.Pointer[nu_launch.Loop]
@@ -842,7 +860,7 @@ func (nu_main_loop2) loop() *nu_launch.Loop {
 func nu_main_loop2_make() {
 	nu_main_loop2_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"50f3318dd4af5258a185f593","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"fadc5a993fbc6d88879fcfd6","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"float32"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":4}],"results":[
 {"name":"s","path":{"root":3},"type":"float32"}],"record":1,"variants":[
@@ -855,13 +873,22 @@ func nu_main_loop2_make() {
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[6]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -896,7 +923,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
 	const ulong v_tiles = words.w[5];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		float v_s = -0.0f;
 		float16 v_s_2 = (float16)(-0.0f);
@@ -1204,7 +1231,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 			},
 		},
 		{
-			Plan: `{"version":1,"id":"2a850461e2dd14291f7a8aeb","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
+			Plan: `{"version":1,"id":"4e62c5299ddba74102e4b2aa","name":"main.sum","pos":"main.go:37","when":[{"root":0,"kind":"int"}],"header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 1 1","add 2 3"],"params":[
 {"name":"len(a)","path":{"root":2},"part":"len"}],"operands":[
 {"name":"a","kind":"slice","path":{"root":2},"elem":8}],"results":[
 {"name":"s","path":{"root":3},"type":"int64"}],"record":1,"variants":[
@@ -1217,13 +1244,22 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[6]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -1258,7 +1294,7 @@ kernel void nu_sum_main0(const nu_words words, global uchar *buffer0, global uch
 	const ulong v_count = words.w[3];
 	const ulong v_items = words.w[4];
 	const ulong v_tiles = words.w[5];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_s = 0UL;
 		ulong16 v_s_2 = (ulong16)(0UL);
@@ -1576,7 +1612,7 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"8bfbe64b3245399c71d6244d","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"705713cdcaba91a2c21dd6d0","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
@@ -1597,13 +1633,22 @@ func nu_main_loop3_make() {
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[10]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -1666,7 +1711,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
 	const ulong v_tiles = words.w[9];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 4UL;
@@ -1764,13 +1809,22 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[10]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -1835,7 +1889,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
 	const ulong v_tiles = words.w[9];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
@@ -2206,11 +2260,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				case 0:
 //line main.go:47
 					panic(nu_err)
-//line main.nu.go:2210
+//line main.nu.go:2264
 				case 1:
 //line main.go:48
 					panic(errTooHigh)
-//line main.nu.go:2214
+//line main.nu.go:2268
 				case 2, 3:
 //line main.go:50
 					panic(nu_err)

@@ -3,13 +3,22 @@
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[9]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -48,7 +57,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	const ulong v_count = words.w[6];
 	const ulong v_items = words.w[7];
 	const ulong v_tiles = words.w[8];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
@@ -98,13 +107,22 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[9]; } nu_words;
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(void) {
-	uint processor = get_global_id(0);
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
 	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(processor) : "r"(0x7b) : "cc");
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
 #endif
-	return processor & 0xfff;
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
@@ -168,7 +186,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	const ulong v_count = words.w[6];
 	const ulong v_items = words.w[7];
 	const ulong v_tiles = words.w[8];
-	for (nu_cursor cursor = {0, 0, nu_home(), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
