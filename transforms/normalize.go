@@ -18,10 +18,7 @@ const maxPrivate = 256 << 10
 // it can, and reports the errors that only show then. It replaces f.Body.
 func Normalize(f *ir.Func) diag.List {
 	ir.Verify("lift", f.Body)
-	errs := pointerErrors(f)
-	if len(errs) > 0 {
-		return errs
-	}
+	var errs diag.List
 	// Each round may make offsets constant, and so reveal more pointers.
 	list := f.Body
 	for round, changed := 0, true; changed && round < 8; round++ {

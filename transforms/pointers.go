@@ -147,60 +147,6 @@ func promote(f *ir.Func, list []*ir.Stmt) (out []*ir.Stmt, changed bool) {
 	}), changed
 }
 
-// pointerErrors reports the uses of pointers that the memory model cannot give Go's meaning.
-func pointerErrors(f *ir.Func) (errs diag.List) {
-	p := analysis.FindPointers(f, f.Body)
-	isGlobal := func(m *ir.Mem) bool { return m.Space == ir.Global || m.NoWrite != nil }
-	for _, c := range f.Comparisons {
-		for _, m := range p.Mems(p.Tags(c.A)) {
-			if slices.ContainsFunc(p.Mems(p.Tags(c.B)), func(o *ir.Mem) bool { return o != m && isGlobal(o) && isGlobal(m) }) {
-				errs = append(errs, c.Site.Error("these pointers lead into different captured variables, which a device cannot tell apart",
-					"compare indices instead"))
-			}
-		}
-	}
-	// Every iteration of a loop reuses its private memory, so a pointer must not take it to the next.
-	type home struct {
-		depth int
-		site  *ir.Site
-	}
-	homes := map[any]home{}
-	var walk func(list []*ir.Stmt, depth int)
-	walk = func(list []*ir.Stmt, depth int) {
-		for _, s := range list {
-			var holders []any
-			var value *ir.Expr
-			switch {
-			case s.Do == ir.Alloc:
-				homes[s.Mem] = home{depth, s.Site}
-			case s.Do == ir.Decl:
-				homes[s.Var] = home{depth: depth}
-			case s.Do == ir.Assign && s.Var.Type.Kind == ir.Tag:
-				holders, value = []any{s.Var}, s.Args[0]
-			case s.Do == ir.Store && s.Moved().Kind == ir.Tag:
-				for _, m := range p.Targets(s) {
-					holders, value = append(holders, m), s.Args[1]
-				}
-			case s.IsLoop():
-				walk(s.Body, depth+1)
-			default:
-				walk(s.Body, depth)
-				walk(s.Else, depth)
-			}
-			for _, holder := range holders {
-				for _, m := range p.Mems(p.Tags(value)) {
-					if h, known := homes[holder]; known && homes[m].depth > h.depth && homes[m].site != nil {
-						errs = append(errs, homes[m].site.Error("a pointer to this memory outlives the iteration of the inner loop that made it",
-							"declare it before that loop, or keep a copy instead of a pointer"))
-					}
-				}
-			}
-		}
-	}
-	walk(f.Body, 0)
-	return errs
-}
-
 // accessErrors reports the accesses that are left to memory that may not be read, or written.
 func accessErrors(f *ir.Func, list []*ir.Stmt, reads bool) (errs diag.List) {
 	p := analysis.FindPointers(f, list)

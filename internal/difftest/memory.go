@@ -207,8 +207,9 @@ func (g *generator) fields() {
 
 // sumInMemory has an inner loop update an element that the iteration owns, in some of its steps.
 func (g *generator) sumInMemory() {
-	t := pick(g, g.palette...)
-	sum := variable{g.owned(t.name), t, false}
+	// At an index from data it would be a histogram's, whose floats may be added in any order.
+	t, at := pick(g, g.palette...), g.spread(g.nest)
+	sum := variable{fmt.Sprintf("%s[%s]", g.output(t.name, at.limit), at.text), t, false}
 	g.innerLoop(func() {
 		if g.one(3) {
 			g.variables = append(g.variables, sum, sum)

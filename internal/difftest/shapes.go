@@ -187,7 +187,7 @@ func (g *generator) marked(depth int, body func()) {
 	})
 	var packable []string
 	for _, o := range g.operands {
-		if o.packable {
+		if o.packable && strings.Contains(nest, o.name+"[") {
 			packable = append(packable, o.name)
 		}
 	}
