@@ -5,10 +5,11 @@
 # make fuzz    compare 10,000 random loops with plain Go, and fuzz the directive parser (hours)
 # make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
 # make bench   time the workloads beside their peers, and rewrite the figures of docs/performance.md
+# make tuned   tune the workloads on PoCL 7.1 and Intel's runtime, and rewrite their table there
 # make bundle  build programs that check and time nugo on a machine without Go, in bundle/
 # make spills  check the workloads' GPU kernels with NVIDIA's assembler
 
-.PHONY: demo test lint dist fuzz drivers bench bundle spills
+.PHONY: demo test lint dist fuzz drivers bench tuned bundle spills
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -52,6 +53,11 @@ drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
 bench: $(TOOLS)/numba
 	@.ci/need driver
 	go -C internal/bench run ./cmd/bench -python "$(TOOLS)/numba/bin/python" -rounds $(or $(ROUNDS),1)
+
+tuned: $(TOOLS)/pocl7 $(TOOLS)/intel
+	@.ci/need driver
+	go -C internal/bench run ./cmd/bench -rounds $(or $(ROUNDS),1) \
+		-drivers "PoCL 7.1=$(TOOLS)/pocl7/etc/OpenCL/vendors,Intel=$(TOOLS)/intel/etc/OpenCL/vendors"
 
 bundle:
 	go -C internal/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"

@@ -10,9 +10,10 @@ import (
 	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
-// On a CPU a work-item is a whole tile of iterations, with loops and vector
+// On a CPU a kernel's body is a whole tile of iterations, with loops and vector
 // types of its own, in a group of one. That leaves nothing to how a driver
 // vectorises across work-items, which differs too much between them.
+// Here each tile counts as a work-item, or item; codegen/opencl has a few real ones share them out.
 
 // An axis is one loop of the grid, as a CPU schedule cuts it.
 type axis struct {
@@ -95,8 +96,7 @@ func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) 
 		var distinct bool
 		step.Body, distinct = interleave(c.g, shareOffsets(c.g, step.Body), c.test)
 		c.distinct = c.distinct || distinct
-		const most = plan.ClaimBytes/128 - 1 // each has a line of the counters
-		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(most)))
+		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(plan.MaxClaimers)))
 	}
 	return step
 }

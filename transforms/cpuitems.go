@@ -10,7 +10,7 @@ import (
 // chooseItems cuts each axis into work-items and returns how many there are in all.
 func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
 	g := c.g
-	// Drivers hand out groups in chunks, so balancing uneven work takes many.
+	// Balancing uneven work takes many.
 	each := 64
 	if c.items > 0 {
 		each = c.items

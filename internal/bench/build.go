@@ -15,8 +15,8 @@ var work = regexp.MustCompile(`(?m)^\s*//nu:work\b.*$`)
 // portable makes a binary that needs only the C library.
 var portable = []string{"CGO_ENABLED=0", "GOAMD64=v1"}
 
-// buildWorkloads makes three programs in out: "plain" by the go command, "offloaded" by nugo,
-// and "fastmath" by nugo with that clause on each loop. It works in temp.
+// buildWorkloads makes three programs in out: "plain" by the go command, "offloaded" by nugo, with the schedules
+// that tuning tries, and "fastmath" by nugo with that clause on each loop. It works in temp.
 func buildWorkloads(checkout scratch.Checkout, temp, out string) error {
 	module := filepath.Join(checkout.Root, "internal", "bench")
 	names, err := filepath.Glob(filepath.Join(module, "workloads", "*.go"))
@@ -39,8 +39,11 @@ func buildWorkloads(checkout scratch.Checkout, temp, out string) error {
 	if err := scratch.Write(source, files); err != nil {
 		return err
 	}
-	for _, p := range [][3]string{{"go", "plain", "./exact"}, {checkout.Nugo, "offloaded", "./exact"}, {checkout.Nugo, "fastmath", "./fast"}} {
-		args := []string{p[0], "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(out, p[1]), p[2]}
+	for _, p := range []struct {
+		tool      []string
+		name, pkg string
+	}{{[]string{"go"}, "plain", "./exact"}, {[]string{checkout.Nugo, "tune"}, "offloaded", "./exact"}, {[]string{checkout.Nugo}, "fastmath", "./fast"}} {
+		args := append(p.tool, "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(out, p.name), p.pkg)
 		if _, err := (scratch.Command{Args: args, Dir: source, Env: portable}).Run(); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nugo-gpu/nugo/internal/scratch"
 )
@@ -23,6 +24,12 @@ type contender struct {
 
 func (c contender) variant(suffix string) contender {
 	c.name, c.suffix = c.name+" "+suffix, "_"+suffix
+	return c
+}
+
+// tuner returns a contender that leaves tuning results for c.
+func (c contender) tuner(budget time.Duration) contender {
+	c.name, c.env = c.name+", tuning", append([]string{"NU_TUNE=" + budget.String()}, c.env...)
 	return c
 }
 
@@ -78,16 +85,30 @@ func (r *race) check(c contender, w workload, line string) (got reading, err err
 	return got, nil
 }
 
-// best lets contenders take turns, so that a noisy moment hits all alike, and returns each one's best time.
-// One that takes over a fifth of a second runs only once.
+// best returns each contender's best time for a workload.
 func (r *race) best(w workload, contenders ...contender) []float64 {
-	times := make([]float64, len(contenders))
+	entries := make([]entry, len(contenders))
+	for i, c := range contenders {
+		entries[i] = entry{c, w}
+	}
+	return r.turns(entries)
+}
+
+type entry struct {
+	contender
+	workload
+}
+
+// turns lets entries take turns, so that a noisy moment hits all alike, and returns each one's best time.
+// One that takes over a fifth of a second runs only once.
+func (r *race) turns(entries []entry) []float64 {
+	times := make([]float64, len(entries))
 	for round := range r.rounds {
-		for i, c := range contenders {
+		for i, e := range entries {
 			if round == 0 {
-				times[i] = r.run(c, w).seconds
+				times[i] = r.run(e.contender, e.workload).seconds
 			} else if times[i] < 0.2 {
-				times[i] = min(times[i], r.run(c, w).seconds)
+				times[i] = min(times[i], r.run(e.contender, e.workload).seconds)
 			}
 		}
 	}

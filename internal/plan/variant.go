@@ -56,8 +56,11 @@ type Variant struct {
 	Steps    []Step `json:"steps"`
 }
 
-// ClaimBytes is the size of the counters through which the work-items of a CPU share out tiles.
-const ClaimBytes = 64 << 10
+// The work-items of a CPU share out tiles through counters, 128 bytes apart: one for each of them, and one more.
+const (
+	ClaimBytes  = 64 << 10
+	MaxClaimers = ClaimBytes/128 - 1
+)
 
 // A Target is a class of device.
 type Target string

@@ -7,15 +7,17 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/bench"
 	"github.com/nugo-gpu/nugo/internal/scratch"
 )
 
 var (
-	python = flag.String("python", "python3", "an interpreter that has Numba")
-	rounds = flag.Int("rounds", 1, "how often the contenders take turns on each workload")
-	bundle = flag.String("bundle", "", "build the bundle in this folder, and measure nothing")
+	python  = flag.String("python", "python3", "an interpreter that has Numba")
+	rounds  = flag.Int("rounds", 1, "how often the contenders take turns on each workload")
+	drivers = flag.String("drivers", "", "measure only these other drivers, tuned: name=folder of the .icd file, separated by commas")
+	bundle  = flag.String("bundle", "", "build the bundle in this folder, and measure nothing")
 )
 
 func main() {
@@ -38,6 +40,9 @@ func run(temp string) error {
 	checkout, err := scratch.Build(temp)
 	if err != nil {
 		return err
+	}
+	if *drivers != "" {
+		return bench.Drivers(checkout, temp, strings.Split(*drivers, ","), *rounds)
 	}
 	if *bundle == "" {
 		return bench.Page(checkout, temp, *python, *rounds)
