@@ -34,7 +34,9 @@ const convertHelper = `#ifdef __clang__
 #endif
 `
 
-// Without the hint, the code that reports a fault takes registers from the loop around it.
+// Without these hints, the code that reports a fault takes registers from the loop around it.
+const apart = "__attribute__((noinline)) "
+
 const rarelyHelper = `#ifdef __clang__
 #define NAME(x) __builtin_expect(x, 0)
 #else
@@ -61,7 +63,7 @@ const narrowSwapHelper = `static inline NARROW NAME(SPACE NARROW *p, NARROW want
 `
 
 // faultHelper fills the buffer that plan.DecodeFault reads.
-const faultHelper = `static APARTvoid NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+const faultHelper = `static void NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);

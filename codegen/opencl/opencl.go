@@ -201,7 +201,7 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 			define(p.atomic(s))
 		}
 	case ir.Fault:
-		p.helper("nu_fault", faultHelper, "APART", map[bool]string{true: "__attribute__((noinline)) "}[p.module.ForCPU])
+		p.helper("nu_fault", map[bool]string{true: apart}[p.module.ForCPU]+faultHelper)
 		p.line(depth, "nu_fault(faults, %s, %d, %s);", p.bare(s.Args[0]), s.ID, p.list(s.Args[1:]))
 	case ir.Print:
 		p.helper("nu_claim", claimHelper, "WORDS", fmt.Sprint(plan.LogWords))
