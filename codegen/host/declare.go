@@ -15,6 +15,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/genfile"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
@@ -127,7 +128,7 @@ func (w *writer) steps(variants [][]string) jen.Code {
 const checkParam, errParam = "nu_check", "nu_err"
 
 // raise returns a function that panics for each check at the check's own line.
-func (w *writer) raise(panics []offload.Panic) jen.Code {
+func (w *writer) raise(panics []source.Panic) jen.Code {
 	var order []string
 	checks := map[string][]jen.Code{}
 	for i, p := range panics {
@@ -148,7 +149,7 @@ func (w *writer) raise(panics []offload.Panic) jen.Code {
 	)
 }
 
-func (w *writer) panicValue(p offload.Panic) string {
+func (w *writer) panicValue(p source.Panic) string {
 	switch {
 	case p.Global != nil:
 		return w.imports.object(p.Global)

@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // A flow walks one function. Each method takes the state before a statement, and returns the state after it.
@@ -125,7 +125,7 @@ func (f *flow) needsSync(stmt ast.Stmt) bool {
 func (f *flow) launch(loop Loop, resident bool) bool {
 	r := loopResidency{scoped: true, syncBefore: resident && f.evaluates(loop)}
 	for _, root := range loop.Unit.Roots {
-		r.syncResults = r.syncResults || root.Kind == offload.Result && f.variable(root.Var, root.Var.Type())
+		r.syncResults = r.syncResults || root.Kind == source.Result && f.variable(root.Var, root.Var.Type())
 	}
 	f.out.loops[loop.Stmt] = r
 	f.pays = f.pays || resident && !r.syncBefore

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // A footprint is the memory that one function's loops may leave on the device,
@@ -52,7 +53,7 @@ func reinterprets(info *types.Info) bool {
 // add adds a loop's operands.
 func (f *footprint) add(unit *offload.Unit) {
 	for _, root := range unit.Roots {
-		if root.Kind == offload.Shared {
+		if root.Kind == source.Shared {
 			f.addressed[root.Var] = true
 		}
 	}
@@ -282,7 +283,7 @@ func (f *footprint) iterates(loop *ast.RangeStmt) bool {
 // evaluates reports whether working out a launch's roots and clauses may touch resident memory.
 func (f *footprint) evaluates(loop Loop) bool {
 	for _, root := range loop.Unit.Roots {
-		copied := root.Kind == offload.Copied || root.Kind == offload.Result
+		copied := root.Kind == source.Copied || root.Kind == source.Result
 		if copied && f.variable(root.Var, root.Var.Type()) || f.touches(root.Expr) {
 			return true
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/nugo-gpu/nugo/internal/offload"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // loops splices a launch around each marked loop:
@@ -108,30 +108,30 @@ func (s *site) prepare(loop string) {
 	s.run = render(jen.Id(loop).Dot("Run").Call(append([]jen.Code{options}, s.roots...)...))
 }
 
-func (s *site) root(root offload.Root) {
+func (s *site) root(root source.Root) {
 	switch root.Kind {
-	case offload.Copied:
+	case source.Copied:
 		s.pass(root.Var.Name(), s.names.of(root.Var))
-	case offload.Result:
+	case source.Result:
 		s.results.add(s.pass(root.Var.Name(), s.names.of(root.Var)), s.names.of(root.Var))
-	case offload.Shared:
+	case source.Shared:
 		s.arg("Share", "&"+s.names.of(root.Var))
-	case offload.TypeArg:
+	case source.TypeArg:
 		s.arg("Copy", "(*"+s.names.of(root.Type.Obj())+")(nil)")
-	case offload.Low:
+	case source.Low:
 		s.pass("first", s.first())
-	case offload.High:
+	case source.High:
 		s.high = s.indexed("high", "%s = "+s.expr(root.Expr))
-	case offload.Step:
+	case source.Step:
 		s.step(root.Expr)
-	case offload.Range:
+	case source.Range:
 		operand := s.once("range", root.Expr)
 		if _, isArray := s.Package.Info.TypeOf(root.Expr).Underlying().(*types.Array); isArray {
 			s.arg("Share", "&"+operand)
 		} else {
 			s.pass("operand", operand)
 		}
-	case offload.RangeLen:
+	case source.RangeLen:
 		length := s.fresh("len")
 		s.before = append(s.before, length+" := ("+s.expr(root.Expr)+").Len()")
 		s.arg("Copy", "&"+length)

@@ -17,6 +17,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/driver"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // unit stands in for the translator, so that this test fixes which memory is
@@ -30,16 +31,16 @@ func unit(info *types.Info, loop *ast.RangeStmt) *offload.Unit {
 		if !ok || v.IsField() || v.Pos() > loop.Pos() {
 			continue
 		}
-		root, path := offload.Root{Kind: offload.Copied, Var: v}, plan.Path{Root: len(u.Roots)}
+		root, path := source.Root{Kind: source.Copied, Var: v}, plan.Path{Root: len(u.Roots)}
 		switch v.Type().Underlying().(type) {
 		case *types.Slice:
 			p.Operands = append(p.Operands, plan.Operand{Kind: plan.Slice, Path: path})
 		case *types.Struct:
-			root.Kind, p.Operands = offload.Shared, append(p.Operands, plan.Operand{Kind: plan.InPlace, Path: path})
+			root.Kind, p.Operands = source.Shared, append(p.Operands, plan.Operand{Kind: plan.InPlace, Path: path})
 		}
 		u.Roots = append(u.Roots, root)
 	}
-	u.Roots = append(u.Roots, offload.Root{Kind: offload.Range, Expr: loop.X})
+	u.Roots = append(u.Roots, source.Root{Kind: source.Range, Expr: loop.X})
 	return u
 }
 

@@ -27,8 +27,6 @@ type Func struct {
 
 	// Tags has the Mem for each tag from 1 on.
 	Tags []*Mem
-	// Comparisons are the tags of the pointers that are compared with each other.
-	Comparisons []Comparison
 	// HeaderOnly, if not nil, guards the first statement of the loop's body, which
 	// reads what the loop's bound and step read. It is there for analysis, and never runs.
 	HeaderOnly *Var
@@ -38,12 +36,6 @@ type Func struct {
 	FMA, FastMath bool
 	// Distinct says that the code is only right if no written operand overlaps another.
 	Distinct bool
-}
-
-// A Comparison is a test of two pointers for equality.
-type Comparison struct {
-	A, B *Expr
-	Site *Site
 }
 
 // A Param is a scalar that the host supplies.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // A hostRef names a variable on the host. Until the unit is complete, the root of global k is ^k.
@@ -51,8 +52,8 @@ func newCaptures() captures {
 }
 
 // root returns the index of a root, adding it if it is new.
-func (l *lifter) root(r Root) int {
-	i := slices.IndexFunc(l.unit.Roots, func(o Root) bool {
+func (l *lifter) root(r source.Root) int {
+	i := slices.IndexFunc(l.unit.Roots, func(o source.Root) bool {
 		return o.Var == r.Var && o.Type == r.Type && (r.Var != nil || o.Kind == r.Kind)
 	})
 	if i < 0 {
@@ -63,8 +64,8 @@ func (l *lifter) root(r Root) int {
 
 // share makes sure that the runtime reaches the variable itself, not a copy.
 func (l *lifter) share(h *hostRef) {
-	if h.Root >= 0 && l.unit.Roots[h.Root].Kind <= Result && !slices.Contains(h.Steps, "*") {
-		l.unit.Roots[h.Root].Kind = Shared
+	if h.Root >= 0 && l.unit.Roots[h.Root].Kind <= source.Result && !slices.Contains(h.Steps, "*") {
+		l.unit.Roots[h.Root].Kind = source.Shared
 	}
 }
 
@@ -88,9 +89,9 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 		return l.global(id, v, t)
 	}
 	const largest = 256 // a larger struct is cheaper to share than to copy
-	r := Root{Kind: Copied, Var: v}
+	r := source.Root{Kind: source.Copied, Var: v}
 	if l.pkg.Facts().Addressed[v] || holdsArray(t) || hostSizes.Sizeof(t) > largest {
-		r.Kind = Shared
+		r.Kind = source.Shared
 	}
 	return place{t: t, host: &hostRef{plan.Path{Root: l.root(r)}, v.Name()}}
 }

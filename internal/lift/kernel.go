@@ -26,7 +26,7 @@ func (l *lifter) kernel(marked *annotate.Func) {
 		for i := 1; i < sig.Params().Len(); i++ {
 			v := sig.Params().At(i)
 			l.try(func() {
-				args = append(args, l.kernelArgument(v, &hostRef{plan.Path{Root: l.root(Root{Kind: Copied, Var: v})}, v.Name()}))
+				args = append(args, l.kernelArgument(v, &hostRef{plan.Path{Root: l.root(source.Root{Kind: source.Copied, Var: v})}, v.Name()}))
 			})
 		}
 		if len(l.errs) == 0 {

@@ -30,7 +30,7 @@ const (
 // A Unit is a lifted loop or kernel.
 type Unit struct {
 	Pos       token.Pos
-	Roots     []Root
+	Roots     []source.Root
 	Globals   []*types.Var
 	Instances []*Instance
 }
@@ -40,7 +40,7 @@ type Instance struct {
 	Func   *ir.Func
 	When   []plan.TypeArg
 	Header *plan.Header // its bounds index Func.Params
-	Panics []Panic
+	Panics []source.Panic
 }
 
 // Loop lifts a loop marked //nu:work.

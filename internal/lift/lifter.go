@@ -80,7 +80,7 @@ func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptio
 	l.Func.Site = l.site(unit.Pos, "")
 	for _, b := range a.bindings {
 		l.outer.types[b.param] = b.t
-		l.When = append(l.When, plan.TypeArg{Root: l.root(Root{Kind: TypeArg, Type: b.param}), Kind: reflectKind(b.t)})
+		l.When = append(l.When, plan.TypeArg{Root: l.root(source.Root{Kind: source.TypeArg, Type: b.param}), Kind: reflectKind(b.t)})
 	}
 	return l
 }
@@ -147,7 +147,7 @@ func (l *lifter) check(cond *ir.Expr, site *ir.Site, c plan.Check, x, y *ir.Expr
 		l.Func.Guesses[id] = site
 	}
 	l.Func.Checks = append(l.Func.Checks, c)
-	l.Panics = append(l.Panics, Panic{Pos: site.Pos})
+	l.Panics = append(l.Panics, source.Panic{Pos: site.Pos})
 	l.Add(&ir.Stmt{Do: ir.Check, ID: id, Site: site, Args: []*ir.Expr{cond, x, y}})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // iteration returns the code of one iteration of the marked loop, or of one thread.
@@ -65,21 +66,21 @@ func (l *lifter) marked(loop *annotate.Loop) {
 }
 
 // headerRoot returns a part of the header, as launch code has evaluated it.
-func (l *lifter) headerRoot(kind RootKind, e ast.Expr, t types.Type) place {
-	return place{t: t, host: &hostRef{plan.Path{Root: l.root(Root{Kind: kind, Expr: e})}, types.ExprString(e)}}
+func (l *lifter) headerRoot(kind source.RootKind, e ast.Expr, t types.Type) place {
+	return place{t: t, host: &hostRef{plan.Path{Root: l.root(source.Root{Kind: kind, Expr: e})}, types.ExprString(e)}}
 }
 
 // headerInt evaluates a part of the header to a constant or a param.
-func (l *lifter) headerInt(kind RootKind, e ast.Expr, t types.Type) *ir.Expr {
+func (l *lifter) headerInt(kind source.RootKind, e ast.Expr, t types.Type) *ir.Expr {
 	c := l.info().Types[e].Value
-	if c != nil && kind == Range {
+	if c != nil && kind == source.Range {
 		return l.constant(c, t).num()
 	}
 	p := l.headerRoot(kind, e, t) // even for a constant, since launch code gets the index's type from the first
 	if c != nil {
 		return l.constant(c, t).num()
 	}
-	p.host.name = map[RootKind]string{Low: "low", High: "high", Step: "step", Range: "high"}[kind]
+	p.host.name = map[source.RootKind]string{source.Low: "low", source.High: "high", source.Step: "step", source.Range: "high"}[kind]
 	return l.load(p).num()
 }
 
@@ -108,9 +109,9 @@ func (l *lifter) markedCount(s *ast.ForStmt, counter *ir.Expr) {
 		l.fail(pos, "the body may change the index "+c.index.Name()+" of the parallel loop", "work on a copy of it")
 	}
 	t := l.concrete(c.index.Type())
-	low, high, step := l.headerInt(Low, c.low, t), l.headerInt(High, c.high, t), ir.Int(kindOf(t), 1)
+	low, high, step := l.headerInt(source.Low, c.low, t), l.headerInt(source.High, c.high, t), ir.Int(kindOf(t), 1)
 	if c.step != nil {
-		step = l.headerInt(Step, c.step, t)
+		step = l.headerInt(source.Step, c.step, t)
 	}
 	l.setHeader(low, high, step, c.cmp, c.down)
 	offset := ir.Times(counter, ir.To(ir.I64, step))
@@ -197,20 +198,20 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	}
 	switch array := l.viewed(s.X, "Read", "Write"); {
 	case isInteger(t):
-		x = scalar(t, l.headerInt(Range, s.X, t))
+		x = scalar(t, l.headerInt(source.Range, s.X, t))
 	case shapeOf(t) == stringShape || shapeOf(t) == opaqueShape:
 		l.fail(s.X.Pos(), "a parallel loop cannot range over a value of type "+l.typeName(t), "range over an integer, a slice or an array")
 	case array != nil:
-		l.root(Root{Kind: RangeLen, Expr: array})
+		l.root(source.Root{Kind: source.RangeLen, Expr: array})
 		quietly(func() { x = l.eval(s.X) })
 	case shapeOf(t) != sliceShape && isBlank(s.Value):
 		if l.hasCalls(s.X) { // otherwise Go does not evaluate it
-			l.headerRoot(Range, s.X, t)
+			l.headerRoot(source.Range, s.X, t)
 		}
 		x = indices(t)
 	default:
 		// Under its own name, the slice is the same operand as in the body. An array is copied, as in Go.
-		p := l.headerRoot(Range, s.X, t)
+		p := l.headerRoot(source.Range, s.X, t)
 		if l.isPath(s.X) && shapeOf(t) != arrayShape {
 			quietly(func() { p = l.place(s.X) })
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // runtimePanics are variables of package math/bits that the linker fills in.
@@ -27,7 +28,7 @@ func (l *lifter) panicking(e *ast.CallExpr) {
 }
 
 // panicValue says how launch code can make the value of e, and describes it.
-func (l *lifter) panicValue(info *types.Info, e ast.Expr) (Panic, string) {
+func (l *lifter) panicValue(info *types.Info, e ast.Expr) (source.Panic, string) {
 	if tv := info.Types[e]; tv.Value != nil {
 		return l.panicConstant(tv.Value, types.Default(tv.Type))
 	}
@@ -37,7 +38,7 @@ func (l *lifter) panicValue(info *types.Info, e ast.Expr) (Panic, string) {
 	}
 	if v, ok := info.Uses[id].(*types.Var); ok && isGlobal(v) {
 		if l.nameable(v) {
-			return Panic{Global: v}, v.Name()
+			return source.Panic{Global: v}, v.Name()
 		}
 		// Launch code cannot name the variable, but can make an equal value.
 		pkg := l.source(e.Pos(), v.Pkg())
@@ -55,10 +56,10 @@ func (l *lifter) panicValue(info *types.Info, e ast.Expr) (Panic, string) {
 		}
 	}
 	l.fail(e.Pos(), "on a device, panic takes a constant or a package variable", "use a constant message")
-	return Panic{}, ""
+	return source.Panic{}, ""
 }
 
-func (l *lifter) panicConstant(c constant.Value, t types.Type) (p Panic, text string) {
+func (l *lifter) panicConstant(c constant.Value, t types.Type) (p source.Panic, text string) {
 	basic := t.Underlying().(*types.Basic)
 	switch text = c.ExactString(); {
 	case c.Kind() == constant.String:

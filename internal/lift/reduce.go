@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // shared returns the place of e if that is a variable or a field, and otherwise nothing. It adds no statement.
@@ -36,8 +37,8 @@ func (l *lifter) reduce(op ir.Op, greatest bool, places []place, values []*ir.Ex
 		want.Targets = append(want.Targets, l.scalarsAt(p)...)
 		if h := p.host; len(h.Steps) > 0 {
 			l.share(h)
-		} else if h.Root >= 0 && l.unit.Roots[h.Root].Kind == Copied {
-			l.unit.Roots[h.Root].Kind = Result
+		} else if h.Root >= 0 && l.unit.Roots[h.Root].Kind == source.Copied {
+			l.unit.Roots[h.Root].Kind = source.Result
 		}
 	}
 	for _, t := range want.Targets {

@@ -5,8 +5,8 @@ package offload
 import (
 	"go/types"
 
-	"github.com/nugo-gpu/nugo/internal/lift"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // Options adjust a translation.
@@ -18,7 +18,7 @@ type Options struct {
 // A Unit is a translated loop or kernel.
 type Unit struct {
 	// Roots are the arguments of a launch, in order. A kernel's are its parameters after the nu.Thread.
-	Roots []Root
+	Roots []source.Root
 	// Globals are package variables, which launch code must name at package
 	// level, where no local hides them. Their addresses follow Roots.
 	// Each belongs to the unit's package or is exported by one that it may import.
@@ -26,26 +26,6 @@ type Unit struct {
 	// Instances has one entry, or one for each choice of type arguments.
 	Instances []*Instance
 }
-
-// Root, RootKind and Panic are what lifting found out about the loop's surroundings.
-type (
-	Root     = lift.Root
-	RootKind = lift.RootKind
-	Panic    = lift.Panic
-)
-
-// The kinds of root.
-const (
-	Copied   = lift.Copied
-	Result   = lift.Result
-	Shared   = lift.Shared
-	TypeArg  = lift.TypeArg
-	Low      = lift.Low
-	High     = lift.High
-	Step     = lift.Step
-	Range    = lift.Range
-	RangeLen = lift.RangeLen
-)
 
 // An Instance is a unit for one choice of type arguments.
 type Instance struct {
@@ -59,7 +39,7 @@ type Instance struct {
 	// Imports maps each package name that Steps and Merge use to its path. The names start with "nu_".
 	Imports map[string]string
 	// Panics has an entry for each of the plan's Checks.
-	Panics []Panic
+	Panics []source.Panic
 	// Report is what nugo explain prints under the loop's position, line by line.
 	Report []string
 }

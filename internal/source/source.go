@@ -1,4 +1,4 @@
-// Package source is the translator's view of a loaded program.
+// Package source is the translator's view of a loaded program, and of the parts of it that a launch needs.
 package source
 
 import (

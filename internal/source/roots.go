@@ -1,4 +1,4 @@
-package lift
+package source
 
 import (
 	"go/ast"
