@@ -132,6 +132,12 @@ func orderFree(list []*ir.Stmt, v *ir.Var) bool {
 	return ok
 }
 
+// unprotected reports whether iterations may meet in z *= w for a complex z, which cannot be made atomic.
+func unprotected(c analysis.Conflict) bool {
+	site := c.From.Site
+	return site != nil && site.Product && site == c.To.Site && !c.Testable && c.From.Mem.Table == nil
+}
+
 // dependenceErrors reports the dependences that certainly occur between iterations that the user has declared independent.
 func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 	ir.Walk(list, func(loop *ir.Stmt) {
@@ -143,7 +149,7 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 				"give the directive fewer sizes"))
 		}
 		for _, c := range a.Conflicts(analysis.Query{Same: a.At(loop).Loops, Carrier: loop}, false) {
-			if site := c.From.Site; site != nil && site.Product && site == c.To.Site && !c.Testable && !a.FromIndices(c.From.Args[0]) && c.From.Mem.Table == nil {
+			if site := c.From.Site; unprotected(c) && !a.FromIndices(c.From.Args[0]) {
 				errs = append(errs, site.Error("several iterations may multiply the complex number "+site.Text+", which cannot be done atomically",
 					"if each has its own element, write it as z = z * w"))
 			}

@@ -197,6 +197,11 @@ func (n *nest) ruleOutMeetings() {
 				!slices.ContainsFunc(n.list, func(r Requirement) bool { return r.Node == apart }) {
 				n.demand(n.g.High(apart), apartness(c))
 			}
+			if unprotected(c) { // as in z[i%3] *= w
+				g, bytes := n.g, c.From.Bytes()
+				others := g.Div(g.Sub(g.High(bytes), g.Op(plan.OpLow, bytes, bytes)), g.Const(2*c.From.Moved().Size()))
+				n.demand(g.LE(g.Sub(a.Trips(loop), g.Const(1)), others), describe(c.From.Stmt)+" has an element for each iteration")
+			}
 		}
 	}
 }

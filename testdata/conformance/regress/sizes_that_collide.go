@@ -1,8 +1,11 @@
 // Sizes that make two iterations meet for certain send the loop to the original code.
-// conform: launches 2
+// conform: launches 3
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func shift(a []int, n, by int) {
 	//nu:work
@@ -20,7 +23,19 @@ func rows(a []float32, n, m, pitch int) {
 	}
 }
 
+func turn(z []complex128, n, period int) {
+	//nu:work
+	for i := range n {
+		z[i%period] *= 1i
+	}
+}
+
 func main() {
+	for _, n := range []int{50, 1_000_003} {
+		z := slices.Repeat([]complex128{1 + 2i}, 50)
+		turn(z, n, len(z))
+		fmt.Println(z)
+	}
 	for _, by := range []int{1, 3, 200} {
 		a := make([]int, 400)
 		shift(a, 200, by)

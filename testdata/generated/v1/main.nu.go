@@ -152,7 +152,7 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"2a5fde1e6150310813af7625","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"c0cb1755881d0e11b35ca6f4","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"high","path":{"root":1},"type":"int64"},
 {"name":"nil(p)","path":{"root":2},"part":"nil"},
 {"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
@@ -220,7 +220,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -342,7 +342,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1612,7 +1612,7 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"705713cdcaba91a2c21dd6d0","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"cf795194f2e91d28265a3c00","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
@@ -1676,7 +1676,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1852,7 +1852,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);

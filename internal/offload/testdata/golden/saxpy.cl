@@ -150,7 +150,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-static __attribute__((noinline)) void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
