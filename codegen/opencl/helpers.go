@@ -34,16 +34,6 @@ const convertHelper = `#ifdef __clang__
 #endif
 `
 
-// Without these hints, the code that reports a fault takes registers from the loop around it.
-const apart = "__attribute__((noinline)) "
-
-const rarelyHelper = `#ifdef __clang__
-#define NAME(x) __builtin_expect(x, 0)
-#else
-#define NAME(x) (x)
-#endif
-`
-
 const hasHelper = `#ifdef __has_builtin
 #define NAME(name) __has_builtin(name)
 #else
@@ -62,36 +52,8 @@ const narrowSwapHelper = `static inline NARROW NAME(SPACE NARROW *p, NARROW want
 }
 `
 
-// faultHelper fills the buffer that plan.DecodeFault reads.
-const faultHelper = `static void NAME(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
-#ifdef cl_khr_int64_base_atomics
-	for (int k = 0; k < 9; k++) {
-		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-		ulong guess = ~0UL;
-		for (ulong seen; part < guess && (seen = atom_cmpxchg(faults + k, guess, part)) != guess;) guess = seen;
-		if (guess < part) return;
-	}
-#else
-	volatile global uint *halves = (volatile global uint *)faults;
-	for (bool done = false; !done;) {
-		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
-			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
-			for (int k = 0; k < 9 && lowest; k++) {
-				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-				atomic_xchg(halves + 2 * k, (uint)part);
-				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
-			}
-			mem_fence(CLK_GLOBAL_MEM_FENCE);
-			atomic_xchg(halves + 18, ~0U);
-			done = true;
-		}
-	}
-#endif
-}
-`
-
-// claimHelper returns where an entry of n words goes in the log, or 0 if that is full.
-const claimHelper = `static uint NAME(volatile global ulong *prints, uint n) {
+// logRoomHelper returns where an entry of n words goes in the log, or 0 if that is full.
+const logRoomHelper = `static uint NAME(volatile global ulong *prints, uint n) {
 	volatile global uint *head = (volatile global uint *)prints;
 	uint at = atomic_add(head + 1, 0U) ? WORDS : atomic_add(head, n) + 1;
 	if (at + n < WORDS) return at;

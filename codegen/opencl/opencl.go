@@ -124,7 +124,7 @@ func (p *printer) kernel(k int) string {
 		}
 	}
 	if m.ForCPU {
-		p.eachTile(&m.Kernels[k])
+		p.withLowestFault(body, func() { p.eachTile(&m.Kernels[k]) })
 	} else {
 		p.stmts(body, 1)
 	}
@@ -201,12 +201,11 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 			define(p.atomic(s))
 		}
 	case ir.Fault:
-		p.helper("nu_fault", map[bool]string{true: apart}[p.module.ForCPU]+faultHelper)
-		p.line(depth, "nu_fault(faults, %s, %d, %s);", p.bare(s.Args[0]), s.ID, p.list(s.Args[1:]))
+		p.fault(s, depth)
 	case ir.Print:
-		p.helper("nu_claim", claimHelper, "WORDS", fmt.Sprint(plan.LogWords))
+		p.helper("nu_log_room", logRoomHelper, "WORDS", fmt.Sprint(plan.LogWords))
 		p.line(depth, "{")
-		p.line(depth+1, "uint at = nu_claim(prints, %d);", len(s.Args)+1)
+		p.line(depth+1, "uint at = nu_log_room(prints, %d);", len(s.Args)+1)
 		for i, e := range append([]*ir.Expr{ir.Long(s.ID + 1)}, s.Args...) {
 			p.line(depth+1, "if (at) prints[at + %d] = %s;", i, p.bare(e))
 		}
