@@ -95,7 +95,7 @@ func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) 
 	if c.target == plan.CPU {
 		var distinct bool
 		step.Body, distinct = interleave(c.g, shareOffsets(c.g, step.Body), c.test)
-		c.distinct = c.distinct || distinct
+		step.Body, c.distinct = prefetchRows(c.g, step.Body), c.distinct || distinct
 		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(plan.MaxClaimers)))
 	}
 	return step

@@ -34,6 +34,14 @@ const convertHelper = `#ifdef __clang__
 #endif
 `
 
+// OpenCL's own prefetch needs a valid address, and drivers ignore it.
+const prefetchHelper = `#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define NAME(p) __builtin_prefetch((const void *)(size_t)(p))
+#else
+#define NAME(p)
+#endif
+`
+
 const hasHelper = `#ifdef __has_builtin
 #define NAME(name) __has_builtin(name)
 #else

@@ -226,6 +226,9 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 		braces("for (ulong %[1]s = %[2]s, %[1]s_end = %[3]s; (long)%[1]s < (long)%[1]s_end; %[1]s++) ", p.variable(s.Var), p.bare(s.Args[0]), p.bare(s.Args[1]))
 	case ir.Loop:
 		braces("for (;;) ")
+	case ir.Prefetch:
+		p.helper("NU_PREFETCH", prefetchHelper)
+		p.line(depth, "NU_PREFETCH(%s);", p.address(s.Mem, s.Args[0]))
 	case ir.Barrier:
 		p.line(depth, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
 	default:

@@ -52,7 +52,7 @@ func Analyze(g *Graph, list []*ir.Stmt) *Analysis {
 	return a
 }
 
-// Skim looks only at a list's definitions, which is several times quicker. That is enough for Distance and Apart, and for nothing else.
+// Skim looks only at a list's definitions, which is several times quicker. It knows no scopes or ranges, nor with which loops data varies.
 func Skim(g *Graph, list []*ir.Stmt) *Analysis {
 	a := newAnalysis(g)
 	ir.Walk(list, func(s *ir.Stmt) {

@@ -156,6 +156,8 @@ func (p *printer) head(s *Stmt) string {
 		return "for " + v + " in " + p.expr(s.Args[0]) + ".." + p.exprs(s.Args[1:])
 	case Loop:
 		return "loop"
+	case Prefetch:
+		return "prefetch " + p.Name(s.Mem, s.Mem.Name) + "[" + args + "]"
 	}
 	return "barrier"
 }

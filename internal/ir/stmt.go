@@ -82,6 +82,9 @@ const (
 	Loop
 	// Barrier waits for the work-group.
 	Barrier
+	// Prefetch, in finished code, asks for memory that may soon be read. Its offset need not be valid.
+	//	prefetch m[Args[0]]
+	Prefetch
 )
 
 // A Label names a Block.

@@ -152,7 +152,7 @@ func (nu_main_loop1) loop() *nu_launch.Loop {
 func nu_main_loop1_make() {
 	nu_main_loop1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"c0cb1755881d0e11b35ca6f4","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"353020ffc2de2b3bd1ed59e1","name":"main.plate.smooth","pos":"main.go:28","header":{"low":{"param":-1,"const":1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 17 17","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"high","path":{"root":1},"type":"int64"},
 {"name":"nil(p)","path":{"root":2},"part":"nil"},
 {"name":"len(p.now)","path":{"root":2,"steps":["*","now"]},"part":"len"},
@@ -220,7 +220,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -245,6 +245,9 @@ __attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ul
 	}
 #endif
 }
+static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
+	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
+}
 
 kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_weights = buffer1 + (long)words.w[6];
@@ -256,6 +259,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
 	const ulong v_tiles = words.w[13];
+	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
@@ -283,13 +287,14 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 			ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
 			if (NU_RARELY(v_prows_2 <= 0UL)) {
-				nu_fault(faults, v_i, 5, 0UL, v_prows_2);
+				nu_note_fault(lowest, v_i, 5, 0UL, v_prows_2);
 			} else {
 				ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
 				*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
 			}
 		}
 	}
+	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 `,
 				`// main.plate.smooth at main.go:28
@@ -342,7 +347,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -367,6 +372,9 @@ __attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ul
 	}
 #endif
 }
+static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
+	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
+}
 
 kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, global uchar *buffer3, global uchar *buffer4, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_weights = buffer1 + (long)words.w[6];
@@ -382,6 +390,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	const ulong v_count = words.w[11];
 	const ulong v_items = words.w[12];
 	const ulong v_tiles = words.w[13];
+	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
@@ -399,36 +408,36 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			// main.go:29
 			ulong v_weights = *(global ulong *)(m_weights + 0UL);
 			if (NU_RARELY(v_nilp)) {
-				nu_fault(faults, v_i, 0, 0UL, 0UL);
+				nu_note_fault(lowest, v_i, 0, 0UL, 0UL);
 			} else {
 				ulong v_i_3 = v_i_2 - 1UL;
 				if (NU_RARELY((long)v_lenpnow <= (long)v_i_3)) {
-					nu_fault(faults, v_i, 1, v_i_3, v_lenpnow);
+					nu_note_fault(lowest, v_i, 1, v_i_3, v_lenpnow);
 				} else {
 					ulong v_pnow = *((global ulong *)m_pnow + v_i_3);
 					ulong v_weights_2 = *(global ulong *)(m_weights + 8UL);
 					if (NU_RARELY((long)v_lenpnow <= (long)v_i_2)) {
-						nu_fault(faults, v_i, 2, v_i_2, v_lenpnow);
+						nu_note_fault(lowest, v_i, 2, v_i_2, v_lenpnow);
 					} else {
 						ulong v_pnow_2 = *((global ulong *)m_pnow + v_i_2);
 						ulong v_weights_3 = *(global ulong *)(m_weights + 16UL);
 						ulong v_i_4 = v_i_2 + 1UL;
 						if (NU_RARELY((long)v_lenpnow <= (long)v_i_4)) {
-							nu_fault(faults, v_i, 3, v_i_4, v_lenpnow);
+							nu_note_fault(lowest, v_i, 3, v_i_4, v_lenpnow);
 						} else {
 							ulong v_pnow_3 = *((global ulong *)m_pnow + v_i_4);
 							ulong v_i_5 = (ulong)((long)v_i_2 % (long)2UL);
 							if (NU_RARELY((long)v_lenprows <= (long)v_i_5)) {
-								nu_fault(faults, v_i, 4, v_i_5, v_lenprows);
+								nu_note_fault(lowest, v_i, 4, v_i_5, v_lenprows);
 							} else {
 								ulong v_prows = *(global ulong *)(m_prows + (v_i_5 * 24UL));
 								ulong v_prows_2 = *(global ulong *)((m_prows + (v_i_5 * 24UL)) + 8UL);
 								if (NU_RARELY(v_prows_2 <= 0UL)) {
-									nu_fault(faults, v_i, 5, 0UL, v_prows_2);
+									nu_note_fault(lowest, v_i, 5, 0UL, v_prows_2);
 								} else {
 									ulong v_prows_3 = *(global ulong *)(m_prows_2 + v_prows);
 									if (NU_RARELY((long)v_lenpnext <= (long)v_i_2)) {
-										nu_fault(faults, v_i, 6, v_i_2, v_lenpnext);
+										nu_note_fault(lowest, v_i, 6, v_i_2, v_lenpnext);
 									} else {
 										*((global ulong *)m_pnext + v_i_2) = (ulong)((long)((((v_weights * v_pnow) + (v_weights_2 * v_pnow_2)) + (v_weights_3 * v_pnow_3)) + v_prows_3) / (long)4UL);
 									}
@@ -440,6 +449,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 			}
 		}
 	}
+	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 `,
 				`// main.plate.smooth at main.go:28
@@ -845,7 +855,7 @@ kernel void nu_platesmooth_main0(const nu_words words, global uchar *buffer0, gl
 	}, &weights))
 }
 
-//line main.nu.go:849
+//line main.nu.go:859
 type nu_main_loop2 struct{}
 
 var nu_main_loop2_made nu_atomic.Pointer[nu_launch.Loop]
@@ -1612,7 +1622,7 @@ func (nu_main_loop3) loop() *nu_launch.Loop {
 func nu_main_loop3_make() {
 	nu_main_loop3_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
 		{
-			Plan: `{"version":1,"id":"cf795194f2e91d28265a3c00","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
+			Plan: `{"version":1,"id":"d491c9c0ab5370cc1bdb2c4e","name":"main.gather","pos":"main.go:46","header":{"low":{"param":-1},"high":{"param":0},"step":{"param":-1,"const":1},"cmp":"<","bits":64,"signed":true},"cost":["count","high 1","range 3 3","mul 2 3","range 1 1","add 4 5"],"params":[
 {"name":"len(dst)","path":{"root":1},"part":"len"},
 {"name":"len(at)","path":{"root":2},"part":"len"},
 {"name":"len(src)","path":{"root":3},"part":"len"}],"operands":[
@@ -1676,7 +1686,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1701,6 +1711,9 @@ __attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ul
 	}
 #endif
 }
+static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
+	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
+}
 
 kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_at = buffer1 + (long)words.w[4];
@@ -1711,6 +1724,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
 	const ulong v_tiles = words.w[9];
+	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
@@ -1729,11 +1743,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			ulong v_at = *((global ulong *)m_at + v_i);
 			if (NU_RARELY((long)1000UL < (long)v_at)) {
 				// main.go:48
-				nu_fault(faults, v_i, 1, 0UL, 0UL);
+				nu_note_fault(lowest, v_i, 1, 0UL, 0UL);
 			} else {
 				if (NU_RARELY(v_lensrc <= v_at)) {
 					// main.go:50
-					nu_fault(faults, v_i, 2, v_at, v_lensrc);
+					nu_note_fault(lowest, v_i, 2, v_at, v_lensrc);
 				} else {
 					ulong v_src = *((global ulong *)m_src + v_at);
 					*((global ulong *)m_dst + v_i) = v_src;
@@ -1743,11 +1757,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			ulong v_at_2 = *((global ulong *)m_at + (v_i + 1UL));
 			if (NU_RARELY((long)1000UL < (long)v_at_2)) {
 				// main.go:48
-				nu_fault(faults, v_i + 1UL, 1, 0UL, 0UL);
+				nu_note_fault(lowest, v_i + 1UL, 1, 0UL, 0UL);
 			} else {
 				if (NU_RARELY(v_lensrc <= v_at_2)) {
 					// main.go:50
-					nu_fault(faults, v_i + 1UL, 2, v_at_2, v_lensrc);
+					nu_note_fault(lowest, v_i + 1UL, 2, v_at_2, v_lensrc);
 				} else {
 					ulong v_src_2 = *((global ulong *)m_src + v_at_2);
 					*((global ulong *)m_dst + (v_i + 1UL)) = v_src_2;
@@ -1757,11 +1771,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			ulong v_at_3 = *((global ulong *)m_at + (v_i + 2UL));
 			if (NU_RARELY((long)1000UL < (long)v_at_3)) {
 				// main.go:48
-				nu_fault(faults, v_i + 2UL, 1, 0UL, 0UL);
+				nu_note_fault(lowest, v_i + 2UL, 1, 0UL, 0UL);
 			} else {
 				if (NU_RARELY(v_lensrc <= v_at_3)) {
 					// main.go:50
-					nu_fault(faults, v_i + 2UL, 2, v_at_3, v_lensrc);
+					nu_note_fault(lowest, v_i + 2UL, 2, v_at_3, v_lensrc);
 				} else {
 					ulong v_src_3 = *((global ulong *)m_src + v_at_3);
 					*((global ulong *)m_dst + (v_i + 2UL)) = v_src_3;
@@ -1771,11 +1785,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			ulong v_at_4 = *((global ulong *)m_at + (v_i + 3UL));
 			if (NU_RARELY((long)1000UL < (long)v_at_4)) {
 				// main.go:48
-				nu_fault(faults, v_i + 3UL, 1, 0UL, 0UL);
+				nu_note_fault(lowest, v_i + 3UL, 1, 0UL, 0UL);
 			} else {
 				if (NU_RARELY(v_lensrc <= v_at_4)) {
 					// main.go:50
-					nu_fault(faults, v_i + 3UL, 2, v_at_4, v_lensrc);
+					nu_note_fault(lowest, v_i + 3UL, 2, v_at_4, v_lensrc);
 				} else {
 					ulong v_src_4 = *((global ulong *)m_src + v_at_4);
 					*((global ulong *)m_dst + (v_i + 3UL)) = v_src_4;
@@ -1788,11 +1802,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			ulong v_at_5 = *((global ulong *)m_at + v_i_2);
 			if (NU_RARELY((long)1000UL < (long)v_at_5)) {
 				// main.go:48
-				nu_fault(faults, v_i_2, 1, 0UL, 0UL);
+				nu_note_fault(lowest, v_i_2, 1, 0UL, 0UL);
 			} else {
 				if (NU_RARELY(v_lensrc <= v_at_5)) {
 					// main.go:50
-					nu_fault(faults, v_i_2, 2, v_at_5, v_lensrc);
+					nu_note_fault(lowest, v_i_2, 2, v_at_5, v_lensrc);
 				} else {
 					ulong v_src_5 = *((global ulong *)m_src + v_at_5);
 					*((global ulong *)m_dst + v_i_2) = v_src_5;
@@ -1800,6 +1814,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			}
 		}
 	}
+	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 `,
 				`// main.gather at main.go:46
@@ -1852,7 +1867,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -1877,6 +1892,9 @@ __attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ul
 	}
 #endif
 }
+static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
+	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
+}
 
 kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, global uchar *buffer2, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_at = buffer1 + (long)words.w[4];
@@ -1889,6 +1907,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
 	const ulong v_tiles = words.w[9];
+	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
@@ -1904,20 +1923,20 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 		for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
 			if (NU_RARELY((long)v_lenat <= (long)v_i)) {
 				// main.go:47
-				nu_fault(faults, v_i, 0, v_i, v_lenat);
+				nu_note_fault(lowest, v_i, 0, v_i, v_lenat);
 			} else {
 				ulong v_at = *((global ulong *)m_at + v_i);
 				if (NU_RARELY((long)1000UL < (long)v_at)) {
 					// main.go:48
-					nu_fault(faults, v_i, 1, 0UL, 0UL);
+					nu_note_fault(lowest, v_i, 1, 0UL, 0UL);
 				} else {
 					if (NU_RARELY(v_lensrc <= v_at)) {
 						// main.go:50
-						nu_fault(faults, v_i, 2, v_at, v_lensrc);
+						nu_note_fault(lowest, v_i, 2, v_at, v_lensrc);
 					} else {
 						ulong v_src = *((global ulong *)m_src + v_at);
 						if (NU_RARELY((long)v_lendst <= (long)v_i)) {
-							nu_fault(faults, v_i, 3, v_i, v_lendst);
+							nu_note_fault(lowest, v_i, 3, v_i, v_lendst);
 						} else {
 							*((global ulong *)m_dst + v_i) = v_src;
 						}
@@ -1926,6 +1945,7 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 			}
 		}
 	}
+	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 `,
 				`// main.gather at main.go:46
@@ -2260,11 +2280,11 @@ kernel void nu_gather_main0(const nu_words words, global uchar *buffer0, global 
 				case 0:
 //line main.go:47
 					panic(nu_err)
-//line main.nu.go:2264
+//line main.nu.go:2284
 				case 1:
 //line main.go:48
 					panic(errTooHigh)
-//line main.nu.go:2268
+//line main.nu.go:2288
 				case 2, 3:
 //line main.go:50
 					panic(nu_err)

@@ -150,7 +150,7 @@ static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #else
 #define NU_RARELY(x) (x)
 #endif
-__attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
+static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
 #ifdef cl_khr_int64_base_atomics
 	for (int k = 0; k < 9; k++) {
 		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
@@ -175,6 +175,9 @@ __attribute__((noinline)) static void nu_fault(volatile global ulong *faults, ul
 	}
 #endif
 }
+static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
+	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
+}
 
 kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
@@ -186,6 +189,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	const ulong v_count = words.w[6];
 	const ulong v_items = words.w[7];
 	const ulong v_tiles = words.w[8];
+	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
 		ulong v_item = cursor.tile;
 		ulong v_hi = v_first + v_count;
@@ -202,11 +206,11 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 		for (ulong v_i = v_from, v_i_end = v_to; (long)v_i < (long)v_i_end; v_i++) {
 			if (NU_RARELY((long)v_leny <= (long)v_i)) {
 				// saxpy.go:7
-				nu_fault(faults, v_i, 0, v_i, v_leny);
+				nu_note_fault(lowest, v_i, 0, v_i, v_leny);
 			} else {
 				float v_y = *((global float *)m_y + v_i);
 				if (NU_RARELY((long)v_lenx <= (long)v_i)) {
-					nu_fault(faults, v_i, 1, v_i, v_lenx);
+					nu_note_fault(lowest, v_i, 1, v_i, v_lenx);
 				} else {
 					float v_x = *((global float *)m_x + v_i);
 					*((global float *)m_y + v_i) = v_y + (v_a * v_x);
@@ -214,6 +218,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			}
 		}
 	}
+	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 
 // ---- gpu
