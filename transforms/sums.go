@@ -42,17 +42,17 @@ func findSums(a *analysis.Analysis, body []*ir.Stmt, fastMath bool) (sums []*sum
 		if def := a.Def(value); def.Op == ir.Select && reads[value.Var] == 1 && def.Args[2].Var == old {
 			value, uses, cond = def.Args[1], 2, def.Args[0]
 		}
-		op, rest := without(a, reads, value, old, 0)
-		if rest == nil || reads[old] != uses {
+		op, terms := without(a, reads, value, old, 0)
+		if terms == nil || reads[old] != uses {
 			return nil, nil, false
 		}
 		s.r = &ir.Reduction{Op: op, Targets: []*ir.Param{{Var: v}}}
 		s.ordered = v.Type.IsFloat() && (op == ir.Add || op == ir.Mul) && !fastMath
-		if s.ordered && !slices.ContainsFunc(a.Def(value).Args, func(e *ir.Expr) bool { return e.Var == old }) {
+		if s.ordered && len(terms) > 1 {
 			return nil, nil, false // (s + a) + b is not s + (a + b)
 		}
 		body = slices.Clone(body)
-		body[slices.Index(body, assigns[0])] = &ir.Stmt{Do: ir.Reduce, Reduction: s.r, Args: []*ir.Expr{ir.Choose(cond, rest, ir.Identity(op, v.Type.Kind))}}
+		body[slices.Index(body, assigns[0])] = &ir.Stmt{Do: ir.Reduce, Reduction: s.r, Args: []*ir.Expr{ir.Choose(cond, joined(op, terms), ir.Identity(op, v.Type.Kind))}}
 		sums = append(sums, s)
 	}
 	return sums, body, true

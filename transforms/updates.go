@@ -8,11 +8,12 @@ import (
 )
 
 // findUpdates returns, for each store that only combines a value into what was
-// there, the Update that does the same. The load that it replaces has no other use.
+// there, the Updates that do the same. The load that they replace has no other use.
+// Floats take one for each term, so that an element which no other iteration meets is rounded as in Go.
 //
-//	t := m[o]; m[o] = t + e  =>  m[o] += e
-func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
-	reads, found := ir.Reads(list), map[*ir.Stmt]*ir.Stmt{}
+//	t := m[o]; m[o] = t + e + f  =>  m[o] += e; m[o] += f
+func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt][]*ir.Stmt {
+	reads, found := ir.Reads(list), map[*ir.Stmt][]*ir.Stmt{}
 	var scan func(list []*ir.Stmt)
 	scan = func(list []*ir.Stmt) {
 		var loads []*ir.Stmt // those whose value is still in memory
@@ -29,15 +30,18 @@ func findUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]*ir.Stmt {
 				}
 			}
 			if len(same) == 1 && reads[same[0].Var] == 1 {
-				op, rest := without(a, reads, s.Args[1], same[0].Var, 0)
+				op, terms := without(a, reads, s.Args[1], same[0].Var, 0)
 				if k := s.Moved().Kind; s.Args[1].Var == same[0].Var && k != ir.Tag { // m[o] += 0 must not undo another's update
 					if op = ir.Or; k.IsFloat() {
 						op = ir.Add
 					}
-					rest = ir.Identity(op, k)
+					terms = []*ir.Expr{ir.Identity(op, k)}
 				}
-				if rest != nil {
-					found[s] = &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Tag: s.Tag, Args: []*ir.Expr{s.Args[0], rest}, Site: s.Site}
+				if terms != nil && !s.Moved().IsFloat() {
+					terms = []*ir.Expr{joined(op, terms)}
+				}
+				for _, e := range terms {
+					found[s] = append(found[s], &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Tag: s.Tag, Args: []*ir.Expr{s.Args[0], e}, Site: s.Site})
 				}
 			}
 			ir.Walk([]*ir.Stmt{s}, func(w *ir.Stmt) {
@@ -62,8 +66,8 @@ func distance(a *analysis.Analysis, x, y *ir.Stmt) (int64, bool) {
 
 var commutative = []ir.Op{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Min, ir.Max, ir.MathMin, ir.MathMax}
 
-// without writes e as old op rest, where op is want unless that is 0. It returns a nil rest if it cannot.
-func without(a *analysis.Analysis, reads map[*ir.Var]int, e *ir.Expr, old *ir.Var, want ir.Op) (op ir.Op, rest *ir.Expr) {
+// without writes e as (old op terms[0]) op terms[1] and so on, where op is want unless that is 0. It returns no terms if it cannot.
+func without(a *analysis.Analysis, reads map[*ir.Var]int, e *ir.Expr, old *ir.Var, want ir.Op) (op ir.Op, terms []*ir.Expr) {
 	if e.Op == ir.Ref && reads[e.Var] == 1 {
 		e = a.Def(e)
 	}
@@ -75,22 +79,29 @@ func without(a *analysis.Analysis, reads map[*ir.Var]int, e *ir.Expr, old *ir.Va
 	}
 	for i, arg := range e.Args {
 		if arg.Var == old {
-			return op, e.Args[1-i]
+			return op, []*ir.Expr{e.Args[1-i]}
 		}
 		if _, inner := without(a, reads, arg, old, op); inner != nil {
-			return op, ir.Binary(op, inner, e.Args[1-i])
+			return op, append(inner, e.Args[1-i])
 		}
 	}
 	return 0, nil
+}
+
+func joined(op ir.Op, terms []*ir.Expr) *ir.Expr {
+	all := terms[0]
+	for _, e := range terms[1:] {
+		all = ir.Binary(op, all, e)
+	}
+	return all
 }
 
 // markUpdates replaces the stores for which want holds by their Updates.
 func markUpdates(g *analysis.Graph, list []*ir.Stmt, want func(update *ir.Stmt) bool) []*ir.Stmt {
 	found := findUpdates(analysis.Analyze(g, list), list)
 	return removeDead(ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
-		u := found[s]
-		if u != nil && want(u) {
-			b.Add(u)
+		if u := found[s]; u != nil && want(u[0]) {
+			b.Add(u...)
 			return true
 		}
 		return false

@@ -1,4 +1,4 @@
-// The rounding functions once became clang builtins that Oclgrind accepts but cannot run.
+// The rounding functions run on every driver, also on Oclgrind, which accepts Clang's builtins for them but cannot run those.
 package main
 
 import (
