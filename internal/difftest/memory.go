@@ -196,7 +196,9 @@ func (g *generator) results() {
 func (g *generator) fields() {
 	t, own, count := pick(g, g.palette...), flatten(g.nest), 2+g.IntN(3)
 	name := g.output(t.name, fmt.Sprintf("%d*%s", count, own.limit))
-	field := func(k int) variable { return variable{fmt.Sprintf("%s[%d*(%s)+%d]", name, count, own.text, k), t, false} }
+	field := func(k int) variable {
+		return variable{fmt.Sprintf("%s[%d*(%s)+%d]", name, count, own.text, k), t, false}
+	}
 	for _, k := range append(g.Perm(count), g.IntN(count))[g.IntN(2) : count+g.IntN(2)] {
 		if g.one(3) {
 			g.variables = append(g.variables, field(g.IntN(count)))
