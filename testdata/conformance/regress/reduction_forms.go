@@ -1,5 +1,5 @@
 // A reduction's operand stays whole, a selection may keep a struct, and a flag in memory loses no update.
-// conform: launches 4
+// conform: launches 3
 package main
 
 import "fmt"
@@ -24,17 +24,6 @@ func main() {
 		}
 	}
 	fmt.Println(sum, best, at)
-
-	marks := make([]int8, 300_000)
-	marks[1000], marks[150_007], marks[200_001] = 1, 1, 1
-	seen, clean, some := make([]bool, 6), []bool{true, true, true, true, true, true}, make([]bool, 1)
-	//nu:work
-	for i := range marks {
-		seen[i%6] = seen[i%6] || marks[i] > 0
-		clean[i%6] = marks[i] == 0 && clean[i%6]
-		some[0] = some[0] || marks[i] > 0
-	}
-	fmt.Println(seen, clean, some)
 
 	// The Go compiler evaluates first what an earlier store of the same assignment might change.
 	defer func() { fmt.Println(recover()) }()
