@@ -25,6 +25,7 @@ func main() {
 	}
 	fmt.Println(sum, best, at)
 
+	marks := make([]int8, 9)
 	// The Go compiler evaluates first what an earlier store of the same assignment might change.
 	defer func() { fmt.Println(recover()) }()
 	//nu:work
