@@ -16,7 +16,10 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata/api.txt")
 
-var stable = []string{"annotate/quote", "cmd/nugo/cli", "runtime/launch", "runtime/nu", "runtime/petri", "runtime/trace"}
+var stable = []string{
+	"annotate", "annotate/quote", "cmd/nugo/cli", "cmd/nugo/vet",
+	"runtime/launch", "runtime/nu", "runtime/petri", "runtime/probe", "runtime/trace", "runtime/tracefile",
+}
 
 // TestStableAPI compares the promised packages with their listing. A line may
 // be added to it, by go test ./internal -update, but never changed or removed.
