@@ -23,7 +23,7 @@ demo:
 test: $(WEB)/node_modules
 	@.ci/need driver oclgrind chromium
 	go test -timeout 30m ./...
-	go -C internal/bench test ./...
+	go -C internal/check/bench test ./...
 
 lint: $(WEB)/node_modules
 	@.ci/need golangci-lint
@@ -37,33 +37,33 @@ lint: $(WEB)/node_modules
 	GOOS=windows GOARCH=amd64 go build ./cmd/... ./runtime/...
 
 dist:
-	go run ./internal/dist
+	go run ./internal/build/dist
 
 fuzz:
 	@.ci/need driver oclgrind
 	go test -run '^$$' -fuzz FuzzParse -fuzztime 1m ./annotate
-	go run ./internal/difftest/fuzz $(FUZZ)
-	go run ./internal/difftest/fuzz -seed 100000 -n 500 -modes oclgrind,oclgrind-gpu
+	go run ./internal/check/difftest/fuzz $(FUZZ)
+	go run ./internal/check/difftest/fuzz -seed 100000 -n 500 -modes oclgrind,oclgrind-gpu
 
 drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
 	@.ci/need driver
-	go run ./internal/conformance/conform -schedule cpu,gpu \
+	go run ./internal/check/conformance/conform -schedule cpu,gpu \
 		-drivers ",$(TOOLS)/pocl7/etc/OpenCL/vendors,$(TOOLS)/intel/etc/OpenCL/vendors" testdata/conformance
 
 bench: $(TOOLS)/numba
 	@.ci/need driver
-	go -C internal/bench run ./cmd/bench -python "$(TOOLS)/numba/bin/python" -rounds $(or $(ROUNDS),1)
+	go -C internal/check/bench run ./cmd/bench -python "$(TOOLS)/numba/bin/python" -rounds $(or $(ROUNDS),1)
 
 tuned: $(TOOLS)/pocl7 $(TOOLS)/intel
 	@.ci/need driver
-	go -C internal/bench run ./cmd/bench -rounds $(or $(ROUNDS),1) \
+	go -C internal/check/bench run ./cmd/bench -rounds $(or $(ROUNDS),1) \
 		-drivers "PoCL 7.1=$(TOOLS)/pocl7/etc/OpenCL/vendors,Intel=$(TOOLS)/intel/etc/OpenCL/vendors"
 
 bundle:
-	go -C internal/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"
+	go -C internal/check/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"
 
 spills: $(TOOLS)/cuda
-	go -C internal/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
+	go -C internal/check/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
 
 # Drivers and peers from conda-forge.
 $(TOOLS)/pocl7: PACKAGE = pocl-cpu=7.1

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/syntax"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 )
 
 // maxDimensions is the number of dimensions of an OpenCL grid.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/syntax"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 )
 
 // A Mark is a comment that is written as a directive, before its meaning is checked.

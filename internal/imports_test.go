@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/internal/gocmd"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
 )
 
 const module = "github.com/nugo-gpu/nugo/"
@@ -28,27 +28,27 @@ var rules = []struct {
 	},
 	{
 		why:      "Go syntax and types go no further than lift",
-		packages: "internal/ir internal/analysis transforms codegen/opencl codegen/golang",
-		not:      "go/ast go/types annotate internal/lift internal/source",
+		packages: "internal/ir internal/ir/analysis transforms codegen/opencl codegen/golang",
+		not:      "go/ast go/types annotate internal/front/lift internal/front/source",
 	},
 	{
 		why:      "a stage knows nothing of what runs it, or of the runtime",
-		packages: "annotate codegen transforms internal/ir internal/analysis internal/lift internal/offload internal/macro",
-		not:      "cmd internal/driver internal/load runtime",
+		packages: "annotate codegen transforms internal/ir internal/ir/analysis internal/front/lift internal/offload internal/front/macro",
+		not:      "cmd internal/build/driver internal/front/load runtime",
 	},
 	{
 		why:      "printers decide nothing",
 		packages: "codegen",
-		not:      "transforms internal/lift",
+		not:      "transforms internal/front/lift",
 	},
 	{
 		why:      "the IR is below everything that works on it",
 		packages: "internal/ir",
-		not:      "internal/analysis transforms codegen",
+		not:      "internal/ir/analysis transforms codegen",
 	},
 	{
 		why:      "the command is the top",
-		packages: "internal/driver internal/load internal/embedded internal/tracetool",
+		packages: "internal/build/driver internal/front/load internal/build/embedded internal/tracetool",
 		not:      "cmd",
 	},
 }

@@ -1,8 +1,8 @@
 package transforms
 
 import (
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // cancel replaces a difference in which the counters cancel by what is left, so

@@ -1,8 +1,8 @@
 package transforms
 
 import (
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // hoistChecks removes the checks that always hold and, if r tests, those that

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // interleave joins the vector stores that fill neighbouring fields, such as a pixel's, into one that leaves no gaps.

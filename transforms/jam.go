@@ -1,8 +1,8 @@
 package transforms
 
 import (
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // jam runs a list once for each value of v, as one. The runs must be independent,

@@ -3,9 +3,9 @@ package transforms
 import (
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // resolve gives an access its Mem if its tag can only name one. With all set,

@@ -3,8 +3,8 @@ package transforms
 import (
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // keepInRegisters holds in a variable what a loop writes to memory only to read it back.

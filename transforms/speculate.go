@@ -3,8 +3,8 @@ package transforms
 import (
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // speculateLoads makes the loads of a small branch on data ahead of it, where the host can

@@ -3,8 +3,8 @@ package transforms
 import (
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // A sum is a variable into which an inner loop only accumulates, by one

@@ -3,8 +3,8 @@ package transforms
 import (
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // findUpdates returns, for each store that only combines a value into what was

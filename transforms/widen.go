@@ -1,8 +1,8 @@
 package transforms
 
 import (
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 )
 
 // widen computes 32-bit index arithmetic in 64 bits, where it does not wrap, so that offsets are polynomials.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/nugo-gpu/nugo/internal/syntax"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 )
 
 // Stmt fills in a template. Several statements become a block.

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/syntax"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 )
 
 // Match reports whether n has the form of a pattern, which is one statement or

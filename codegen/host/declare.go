@@ -12,11 +12,11 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/nugo-gpu/nugo/internal/genfile"
+	"github.com/nugo-gpu/nugo/internal/build/genfile"
+	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/internal/source"
-	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // declare adds the declarations of a unit, and returns an expression for its *launch.Loop.

@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/source"
+	"github.com/nugo-gpu/nugo/internal/front/source"
 )
 
 // A flow walks one function. Each method takes the state before a statement, and returns the state after it.

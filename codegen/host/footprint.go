@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // A footprint is the memory that one function's loops may leave on the device,

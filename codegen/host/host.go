@@ -18,11 +18,11 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/nugo-gpu/nugo/annotate"
+	"github.com/nugo-gpu/nugo/internal/build/genfile"
 	"github.com/nugo-gpu/nugo/internal/diag"
-	"github.com/nugo-gpu/nugo/internal/genfile"
+	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/front/syntax"
 	"github.com/nugo-gpu/nugo/internal/offload"
-	"github.com/nugo-gpu/nugo/internal/source"
-	"github.com/nugo-gpu/nugo/internal/syntax"
 )
 
 // minVersion is the language version that generated code is written in. It is

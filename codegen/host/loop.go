@@ -9,7 +9,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/nugo-gpu/nugo/internal/source"
+	"github.com/nugo-gpu/nugo/internal/front/source"
 )
 
 // loops splices a launch around each marked loop:

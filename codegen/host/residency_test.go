@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/codegen/host"
-	"github.com/nugo-gpu/nugo/internal/driver"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/offload"
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // unit stands in for the translator, so that this test fixes which memory is

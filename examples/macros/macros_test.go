@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/internal/macro"
+	"github.com/nugo-gpu/nugo/internal/front/macro"
 )
 
 const program = `package main

@@ -9,9 +9,9 @@ import (
 
 	"github.com/nugo-gpu/nugo/codegen/golang"
 	"github.com/nugo-gpu/nugo/codegen/opencl"
-	"github.com/nugo-gpu/nugo/internal/analysis"
+	"github.com/nugo-gpu/nugo/internal/front/lift"
 	"github.com/nugo-gpu/nugo/internal/ir"
-	"github.com/nugo-gpu/nugo/internal/lift"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms"
 )

@@ -2,10 +2,10 @@ package offload
 
 import (
 	"github.com/nugo-gpu/nugo/annotate"
-	"github.com/nugo-gpu/nugo/internal/analysis"
 	"github.com/nugo-gpu/nugo/internal/diag"
-	"github.com/nugo-gpu/nugo/internal/lift"
-	"github.com/nugo-gpu/nugo/internal/source"
+	"github.com/nugo-gpu/nugo/internal/front/lift"
+	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms"
 )
 

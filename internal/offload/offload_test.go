@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/nugo-gpu/nugo/internal/build/driver"
 	"github.com/nugo-gpu/nugo/internal/diag"
-	"github.com/nugo-gpu/nugo/internal/driver"
+	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/offload"
-	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

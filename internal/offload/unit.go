@@ -5,8 +5,8 @@ package offload
 import (
 	"go/types"
 
+	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/internal/source"
 )
 
 // Options adjust a translation.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/atomicfile"
+	"github.com/nugo-gpu/nugo/internal/build/atomicfile"
 )
 
 const usage = `Usage: nugo trace COMMAND [flags] run.jsonl

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nugo-gpu/nugo/internal/driver"
-	"github.com/nugo-gpu/nugo/internal/gocmd"
-	"github.com/nugo-gpu/nugo/internal/load"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
+	"github.com/nugo-gpu/nugo/internal/front/load"
 )
 
 // build runs "go verb" on translated sources. budget is nil unless the program is to be tuned.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/nugo-gpu/nugo/annotate/quote"
 	"github.com/nugo-gpu/nugo/cmd/nugo/vet"
-	"github.com/nugo-gpu/nugo/internal/driver"
-	"github.com/nugo-gpu/nugo/internal/gocmd"
-	"github.com/nugo-gpu/nugo/internal/macro"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
+	"github.com/nugo-gpu/nugo/internal/front/macro"
 )
 
 // Main runs the nugo command on os.Args, with a directive added for each macro, and exits.

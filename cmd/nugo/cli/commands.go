@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/load"
+	"github.com/nugo-gpu/nugo/internal/front/load"
 	"github.com/nugo-gpu/nugo/internal/tracetool"
 	"github.com/nugo-gpu/nugo/runtime/probe"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/nugo-gpu/nugo/codegen/host"
-	"github.com/nugo-gpu/nugo/internal/genfile"
-	"github.com/nugo-gpu/nugo/internal/gocmd"
+	"github.com/nugo-gpu/nugo/internal/build/genfile"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
 )
 
 // The go command hands the cover tool the files on disk, whatever -overlay says,

@@ -5,11 +5,11 @@ import (
 	"go/token"
 	"os"
 
-	"github.com/nugo-gpu/nugo/internal/atomicfile"
-	"github.com/nugo-gpu/nugo/internal/driver"
-	"github.com/nugo-gpu/nugo/internal/embedded"
-	"github.com/nugo-gpu/nugo/internal/genfile"
-	"github.com/nugo-gpu/nugo/internal/load"
+	"github.com/nugo-gpu/nugo/internal/build/atomicfile"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/build/embedded"
+	"github.com/nugo-gpu/nugo/internal/build/genfile"
+	"github.com/nugo-gpu/nugo/internal/front/load"
 )
 
 func (c *invocation) generate(args []string) error {

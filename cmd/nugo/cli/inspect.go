@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/driver"
-	"github.com/nugo-gpu/nugo/internal/gocmd"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
 	"github.com/nugo-gpu/nugo/internal/offload"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/gocmd"
-	"github.com/nugo-gpu/nugo/internal/load"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
+	"github.com/nugo-gpu/nugo/internal/front/load"
 )
 
 // canStart reports whether nugo run may start the program itself, as it cannot one for another platform, or under -exec or -n.

@@ -16,11 +16,11 @@ import (
 
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/annotate/quote"
+	"github.com/nugo-gpu/nugo/internal/build/driver"
+	"github.com/nugo-gpu/nugo/internal/build/genfile"
+	"github.com/nugo-gpu/nugo/internal/build/gocmd"
 	"github.com/nugo-gpu/nugo/internal/diag"
-	"github.com/nugo-gpu/nugo/internal/driver"
-	"github.com/nugo-gpu/nugo/internal/genfile"
-	"github.com/nugo-gpu/nugo/internal/gocmd"
-	"github.com/nugo-gpu/nugo/internal/macro"
+	"github.com/nugo-gpu/nugo/internal/front/macro"
 )
 
 // Analyzer reports what nugo vet does.

@@ -1,0 +1,80 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nugo-gpu/nugo/internal/check/scratch"
+)
+
+func TestCases(t *testing.T) {
+	dir := t.TempDir()
+	cases, err := Load("../../../testdata/conformance")
+	require.NoError(t, err)
+	checkout, err := scratch.Build(dir)
+	require.NoError(t, err)
+	suite, results, err := Build(checkout, dir, cases)
+	require.NoError(t, err)
+	for _, r := range results {
+		t.Run("build/"+r.Name, func(t *testing.T) { assert.NoError(t, r.Err) })
+	}
+	oclgrind, err := scratch.Oclgrind(dir)
+	require.NoError(t, err)
+
+	// Compiling kernels takes nearly all the time, so only `make drivers` runs every case under both schedules.
+	for _, run := range []struct {
+		name    string
+		setting Setting
+		groups  []string // all if empty
+	}{
+		{"pocl", Setting{PoCL: true}, nil},
+		{"pocl-gpu", Setting{PoCL: true, Env: []string{"NU_SCHEDULE=gpu"}}, []string{"kernels", "regress"}},
+		{"oclgrind-cpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=cpu"}, oclgrind...)}, []string{"kernels", "regress"}},
+		{"oclgrind-gpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=gpu"}, oclgrind...)}, []string{"kernels", "regress"}},
+	} {
+		for _, c := range suite.Cases {
+			if group, _, _ := strings.Cut(c.Name, "/"); run.groups == nil || slices.Contains(run.groups, group) {
+				t.Run(run.name+"/"+c.Name, func(t *testing.T) {
+					t.Parallel()
+					assert.NoError(t, suite.Run(c, run.setting))
+				})
+			}
+		}
+	}
+}
+
+// Each kind of check must be able to fail.
+func TestBadCasesFail(t *testing.T) {
+	dir := t.TempDir()
+	cases, err := Load("testdata/bad")
+	require.NoError(t, err)
+	checkout, err := scratch.Build(dir)
+	require.NoError(t, err)
+	suite, results, err := Build(checkout, dir, cases)
+	require.NoError(t, err)
+	oclgrind, err := scratch.Oclgrind(dir)
+	require.NoError(t, err)
+	for _, c := range suite.Cases {
+		setting := Setting{PoCL: true}
+		if c.Name == "bad/race" {
+			setting = Setting{Quiet: true, Env: oclgrind}
+		}
+		results = append(results, Result{c.Name, suite.Run(c, setting)})
+	}
+	want := map[string]string{
+		"bad/accepted": "want a refusal",
+		"bad/copies":   "transfers, want at most 0",
+		"bad/launches": "0 launches, want at least 1",
+		"bad/output":   `got "1", want "2"`,
+		"bad/race":     "data race",
+		"bad/refused":  "main.go:7:",
+	}
+	require.Len(t, results, len(want))
+	for _, r := range results {
+		assert.ErrorContains(t, r.Err, want[r.Name], r.Name)
+	}
+}

@@ -1,0 +1,157 @@
+package lift
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/diag"
+	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// A lifter lifts one instance.
+type lifter struct {
+	ir.Builder
+	Instance
+	prog source.Program
+	pkg  *source.Package
+	unit *Unit
+	errs diag.List
+
+	frame *frame
+	outer *frame // the function around the marked loop, whose variables are captured
+	calls []call
+	// allocs collects the private memory of the innermost loop's body. It is
+	// declared at the top, since a pointer may outlive the call that made it.
+	allocs   *[]*ir.Stmt
+	prologue []*ir.Stmt
+	yields   []*yield
+	level    map[*ir.Label]int // how many yields enclose a label
+	infos    map[ast.Stmt]*ir.LoopInfo
+
+	captures
+	written     map[string]bool // the borrowed arrays that an earlier attempt saw written
+	comparisons map[*ir.Var]comparison
+	memTypes    map[*ir.Mem]types.Type
+
+	current             token.Pos // of the statement being lifted
+	steps, loops, depth int
+	guessing            bool // checks are marked Retry
+	anyType             bool // an unbound type parameter takes its first choice
+	anyCapacity         bool // a slice of unknown origin is cut beyond its length
+	isKernel            bool
+}
+
+// A frame is one activation of a function or function literal.
+type frame struct {
+	pkg    *source.Package
+	parent *frame // where a literal was evaluated
+	types  map[*types.TypeParam]types.Type
+	vars   map[*types.Var]place
+	early  map[ast.Expr]value // calls that are already evaluated; see hoist
+	jumps  map[string]*ir.Label
+	inside []breakable
+	result *result
+}
+
+func newFrame(pkg *source.Package, parent *frame, bound map[*types.TypeParam]types.Type) *frame {
+	return &frame{pkg: pkg, parent: parent, types: bound, vars: map[*types.Var]place{},
+		early: map[ast.Expr]value{}, jumps: map[string]*ir.Label{}}
+}
+
+// A call is one that is in progress.
+type call struct {
+	diag.Call
+	body  *ast.BlockStmt
+	frame *frame
+}
+
+func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptions) *lifter {
+	l := &lifter{prog: prog, pkg: pkg, unit: unit, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
+		written: a.written, comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}}
+	l.Func = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}
+	l.captures = newCaptures()
+	l.outer = newFrame(pkg, nil, map[*types.TypeParam]types.Type{})
+	l.frame = l.outer
+	l.allocs = new([]*ir.Stmt)
+	l.Func.Site = l.site(unit.Pos, "")
+	for _, b := range a.bindings {
+		l.outer.types[b.param] = b.t
+		l.When = append(l.When, plan.TypeArg{Root: l.root(source.Root{Kind: source.TypeArg, Type: b.param}), Kind: reflectKind(b.t)})
+	}
+	return l
+}
+
+func enclosing(pkg *source.Package, pos token.Pos) string {
+	for _, file := range pkg.Files {
+		i, _ := slices.BinarySearchFunc(file.Decls, pos, func(d ast.Decl, pos token.Pos) int { return int(d.End() - pos) })
+		if i < len(file.Decls) && file.Decls[i].Pos() <= pos {
+			if decl, ok := file.Decls[i].(*ast.FuncDecl); ok {
+				return pkg.Types.Name() + "." + source.FuncKey(pkg.Info.Defs[decl.Name].(*types.Func))
+			}
+		}
+	}
+	return pkg.Types.Name() + ".init"
+}
+
+func (l *lifter) info() *types.Info { return l.frame.pkg.Info }
+
+// nested returns the statements that f adds, as a list of their own.
+func (l *lifter) nested(f func()) []*ir.Stmt {
+	l.depth++
+	defer func() { l.depth-- }()
+	return l.Nested(f)
+}
+
+// branch adds an If, unless the condition is constant.
+func (l *lifter) branch(cond *ir.Expr, then, otherwise func()) {
+	if cond.Op != ir.Const {
+		l.depth++
+		defer func() { l.depth-- }()
+	}
+	l.IfElse(cond, then, otherwise)
+}
+
+// block adds a Block.
+func (l *lifter) block(name string, body func(*ir.Label)) {
+	label := l.label(name)
+	l.Add(&ir.Stmt{Do: ir.Block, Label: label, Body: l.nested(func() { body(label) })})
+}
+
+func (l *lifter) label(name string) *ir.Label {
+	label := &ir.Label{Name: name}
+	l.level[label] = len(l.yields)
+	return label
+}
+
+// scope returns the statements that f adds, after the private memory that it asks for.
+func (l *lifter) scope(f func()) []*ir.Stmt {
+	outer, allocs := l.allocs, []*ir.Stmt(nil)
+	l.allocs = &allocs
+	defer func() { l.allocs = outer }()
+	body := l.nested(f)
+	return append(allocs, body...)
+}
+
+// check adds a Check with the values x and y.
+func (l *lifter) check(cond *ir.Expr, site *ir.Site, c plan.Check, x, y *ir.Expr) {
+	if cond.Is(1) {
+		return
+	}
+	id := len(l.Func.Checks)
+	c.Pos, c.Retry = site.Where, l.guessing
+	if c.Retry {
+		l.Func.Guesses[id] = site
+	}
+	l.Func.Checks = append(l.Func.Checks, c)
+	l.Panics = append(l.Panics, source.Panic{Pos: site.Pos})
+	l.Add(&ir.Stmt{Do: ir.Check, ID: id, Site: site, Args: []*ir.Expr{cond, x, y}})
+}
+
+// require adds a Check for a run-time error whose text is fixed.
+func (l *lifter) require(cond *ir.Expr, site *ir.Site, text string) {
+	l.check(cond, site, plan.Check{Text: text}, ir.Long(0), ir.Long(0))
+}

@@ -1,0 +1,118 @@
+// Package refusals has one mistake on each line that says what must be reported.
+package refusals
+
+import (
+	"errors"
+
+	"github.com/nugo-gpu/nugo/internal/front/lift/testdata/tables"
+)
+
+type vec struct{ x, y int }
+
+func (v vec) norm() int { return v.x*v.x + v.y*v.y }
+
+var errBad = errors.New("bad")
+
+// A device holds nothing of these values, so a store of one must not pass for an empty statement.
+func stores(errs []error, results []struct{ err error }, maps []map[int]int, hooks []func()) {
+	hook := func() {}
+	//nu:work
+	for i := range errs {
+		errs[i] = errBad        // want "the elements of errs are of type error"
+		results[i].err = errBad // want "the elements of results"
+		maps[i] = nil           // want "the elements of maps"
+		clear(hooks[i:])        // want "the elements of hooks"
+		hook = nil              // want "iterations share hook"
+	}
+	hook()
+}
+
+func reductions(a []int, m, s int, ok bool) {
+	//nu:work
+	for i, v := range a {
+		if (vec{v, 0}).norm() > m {
+			m = (vec{i, 0}).norm() // want "iterations share m"
+		}
+		s = v - s             // want "iterations share s"
+		s = (s + v) * 2       // want "iterations share s"
+		s, s = s+1, s+2       // want "iterations share s"
+		ok = ok && bump(a, i) // want "side effects"
+	}
+}
+
+func bump(a []int, i int) bool {
+	a[i]++
+	return true
+}
+
+func functions(a []int, v vec, p *vec) {
+	var sometimes, twice, itself func() int
+	if len(a) > 3 {
+		sometimes = v.norm
+	}
+	twice = func() int { return 1 }
+	twice = func() int { return 2 }
+	itself = func() int { return itself() }
+	stale, behind := v.norm, p.norm
+	v.x++
+	//nu:work
+	for i := range a {
+		a[i] = sometimes() // want "not known at translation"
+		a[i] = twice()     // want "not known at translation"
+		a[i] = stale()     // want "not known at translation"
+		a[i] = behind()    // want "not known at translation"
+		a[i] = itself()    // want "calls itself"
+	}
+}
+
+func headers(a []int, n int, m map[int]int) {
+	//nu:work
+	for i := 0; i != n; i++ { // want "cannot be counted"
+	}
+	//nu:work
+	for i := 0; i < n; i++ {
+		i += a[i] // want "may change the index i"
+	}
+	//nu:work
+	for i := 0; i < n; i++ { // want "the body changes n"
+		n-- // want "which the bound or step"
+	}
+	//nu:work
+	for range m { // want "cannot range over"
+	}
+	//nu:work
+	for n = range a { // want "need their own variables"
+	}
+}
+
+func jumps(a []int) {
+	//nu:work
+	for i := range a {
+	again:
+		if a[i]--; a[i] > 9 {
+			goto again // want "only jump forward"
+		} else if a[i] == 1 {
+			break // want "break would leave"
+		} else if a[i] == 2 {
+			return // want "return would leave"
+		}
+	}
+}
+
+func otherPackages(a []int) {
+	//nu:work
+	for i := range a {
+		a[i] = tables.Constant(i)
+		a[i] = tables.Assigned()  // want "assigned of package tables"
+		a[i] = tables.Sliced()    // want "sliced of package tables"
+		a[i] = tables.Reversed()  // want "reversed of package tables"
+		a[i] = tables.Mutated()   // want "mutated of package tables"
+		a[i] = tables.Published() // want "published of package tables"
+		a[i] = tables.Leaked()    // want "leaked of package tables"
+		a[i] = tables.CopiedOut() // want "copiedOut of package tables"
+		a[i] = tables.Derived()   // want "derived of package tables"
+		a[i] = tables.Inexact()   // want "inexact of package tables"
+		a[i] = tables.Whole()     // want "whole of package tables"
+		a[i] = tables.Scale()     // want "Scale may be changed by other packages"
+	}
+}
