@@ -67,7 +67,7 @@ func (r *Reader) Next() (*Event, error) {
 			return r.header(text)
 		}
 		e := new(Event)
-		err := e.decode(text)
+		err := json.Unmarshal(text, e)
 		if err != nil && r.unended && isCutShort(r.lines.Bytes()) {
 			r.truncated = true
 			break
@@ -151,7 +151,7 @@ func validate(e *Event) error {
 	if e.Kind != Copy && e.Dir != "" {
 		return fmt.Errorf("a %s has no dir", e.Kind)
 	}
-	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes) || outside(most>>11, e.Array) ||
+	bad := outside(most, e.T, e.Dur, e.Offset, e.Bytes, e.Steps) || outside(most>>11, e.Array) ||
 		outside(math.MaxUint16, int64(e.Device)) || e.Stream != int(int32(e.Stream))
 	for _, u := range e.Uses {
 		if u.Mode != In && u.Mode != Out && u.Mode != InOut {
