@@ -24,13 +24,13 @@ func (e *Event) AppendLine(b []byte) []byte {
 	l = l.ids("after", e.After)
 	l = l.number("array", e.Array).text("name", e.Name).text("dir", e.Dir)
 	l = l.number("offset", e.Offset).number("bytes", e.Bytes).number("items", e.Items).uses(e.Uses)
-	l = l.text("class", e.Class)
+	l = l.number("steps", e.Steps).texts("fused", e.Fused).text("class", e.Class)
 	if e.Addr != 0 {
 		l = strconv.AppendUint(l.key("addr"), e.Addr, 10)
 	}
 	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("staged", e.Staged)
-	l = l.flag("discard", e.Discard).flag("last", e.Last)
-	return append(l.text("why", e.Why).text("pos", e.Pos), "}\n"...)
+	l = l.flag("discard", e.Discard).flag("last", e.Last).flag("kept", e.Kept).flag("background", e.Background)
+	return append(l.text("why", e.Why).text("pos", e.Pos).texts("callers", e.Callers), "}\n"...)
 }
 
 func (l line) key(k string) line {
@@ -49,6 +49,18 @@ func (l line) text(k, v string) line {
 		return l
 	}
 	return l.key(k).quote(v)
+}
+
+func (l line) texts(k string, all []string) line {
+	if len(all) == 0 {
+		return l
+	}
+	l = append(l.key(k), '[')
+	for _, s := range all {
+		l = append(l.quote(s), ',')
+	}
+	l[len(l)-1] = ']'
+	return l
 }
 
 func (l line) flag(k string, v bool) line {

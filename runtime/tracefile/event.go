@@ -69,6 +69,9 @@ type Event struct {
 	Items  int64  `json:"items,omitempty"` // work-items
 	Uses   []Use  `json:"uses,omitempty"`
 
+	Steps int64    `json:"steps,omitempty"` // time steps that a launch or a host loop runs at once, if over one
+	Fused []string `json:"fused,omitempty"` // positions of the other loops that it runs
+
 	Class   string `json:"class,omitempty"`
 	Addr    uint64 `json:"addr,omitempty"` // tells that two plain arrays are the same memory
 	Zero    bool   `json:"zero,omitempty"`
@@ -76,9 +79,14 @@ type Event struct {
 	Staged  bool   `json:"staged,omitempty"`
 	Discard bool   `json:"discard,omitempty"`
 	Last    bool   `json:"last,omitempty"`
+	Kept    bool   `json:"kept,omitempty"` // the array is memory given to nu.Keep
+
+	Background bool `json:"background,omitempty"` // the program went on during a Build or Driver
 
 	Why string `json:"why,omitempty"` // for people: "the loop reads it, and the host's copy is newer"
 	Pos string `json:"pos,omitempty"`
+	// Callers are the user's lines that led to a Declare, innermost first. They lead to the array's owner.
+	Callers []string `json:"callers,omitempty"`
 
 	// Only the Header has these. Its ID and Array are the last taken before it.
 	Format  string `json:"format,omitempty"`

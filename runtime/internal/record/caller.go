@@ -21,6 +21,7 @@ const mostFrames = 48
 type positions struct {
 	byPC   map[uintptr]string // "" for the runtime's own code
 	byName map[string]placed  // by a plan's position, which has no directory
+	stack  []string
 }
 
 // placed is a plan's position with its directory, as last seen from caller.
@@ -44,6 +45,23 @@ func (p *positions) complete(pos string) string {
 		p.byName[strings.Clone(pos)] = placed{known.pos, caller}
 	}
 	return known.pos
+}
+
+// mostCallers is how far up the user's calls the owner of an array is looked for.
+const mostCallers = 8
+
+// callers returns the user's lines on the stack, innermost first. The next call reuses the slice.
+func (p *positions) callers() []string {
+	var pcs [mostFrames]uintptr
+	p.stack = p.stack[:0]
+	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
+		if pos := p.line(pc); pos != "" {
+			p.stack = append(p.stack, pos)
+		}
+	}
+	// A function of the runtime that is inlined into the user's gives the same line once more.
+	p.stack = slices.Compact(p.stack)
+	return p.stack[:min(len(p.stack), mostCallers)]
 }
 
 // line returns the user's line that a return address leads to, if any.

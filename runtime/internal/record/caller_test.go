@@ -40,6 +40,19 @@ func TestPositionBehindInlinedCalls(t *testing.T) {
 	require.Equal(t, fmt.Sprint(file, ":", line+1), events[1].Pos)
 }
 
+func TestADeclarationHasItsCallers(t *testing.T) {
+	var b bytes.Buffer
+	stop := Start(&b)
+	_, file, line, _ := runtime.Caller(0)
+	new(sync.Once).Do(declareInHelper)
+	require.NoError(t, stop())
+	events, _ := decode(t, b.String())
+	require.Equal(t, []string{"/c/helper_test.go:1", fmt.Sprint(file, ":", line+1)}, events[1].Callers[:2])
+}
+
+//line /c/helper_test.go:1
+func declareInHelper() { Emit(&Event{Kind: Declare}) }
+
 //line /a/loop_test.go:1
 func emitFromA(pos string) { Emit(&Event{Kind: Host, Pos: pos}) }
 

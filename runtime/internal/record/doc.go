@@ -42,6 +42,8 @@
 //   - [Launch], for each kernel: Name, Items, and Uses, with an entry for each
 //     range of each array. Every kernel of a loop may list the loop's Uses.
 //     A range is [Out] only if it is wholly overwritten, so needs no upload.
+//     Steps counts the time steps that it runs at once, and Fused has the plan
+//     positions of the other loops in it.
 //
 // Each has Device, Stream and After: the IDs that Enqueued returned for the
 // commands in its wait list (zeros are dropped). Maps, unmaps and markers are
@@ -52,7 +54,8 @@
 // # The host: [Emit]
 //
 //   - [Declare], when an array comes to be: Array, Bytes, Class, and Zero for
-//     nu.New; Name and Addr for plain memory.
+//     nu.New; Name and Addr for plain memory, and Kept if nu.Keep holds it.
+//     The recorder adds Callers.
 //   - [Alloc], when an array gets a buffer, new or pooled: Array, Device, Bytes,
 //     and Shared if the buffer is the host's memory. Optional for array 0.
 //   - [Free], when it gives the buffer up: Array, Device, Shared, Why, and Last
@@ -67,9 +70,12 @@
 //     After, the commands waited for (for a stream, its last). This is also
 //     when times are collected, so emit it after every wait, and with no Dur
 //     when a poll finds a command finished.
-//   - [Host], for a loop or kernel that ran on the host: Name, Why, Dur.
+//   - [Host], for a loop or kernel that ran on the host: Name, Why, Dur;
+//     Steps and Fused as for a launch.
 //   - [Build], for a program compiled or loaded: Name, Device, Dur.
 //   - [Driver], for loading the drivers: Dur.
+//
+// Build and Driver have Background if the program did not wait for them.
 //
 // Take t := [Now]() before something that has a Dur, and set Dur to Now()-t.
 // Call [NameDevice] when a device is opened, whether tracing is on or not.

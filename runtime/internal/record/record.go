@@ -177,5 +177,8 @@ func Enqueued(e *Event, timer Timer) int64 {
 func appendWithPos(b []byte, e *Event) []byte {
 	whole := *e // The caller may use e again.
 	whole.Pos = lines.complete(e.Pos)
+	if e.Kind == Declare {
+		whole.Callers = lines.callers()
+	}
 	return whole.AppendLine(b)
 }
