@@ -6,6 +6,11 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/machine"
+	"github.com/nugo-gpu/nugo/transforms/prove"
+	"github.com/nugo-gpu/nugo/transforms/reshape"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
+	"github.com/nugo-gpu/nugo/transforms/vector"
 )
 
 // worthwhile is the most that an iteration may cost in lanes, as a share of what it costs without.
@@ -53,7 +58,7 @@ func accumulators(list []*ir.Stmt, v *ir.Var) (carried, held int) {
 // laneWidth returns how many iterations of a loop to run at once. Enough
 // registers for each value hide the latency of arithmetic, and too many spill.
 func laneWidth(loop *ir.Stmt, r recipe) int {
-	perRegister := int(registerBytes / elementSize(loop.Body))
+	perRegister := int(machine.RegisterBytes / elementSize(loop.Body))
 	carried, held := accumulators(loop.Body, loop.Var)
 	size := ir.Size(loop.Body)
 	count := r.registers
@@ -61,7 +66,7 @@ func laneWidth(loop *ir.Stmt, r recipe) int {
 	case count > 0:
 	case r.pack && carried <= 3:
 		count = 2
-	case carried == 0 && size > 2000, carried+held > 10, selects(loop.Body):
+	case carried == 0 && size > 2000, carried+held > 10, prove.Selects(loop.Body):
 		count = 1
 	case len(ir.Carried(loop.Body)) > 1, carried+held > 2 || ir.Contains(loop.Body, func(s *ir.Stmt) bool { return s.Do == ir.Check || s.Do == ir.If || s.Do == ir.Alloc }):
 		count = 2
@@ -78,29 +83,29 @@ func laneWidth(loop *ir.Stmt, r recipe) int {
 }
 
 // chooseLanes returns how a loop, which must be independent, would run in lanes; or nil if it cannot.
-func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneChoice {
+func (n *work) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *vector.Choice {
 	width, asked := laneWidth(loop, r), loop.Info != nil && loop.Info.Dmine > 0
 	if asked {
 		width = loop.Info.Dmine
 	}
-	c := &laneChoice{lanes: min(width&-width, 16)}
-	if c.copies = width / c.lanes; c.lanes < 2 || ir.Size(loop.Body) > 20_000 {
+	c := &vector.Choice{Lanes: min(width&-width, 16)}
+	if c.Copies = width / c.Lanes; c.Lanes < 2 || ir.Size(loop.Body) > 20_000 {
 		return nil
 	}
-	c.before, c.rest = invariantPart(loop)
-	sums, body, ok := findSums(a, c.rest, n.f.FastMath)
+	c.Before, c.Rest = vector.InvariantPart(loop)
+	sums, body, ok := vector.FindSums(a, c.Rest, n.Func.FastMath)
 	if !ok {
 		return nil
 	}
-	c.sums, c.segment = sums, findSegment(a, loop, body, n.level != checked && n.f.First != nil)
-	if !canVectorize(c.body) {
+	c.Sums, c.Segment = sums, vector.FindSegment(a, loop, body, n.Basis != schedule.Checked && n.Func.First != nil)
+	if !vector.Possible(c.Body) {
 		return nil
 	}
-	if ir.Does(c.body, ir.Check) { // a second copy could fail after the first has stored
-		c.copies = 1
+	if ir.Does(c.Body, ir.Check) { // a second copy could fail after the first has stored
+		c.Copies = 1
 	}
 	for {
-		code := vectorize(c.body, loop.Var, ir.NewInput("start", ir.I64).Ref(), c.lanes, &ir.Label{})
+		code := vector.Lanes(c.Body, loop.Var, ir.NewInput("start", ir.I64).Ref(), c.Lanes, &ir.Label{})
 		gathers := ir.Contains(code, func(s *ir.Stmt) bool {
 			far := func(x *ir.Stmt) bool {
 				return x.IsAccess() && x.Args[0].Op == ir.Ramp && x.Args[0].Args[1].Op != ir.Const
@@ -108,107 +113,107 @@ func (n *nest) chooseLanes(a *analysis.Analysis, loop *ir.Stmt, r recipe) *laneC
 			return far(s) || s.IsLoop() && ir.Contains(s.Body, func(x *ir.Stmt) bool { return x.IsAccess() && x.Args[0].Type.Lanes > 0 })
 		})
 		// Each lane that gathers in an inner loop, or from a row of its own, is a stream through memory, and a cache set holds only eight.
-		if gathers && !asked && r.registers == 0 && c.size() > 8 {
-			c.lanes, c.copies = min(c.lanes, 8), 1
+		if gathers && !asked && r.registers == 0 && c.Size() > 8 {
+			c.Lanes, c.Copies = min(c.Lanes, 8), 1
 			continue
 		}
-		code, _ = interleave(n.g, narrowLanes(n.g, code), n.test)
-		c.cost = listCost(code) / float64(c.lanes)
-		c.ends = n.chooseEnds(a, loop, c)
+		code, _ = vector.Interleave(n.Graph, vector.NarrowLanes(n.Graph, code), n.Test)
+		c.Cost = machine.ListCost(code) / float64(c.Lanes)
+		c.Ends = n.chooseEnds(a, loop, c)
 		for _, s := range sums {
-			if s.ordered {
-				c.cost += 3 // the wait for each addition
+			if s.Ordered {
+				c.Cost += 3 // the wait for each addition
 			}
 		}
 		if len(sums) > 0 && !a.Trips(loop).Tame() { // rows of unknown length are often too short to repay folding the lanes
-			c.cost *= 2
+			c.Cost *= 2
 		}
 		return c
 	}
 }
 
 // innerLanes finds the loops within an iteration that are better in lanes, and returns the iteration's cost with them.
-func (n *nest) innerLanes(a *analysis.Analysis, list []*ir.Stmt, r recipe, chosen map[*ir.Stmt]*laneChoice) (cost float64) {
+func (n *work) innerLanes(a *analysis.Analysis, list []*ir.Stmt, r recipe, chosen map[*ir.Stmt]*vector.Choice) (cost float64) {
 	for _, s := range list {
 		if !ir.Contains([]*ir.Stmt{s}, (*ir.Stmt).IsLoop) {
-			cost += listCost([]*ir.Stmt{s})
+			cost += machine.ListCost([]*ir.Stmt{s})
 			continue
 		}
 		inner := n.innerLanes(a, s.Body, r, chosen) + n.innerLanes(a, s.Else, r, chosen)
-		if s.Do == ir.For && !selects(s.Body) && n.affords(independentButForSums(a, s, a.At(s).Loops)) {
-			if c := n.chooseLanes(a, s, r); c != nil && c.cost < worthwhile*inner {
-				chosen[s], inner = c, c.cost
+		if s.Do == ir.For && !prove.Selects(s.Body) && n.Affords(prove.IndependentButForSums(a, s, a.At(s).Loops)) {
+			if c := n.chooseLanes(a, s, r); c != nil && c.Cost < worthwhile*inner {
+				chosen[s], inner = c, c.Cost
 			}
 		}
 		if s.IsLoop() {
-			inner *= weight(s)
+			inner *= machine.Weight(s)
 		}
-		cost += inner + stmtCost(s)
+		cost += inner + machine.StmtCost(s)
 	}
 	return cost
 }
 
 // scheduleInner carries out //nu:dmine on the loops within an iteration and, if r is not nil, puts those in lanes that gain by it.
-func (n *nest) scheduleInner(r *recipe) []*ir.Stmt {
-	if r == nil && !ir.Contains(n.body, func(s *ir.Stmt) bool { return s.Info != nil && s.Info.Dmine > 1 }) {
-		return n.body
+func (n *work) scheduleInner(r *recipe) []*ir.Stmt {
+	if r == nil && !ir.Contains(n.Body, func(s *ir.Stmt) bool { return s.Info != nil && s.Info.Dmine > 1 }) {
+		return n.Body
 	}
-	a, _ := n.analyze()
-	chosen := map[*ir.Stmt]*laneChoice{}
+	a, _ := n.Analyze()
+	chosen := map[*ir.Stmt]*vector.Choice{}
 	if r != nil {
-		n.innerLanes(a, n.body, *r, chosen)
+		n.innerLanes(a, n.Body, *r, chosen)
 	}
 	var walk func([]*ir.Stmt) []*ir.Stmt
 	walk = func(list []*ir.Stmt) []*ir.Stmt {
 		return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 			if c := chosen[s]; c != nil {
-				n.accept(independentButForSums(a, s, a.At(s).Loops))
+				n.Accept(prove.IndependentButForSums(a, s, a.At(s).Loops))
 				n.adopt(s, c)
-				c.apply(b, s, func(list []*ir.Stmt) []*ir.Stmt { return list })
+				c.Apply(b, s, func(list []*ir.Stmt) []*ir.Stmt { return list })
 				return true
 			}
 			if s.Info == nil || s.Info.Dmine < 2 {
-				return r != nil && checkOnce(b, a, s)
+				return r != nil && vector.CheckOnce(b, a, s)
 			}
-			p := independent(a, s, a.At(s).Loops)
-			if p.obstacle == "" && (ir.Does(s.Body, ir.Check) || selects(s.Body)) {
-				p.obstacle = "another iteration might be the first to fault or to win"
+			p := prove.Independent(a, s, a.At(s).Loops)
+			if p.Obstacle == "" && (ir.Does(s.Body, ir.Check) || prove.Selects(s.Body)) {
+				p.Obstacle = "another iteration might be the first to fault or to win"
 			}
-			if n.accept(p) {
-				n.note("%d iterations of the loop at %s run as one", s.Info.Dmine, where(s))
-				jamLoop(b, s.Inside(walk), s.Info.Dmine)
+			if n.Accept(p) {
+				n.Note("%d iterations of the loop at %s run as one", s.Info.Dmine, prove.Where(s))
+				reshape.JamLoop(b, s.Inside(walk), s.Info.Dmine)
 			} else {
-				if p.obstacle != "" {
-					n.note("the loop at %s is unrolled by %d, but its inner loops are not merged: %s", where(s), s.Info.Dmine, p.obstacle)
+				if p.Obstacle != "" {
+					n.Note("the loop at %s is unrolled by %d, but its inner loops are not merged: %s", prove.Where(s), s.Info.Dmine, p.Obstacle)
 				}
-				unrollBy(b, s.Inside(walk), s.Info.Dmine)
+				reshape.UnrollBy(b, s.Inside(walk), s.Info.Dmine)
 			}
 			return true
 		})
 	}
-	return walk(n.body)
+	return walk(n.Body)
 }
 
 // adopt records what running a loop in lanes relies on.
-func (n *nest) adopt(loop *ir.Stmt, c *laneChoice) {
-	n.demandAll(c.tests)
-	n.distinct = n.distinct || c.overlap
+func (n *work) adopt(loop *ir.Stmt, c *vector.Choice) {
+	n.DemandAll(c.Tests)
+	n.Distinct = n.Distinct || c.Overlap
 	if loop.Info == nil {
 		return
 	}
-	n.note("the loop at %s runs in %d vector lanes", where(loop), c.size())
-	if len(c.setup) > 0 {
-		n.note("its edges, where a clamp or guard changes, run apart from its interior")
+	n.Note("the loop at %s runs in %d vector lanes", prove.Where(loop), c.Size())
+	if len(c.Setup) > 0 {
+		n.Note("its edges, where a clamp or guard changes, run apart from its interior")
 	}
 }
 
 // order returns the depths of the grid's loops as //nu:permute has them, outermost first.
-func (n *nest) order() []int {
-	order := make([]int, len(n.grid)-1)
+func (n *work) order() []int {
+	order := make([]int, len(n.Grid)-1)
 	for i := range order {
 		order[i] = i + 1
 	}
-	return slices.Insert(order, min(max(slices.Index(n.grid[0].Info.Permute, 0), 0), len(order)), 0)
+	return slices.Insert(order, min(max(slices.Index(n.Grid[0].Info.Permute, 0), 0), len(order)), 0)
 }
 
 // contiguity scores how well neighbouring iterations of each loop of the grid touch neighbouring memory.
@@ -217,7 +222,7 @@ func contiguity(a *analysis.Analysis, loops []*ir.Stmt) []float64 {
 	for _, x := range a.Accesses {
 		w := 1.0
 		for _, inner := range x.Loops[len(loops):] {
-			w *= weight(inner)
+			w *= machine.Weight(inner)
 		}
 		if x.Writes() {
 			w *= 1.5

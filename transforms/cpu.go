@@ -8,6 +8,13 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/lower"
+	"github.com/nugo-gpu/nugo/transforms/machine"
+	"github.com/nugo-gpu/nugo/transforms/pass"
+	"github.com/nugo-gpu/nugo/transforms/reshape"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
+	"github.com/nugo-gpu/nugo/transforms/simplify"
+	"github.com/nugo-gpu/nugo/transforms/vector"
 )
 
 // On a CPU a kernel's body is a whole tile of iterations, with loops and vector
@@ -27,21 +34,21 @@ type axis struct {
 }
 
 type cpuSchedule struct {
-	*nest
+	*work
 	recipe
 	v     *Variant
 	axes  []*axis // in the grid's order
 	order []*axis // outermost first
-	lanes *laneChoice
+	lanes *vector.Choice
 	// shift says that a last, partial block moves back to be whole, with the effects of its repeated iterations switched off.
 	shift  bool
 	staged []staged
 }
 
-func (n *nest) forCPU(v *Variant, r recipe) *Variant {
-	c := &cpuSchedule{nest: n, recipe: r, v: v}
-	for d, loop := range n.grid {
-		c.axes = append(c.axes, &axis{Stmt: loop, trips: n.trips[d], block: max(loop.Info.Dmine, 1),
+func (n *work) forCPU(v *Variant, r recipe) *Variant {
+	c := &cpuSchedule{work: n, recipe: r, v: v}
+	for d, loop := range n.Grid {
+		c.axes = append(c.axes, &axis{Stmt: loop, trips: n.Trips[d], block: max(loop.Info.Dmine, 1),
 			panel: ir.NewInput("panel", ir.I64), start: ir.NewInput("start", ir.I64), size: ir.NewInput("size", ir.I64)})
 	}
 	for _, d := range n.order() {
@@ -53,8 +60,8 @@ func (n *nest) forCPU(v *Variant, r recipe) *Variant {
 	if r.private {
 		copies = n.privatize(&b, v, item)
 	}
-	a, _ := n.analyze()
-	canShift := n.test && repeatable(a, n.body) && r.target == plan.CPU
+	a, _ := n.Analyze()
+	canShift := n.Test && repeatable(a, n.Body) && r.target == plan.CPU
 	if canShift && r.pack {
 		c.staged = n.stageable()
 		c.readPanels()
@@ -63,23 +70,23 @@ func (n *nest) forCPU(v *Variant, r recipe) *Variant {
 	}
 	c.chooseBlocks()
 	// The remainder of a block is slow in scalar code, unless an iteration does little anyway.
-	c.shift = canShift && (len(c.staged) > 0 || listCost(n.body) > 60 && (c.lanes == nil || len(c.lanes.setup) == 0))
+	c.shift = canShift && (len(c.staged) > 0 || machine.ListCost(n.Body) > 60 && (c.lanes == nil || len(c.lanes.Setup) == 0))
 	if r.pack || len(n.stageable()) == 0 || !canShift {
 		n.notePacking(c.staged)
 	}
 	items := c.chooseItems(copies != nil)
 
-	shares := accumulate(&b, n.f, c.tile(item))
+	shares := lower.Accumulate(&b, n.Func, c.tile(item))
 	if v.Records.Mem != nil {
 		v.Records.Size = items
-		writeRecord(&b, n.f, v.Records.Mem, item, shares, n.innerCount())
+		lower.WriteRecord(&b, n.Func, v.Records.Mem, item, shares, n.InnerCount())
 	}
 	for _, s := range c.staged {
 		c.addPacking(s)
 	}
-	body := unrollMarked(lowerUpdates(b.List, func(m *ir.Mem) bool { return m.Operand == nil }))
+	body := reshape.UnrollMarked(lower.Updates(b.List, func(m *ir.Mem) bool { return m.Operand == nil }))
 	if r.target == plan.CPU {
-		body = narrowLanes(n.g, simplify(body))
+		body = vector.NarrowLanes(n.Graph, simplify.List(body))
 	}
 	v.Steps = append(v.Steps, c.tiled("main", body, items))
 	for _, p := range copies {
@@ -90,23 +97,15 @@ func (n *nest) forCPU(v *Variant, r recipe) *Variant {
 }
 
 // tiled returns a step that runs body for each of some tiles. On a device, a few work-items share them out.
-func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) Step {
-	step := Step{ir.Kernel{Name: name, Body: finish(body)}, []*analysis.Node{tiles}, []int{1}, true}
+func (c *cpuSchedule) tiled(name string, body []*ir.Stmt, tiles *analysis.Node) pass.Step {
+	step := pass.Step{Kernel: ir.Kernel{Name: name, Body: lower.Finish(body)}, Global: []*analysis.Node{tiles}, Local: []int{1}, Fixed: true}
 	if c.target == plan.CPU {
 		var distinct bool
-		step.Body, distinct = interleave(c.g, shareOffsets(c.g, step.Body), c.test)
-		step.Body, c.distinct = prefetchRows(c.g, step.Body), c.distinct || distinct
-		step.Tiles, step.Global[0] = c.g.Word("tiles", tiles), c.g.Min(tiles, c.g.Min(c.g.Units, c.g.Const(plan.MaxClaimers)))
+		step.Body, distinct = vector.Interleave(c.Graph, shareOffsets(c.Graph, step.Body), c.Test)
+		step.Body, c.Distinct = prefetchRows(c.Graph, step.Body), c.Distinct || distinct
+		step.Tiles, step.Global[0] = c.Graph.Word("tiles", tiles), c.Graph.Min(tiles, c.Graph.Min(c.Graph.Units, c.Graph.Const(plan.MaxClaimers)))
 	}
 	return step
-}
-
-func (n *nest) innerCount() *ir.Expr {
-	count := ir.Long(1)
-	for _, s := range n.grid[1:] {
-		count = ir.Times(count, ir.Minus(s.Args[1], s.Args[0]))
-	}
-	return count
 }
 
 // chooseBlocks picks the loop that runs in lanes, which becomes the innermost, and how many iterations of the others run as one.
@@ -116,9 +115,9 @@ func (c *cpuSchedule) chooseBlocks() {
 		along = c.chooseLaneAxis()
 	}
 	if along == nil && !c.scalar {
-		c.body = c.scheduleInner(&c.recipe)
+		c.Body = c.scheduleInner(&c.recipe)
 	} else if c.target == plan.CPU {
-		c.body = c.scheduleInner(nil)
+		c.Body = c.scheduleInner(nil)
 	}
 	if along != nil {
 		c.order = append(slices.DeleteFunc(c.order, func(x *axis) bool { return x == along }), along)
@@ -126,10 +125,10 @@ func (c *cpuSchedule) chooseBlocks() {
 		if c.lanes = c.chooseLanes(a, loop, c.recipe); c.lanes != nil {
 			c.addStreams(along)
 			c.adopt(loop, c.lanes)
-			along.block = c.lanes.size()
+			along.block = c.lanes.Size()
 		}
 	}
-	if c.target == plan.Host || c.basis == checked {
+	if c.target == plan.Host || c.basis == schedule.Checked {
 		for _, x := range c.axes {
 			x.block = 1
 		}
@@ -144,60 +143,60 @@ func (c *cpuSchedule) chooseBlocks() {
 // halves of its range. A core then has more cache misses under way, which is worth about a tenth.
 func (c *cpuSchedule) addStreams(along *axis) {
 	l, accesses := c.lanes, 0
-	ir.Walk(c.body, func(s *ir.Stmt) {
+	ir.Walk(c.Body, func(s *ir.Stmt) {
 		if s.IsAccess() {
 			accesses++
 		}
 	})
-	if along.Info.Dmine > 0 || c.registers+c.jam > 0 || c.basis != tested || len(l.setup) > 0 || l.lanes < 16 || listCost(c.body) > 20 ||
-		ir.Does(c.body, ir.Check, ir.For, ir.Loop, ir.If, ir.Update) {
+	if along.Info.Dmine > 0 || c.registers+c.jam > 0 || c.basis != schedule.Tested || len(l.Setup) > 0 || l.Lanes < 16 || machine.ListCost(c.Body) > 20 ||
+		ir.Does(c.Body, ir.Check, ir.For, ir.Loop, ir.If, ir.Update) {
 		return
 	}
 	if len(c.order) == 1 && accesses <= 4 {
-		l.copies, l.halves = 2, true
+		l.Copies, l.Halves = 2, true
 	} else if rows := c.order[max(len(c.order)-2, 0)]; rows != along && rows.Info.Dmine == 0 && accesses <= 8 {
-		rows.block, l.lanes, l.copies = 2, l.size()/2, 1
-		l.tail = min(l.tail, l.lanes)
+		rows.block, l.Lanes, l.Copies = 2, l.Size()/2, 1
+		l.Tail = min(l.Tail, l.Lanes)
 	}
 }
 
 // innermost returns an analysis of the nest with one loop of the grid inside the others, and that loop.
 func (c *cpuSchedule) innermost(x *axis) (*analysis.Analysis, *ir.Stmt) {
-	loop := x.WithBody(c.body)
-	outer := slices.DeleteFunc(slices.Clone(c.grid), func(s *ir.Stmt) bool { return s == x.Stmt })
-	return analysis.Analyze(c.g, nested(outer, []*ir.Stmt{loop})), loop
+	loop := x.WithBody(c.Body)
+	outer := slices.DeleteFunc(slices.Clone(c.Grid), func(s *ir.Stmt) bool { return s == x.Stmt })
+	return analysis.Analyze(c.Graph, reshape.Nested(outer, []*ir.Stmt{loop})), loop
 }
 
 func (c *cpuSchedule) chooseLaneAxis() (best *axis) {
-	a, _ := c.analyze()
+	a, _ := c.Analyze()
 	// Lanes in an inner loop start and end again for each iteration, so they must be clearly better.
-	cost := min(worthwhile*listCost(c.body), 1.3*c.innerLanes(a, c.body, c.recipe, map[*ir.Stmt]*laneChoice{}))
+	cost := min(worthwhile*machine.ListCost(c.Body), 1.3*c.innerLanes(a, c.Body, c.recipe, map[*ir.Stmt]*vector.Choice{}))
 	candidates := c.order
-	if c.grid[0].Info.Permute != nil {
+	if c.Grid[0].Info.Permute != nil {
 		candidates = candidates[len(candidates)-1:]
 	}
 	possible := false
 	for _, x := range slices.Backward(candidates) {
 		a, loop := c.innermost(x)
 		choice := c.chooseLanes(a, loop, c.recipe)
-		if possible = possible || choice != nil; choice != nil && choice.cost < cost {
-			best, cost = x, choice.cost*0.95 // an outer loop must be clearly better
+		if possible = possible || choice != nil; choice != nil && choice.Cost < cost {
+			best, cost = x, choice.Cost*0.95 // an outer loop must be clearly better
 		}
 	}
 	switch {
 	case best != nil:
 	case possible:
-		c.note("no vector lanes across the parallel loops: gathers and masks would cost more than they save")
-	case !canVectorize(c.body):
-		c.note("no vector lanes across the parallel loops: a check follows a write, or the body prints or uses atomics")
+		c.Note("no vector lanes across the parallel loops: gathers and masks would cost more than they save")
+	case !vector.Possible(c.Body):
+		c.Note("no vector lanes across the parallel loops: a check follows a write, or the body prints or uses atomics")
 	}
 	return best
 }
 
 // chooseJam picks how many iterations of a loop that is not in lanes run as one.
 func (c *cpuSchedule) chooseJam(x *axis) {
-	tiny := c.lanes == nil && x.Info.Unroll == 0 && listCost(c.body) < 10 // counting would be much of the work
-	switch checks := ir.Does(c.body, ir.Check); {
+	tiny := c.lanes == nil && x.Info.Unroll == 0 && machine.ListCost(c.Body) < 10 // counting would be much of the work
+	switch checks := ir.Does(c.Body, ir.Check); {
 	case x.Info.Dmine > 0 || checks && !tiny:
 	case checks:
 		x.block = 4
@@ -212,10 +211,10 @@ func (c *cpuSchedule) chooseJam(x *axis) {
 
 // jamSums has iterations of a loop run as one where they share loads in an inner loop, or where one alone waits on its own sums.
 func (c *cpuSchedule) jamSums(x *axis) {
-	a, loops := c.analyze()
+	a, loops := c.Analyze()
 	jammed, last := loops[slices.Index(c.axes, x)], loops[slices.Index(c.axes, c.order[len(c.order)-1])]
 	// Scalar code gains from sums side by side even if they share nothing.
-	shares, steady := c.lanes == nil && !hasLanes(c.body), true
+	shares, steady := c.lanes == nil && !hasLanes(c.Body), true
 	for _, access := range a.Accesses {
 		offset, inner := access.Args[0], access.Loops[len(loops):]
 		if len(inner) > 0 && access.Do == ir.Load && a.VariesWith(offset, inner[len(inner)-1]) {
@@ -223,15 +222,15 @@ func (c *cpuSchedule) jamSums(x *axis) {
 			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) })
 		}
 	}
-	carried, _ := accumulators(c.body, x.Var)
-	if !shares || !steady || carried == 0 || ir.Size(c.body) > 200 {
+	carried, _ := accumulators(c.Body, x.Var)
+	if !shares || !steady || carried == 0 || ir.Size(c.Body) > 200 {
 		return
 	}
 	if c.lanes == nil {
 		x.block = max(4/carried, 1)
 	} else {
 		const usable = 12 // of 16 vector registers; the rest hold operands
-		x.block = max(usable/(carried*max(c.lanes.size()*int(elementSize(c.body))/registerBytes, 1)), 1)
+		x.block = max(usable/(carried*max(c.lanes.Size()*int(elementSize(c.Body))/machine.RegisterBytes, 1)), 1)
 	}
 }
 

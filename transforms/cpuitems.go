@@ -9,7 +9,7 @@ import (
 
 // chooseItems cuts each axis into work-items and returns how many there are in all.
 func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
-	g := c.g
+	g := c.Graph
 	// Balancing uneven work takes many.
 	each := 64
 	if c.items > 0 {
@@ -42,15 +42,15 @@ func (c *cpuSchedule) chooseItems(private bool) *analysis.Node {
 }
 
 func (c *cpuSchedule) chooseTiles() {
-	g, last := c.g, c.order[len(c.order)-1]
+	g, last := c.Graph, c.order[len(c.order)-1]
 	asked := false
 	for _, x := range c.axes {
 		if size := x.Info.TileSize; size > 0 {
 			x.tile, asked = g.Const(int64(max(size/x.block, 1))), true
 		}
 	}
-	if len(c.grid[0].Info.Tile) > len(c.grid) {
-		c.note("//nu:tile at %s blocks only the loops that run in parallel", c.grid[0].Info.TileAt.Where)
+	if len(c.Grid[0].Info.Tile) > len(c.Grid) {
+		c.Note("//nu:tile at %s blocks only the loops that run in parallel", c.Grid[0].Info.TileAt.Where)
 	}
 	if asked || len(c.axes) == 1 {
 		return
@@ -69,14 +69,14 @@ func (c *cpuSchedule) chooseTiles() {
 		return
 	}
 	// If rows are read and columns written, or the reverse, both must stay in the cache.
-	a, loops := c.analyze()
+	a, loops := c.Analyze()
 	crossed := 0
 	for _, score := range contiguity(a, loops) {
 		if score > 0 {
 			crossed++
 		}
 	}
-	if crossed > 1 && !ir.Contains(c.body, (*ir.Stmt).IsLoop) && slices.ContainsFunc(a.Accesses, func(x *analysis.Access) bool {
+	if crossed > 1 && !ir.Contains(c.Body, (*ir.Stmt).IsLoop) && slices.ContainsFunc(a.Accesses, func(x *analysis.Access) bool {
 		_, steady := a.Stride(x.Args[0], loops[slices.Index(c.axes, last)])
 		return !steady && a.FromIndices(x.Args[0])
 	}) {

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/transforms/lower"
+	"github.com/nugo-gpu/nugo/transforms/prove"
+	"github.com/nugo-gpu/nugo/transforms/reshape"
 )
 
 // tile returns the loops of one work-item.
@@ -12,21 +15,21 @@ func (c *cpuSchedule) tile(item *ir.Expr) []*ir.Stmt {
 	var b ir.Builder
 	loops := make([]*ir.Stmt, len(c.order))
 	for i, x := range slices.Backward(c.order) {
-		items, size := c.g.Word("items", x.items), ir.Long(x.block)
+		items, size := c.Graph.Word("items", x.items), ir.Long(x.block)
 		mine := item
 		if i > 0 {
 			mine, item = b.Let("part", ir.Binary(ir.Rem, item, items)), b.Let("item", ir.Binary(ir.Div, item, items))
 		}
 		lo, hi := b.Let("lo", x.Args[0]), b.Let("hi", x.Args[1])
-		blocks := b.Let("blocks", wholeBlocks(lo, hi, x.block))
+		blocks := b.Let("blocks", reshape.WholeBlocks(lo, hi, x.block))
 		each, extra := b.Let("each", ir.Binary(ir.Div, blocks, items)), b.Let("extra", ir.Binary(ir.Rem, blocks, items))
 		edge := func(part *ir.Expr) *ir.Expr { return ir.Plus(ir.Times(part, each), ir.Binary(ir.Min, part, extra)) }
 		next := b.Let("next", ir.Plus(mine, ir.Long(1)))
 		from, to, last := edge(mine), edge(next), ir.Binary(ir.Eq, next, items)
 		loops[i] = &ir.Stmt{Do: ir.For, Var: x.Var, Info: x.Info}
 		if c.shift && x.block > 1 {
-			c.require(c.g.LE(c.g.Const(int64(x.block)), x.trips), fmt.Sprintf("the loop at %s has at least %d iterations", where(x.Stmt), x.block))
-			to = ir.Choose(last, wholeBlocks(lo, ir.Plus(hi, ir.Long(x.block-1)), x.block), to)
+			c.Require(c.Graph.LE(c.Graph.Const(int64(x.block)), x.trips), fmt.Sprintf("the loop at %s has at least %d iterations", prove.Where(x.Stmt), x.block))
+			to = ir.Choose(last, reshape.WholeBlocks(lo, ir.Plus(hi, ir.Long(x.block-1)), x.block), to)
 		} else {
 			from, to = ir.Plus(lo, ir.Times(from, size)), ir.Choose(last, hi, ir.Plus(lo, ir.Times(to, size)))
 		}
@@ -36,14 +39,14 @@ func (c *cpuSchedule) tile(item *ir.Expr) []*ir.Stmt {
 		b.Add(c.shifted(loops)...)
 		return b.List
 	}
-	guard := func(list []*ir.Stmt) []*ir.Stmt { return lowerChecks(list, c.iteration()) }
-	body := guard(c.body)
+	guard := func(list []*ir.Stmt) []*ir.Stmt { return lower.Checks(list, c.Iteration()) }
+	body := guard(c.Body)
 	for i, loop := range slices.Backward(loops) {
 		body = b.Nested(func() {
 			if c.lanes != nil && i == len(loops)-1 {
-				c.lanes.apply(&b, loop, guard)
+				c.lanes.Apply(&b, loop, guard)
 			} else {
-				jamLoop(&b, loop.WithBody(body), c.order[i].block)
+				reshape.JamLoop(&b, loop.WithBody(body), c.order[i].block)
 			}
 		})
 	}
@@ -69,15 +72,15 @@ func (c *cpuSchedule) shifted(loops []*ir.Stmt) []*ir.Stmt {
 		known[x.panel], known[x.start], heads[i] = loops[i].Var.Ref(), start, b.List
 		whole, fresh = ir.Both(whole, ir.Binary(ir.Eq, start, first)), ir.Both(fresh, ir.Binary(ir.Le, first, x.Var.Ref()))
 	}
-	body := guardEffects(c.body, func(b *ir.Builder, s *ir.Stmt) {
+	body := guardEffects(c.Body, func(b *ir.Builder, s *ir.Stmt) {
 		b.IfElse(whole, func() { b.Add(s) }, func() { b.If(fresh, func() { b.Add(s.Copy()) }) })
 	})
 	body = ir.Rewrite(body, func(b *ir.Builder, s *ir.Stmt) { b.Add(s.Map(func(e *ir.Expr) *ir.Expr { return e.Replace(known) })) })
 	for i, x := range slices.Backward(c.order) {
 		if c.lanes != nil && i == len(loops)-1 {
-			body = c.lanes.block(body, x.Var, known[x.start], nil)
+			body = c.lanes.Block(body, x.Var, known[x.start], nil)
 		} else if x.block > 1 {
-			body = jam(body, x.Var, steps(known[x.start], x.block, 1))
+			body = reshape.Jam(body, x.Var, reshape.Steps(known[x.start], x.block, 1))
 		}
 	}
 	for i, loop := range slices.Backward(loops) {

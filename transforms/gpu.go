@@ -7,6 +7,12 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/lower"
+	"github.com/nugo-gpu/nugo/transforms/nest"
+	"github.com/nugo-gpu/nugo/transforms/pass"
+	"github.com/nugo-gpu/nugo/transforms/reshape"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
+	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
 // On a GPU a work-item is one iteration, or a few that lie a group's width
@@ -24,7 +30,7 @@ type dimension struct {
 }
 
 type gpuSchedule struct {
-	*nest
+	*work
 	recipe
 	dims   []*dimension // in the grid's order
 	byDim  []*dimension
@@ -35,20 +41,20 @@ type gpuSchedule struct {
 	depth  int     // turns in a tile
 }
 
-func (n *nest) forGPU(v *Variant, r recipe) *Variant {
-	s := &gpuSchedule{nest: n, recipe: r}
-	a, loops := n.analyze()
-	canJam := n.test && repeatable(a, n.body)
-	if canJam && len(n.grid) > 1 && len(n.f.Reductions) == 0 && !r.private && r.pack {
+func (n *work) forGPU(v *Variant, r recipe) *Variant {
+	s := &gpuSchedule{work: n, recipe: r}
+	a, loops := n.Analyze()
+	canJam := n.Test && repeatable(a, n.Body)
+	if canJam && len(n.Grid) > 1 && len(n.Func.Reductions) == 0 && !r.private && r.pack {
 		s.staged = n.stageable()
 	}
 	if r.pack && len(s.staged) == 0 {
 		return nil
 	}
-	s.fixed = len(s.staged) > 0 || len(n.f.Reductions) > 0
+	s.fixed = len(s.staged) > 0 || len(n.Func.Reductions) > 0
 	s.chooseShape(contiguity(a, loops))
 	const largest = 3000 // operations; a larger block spills its registers
-	s.jammed = len(s.staged) > 0 || canJam && s.blockSize() > 1 && s.blockSize()*ir.Size(n.body) <= largest
+	s.jammed = len(s.staged) > 0 || canJam && s.blockSize() > 1 && s.blockSize()*ir.Size(n.Body) <= largest
 	if len(s.staged) > 0 && !s.readTiles() {
 		return nil
 	}
@@ -58,17 +64,17 @@ func (n *nest) forGPU(v *Variant, r recipe) *Variant {
 	if r.private {
 		merge = n.privatizeInGroups(&b)
 	}
-	if n.body = n.scheduleInner(nil); n.test {
-		n.body = bodyOf(n.narrowOffsets(nested(n.grid, n.body)), n.grid)
+	if n.Body = n.scheduleInner(nil); n.Test {
+		n.Body = nest.BodyOf(n.narrowOffsets(reshape.Nested(n.Grid, n.Body)), n.Grid)
 	}
-	shares := accumulate(&b, n.f, s.workItem())
+	shares := lower.Accumulate(&b, n.Func, s.workItem())
 	merge()
 	step := s.launch(r.private || v.Records.Mem != nil)
 	if v.Records.Mem != nil {
 		s.writeRecords(&b, v, shares, step)
 	}
-	step.Kernel = ir.Kernel{Name: "main", Body: finish(unrollMarked(lowerUpdates(b.List, func(*ir.Mem) bool { return false })))}
-	v.Steps = []Step{step}
+	step.Kernel = ir.Kernel{Name: "main", Body: lower.Finish(reshape.UnrollMarked(lower.Updates(b.List, func(*ir.Mem) bool { return false })))}
+	v.Steps = []pass.Step{step}
 
 	var groups, blocks []int
 	for _, d := range s.dims {
@@ -80,31 +86,31 @@ func (n *nest) forGPU(v *Variant, r recipe) *Variant {
 
 func (s *gpuSchedule) chooseShape(scores []float64) {
 	order := s.order()
-	if s.grid[0].Info.Permute == nil {
+	if s.Grid[0].Info.Permute == nil {
 		slices.SortStableFunc(order, func(p, q int) int { return int(min(max(scores[p]-scores[q], -1), 1) * 2) })
 	}
 	shape := [][]int{{256}, {32, 8}, {32, 4, 2}}[len(order)-1]
 	if len(s.staged) > 0 {
 		shape = []int{16, 16, 1}
 	}
-	if s.basis == checked { // small enough for any device
+	if s.basis == schedule.Checked { // small enough for any device
 		shape = [][]int{{64}, {16, 4}, {16, 2, 2}}[len(order)-1]
 	}
 	s.dims = make([]*dimension, len(order))
 	for _, depth := range slices.Backward(order) {
-		loop := s.grid[depth]
-		d := &dimension{Stmt: loop, trips: s.trips[depth], dim: len(s.byDim), group: shape[len(s.byDim)], block: max(loop.Info.Dmine, 1),
+		loop := s.Grid[depth]
+		d := &dimension{Stmt: loop, trips: s.Trips[depth], dim: len(s.byDim), group: shape[len(s.byDim)], block: max(loop.Info.Dmine, 1),
 			place: ir.NewVar("place", loop.Var.Type)}
 		if asked := max(loop.Info.Group, loop.Info.TileSize); asked > 0 && !s.fixed {
 			d.group = min(asked, 1024)
 		}
 		switch {
-		case s.basis == checked:
+		case s.basis == schedule.Checked:
 			d.block = 1
 		case len(s.staged) > 0 && d.dim < 2 && loop.Info.Dmine == 0:
-			carried, _ := accumulators(s.body, loop.Var)
+			carried, _ := accumulators(s.Body, loop.Var)
 			if d.block = s.jam; d.block == 0 {
-				d.block = max(int(32/max(elementSize(s.body), 4))/max(carried, 1), 2)
+				d.block = max(int(32/max(elementSize(s.Body), 4))/max(carried, 1), 2)
 			}
 		case loop.Info.Dmine == 0 && d.dim == min(1, len(order)-1):
 			d.block = max(s.jam, 1)
@@ -112,7 +118,7 @@ func (s *gpuSchedule) chooseShape(scores []float64) {
 		s.dims[depth], s.byDim = d, append(s.byDim, d)
 	}
 	// A CPU driver keeps a group's private memory on one stack.
-	limit := min(max((512<<10)/max(privateBytes(s.body)*int64(s.blockSize()), 1), 1), 1024)
+	limit := min(max((512<<10)/max(simplify.PrivateBytes(s.Body)*int64(s.blockSize()), 1), 1), 1024)
 	for int64(s.groupSize()) > limit {
 		d := slices.MaxFunc(s.byDim, func(p, q *dimension) int { return p.group - q.group })
 		d.group = (d.group + 1) / 2
@@ -152,8 +158,8 @@ func (s *gpuSchedule) width(d *dimension) *ir.Expr {
 }
 
 // launch returns the launch's sizes. With few set, there are only enough groups to fill the device.
-func (s *gpuSchedule) launch(few bool) Step {
-	g, step := s.g, Step{Fixed: s.fixed}
+func (s *gpuSchedule) launch(few bool) pass.Step {
+	g, step := s.Graph, pass.Step{Fixed: s.fixed}
 	left := g.Mul(g.Units, g.Const(8))
 	for _, d := range s.byDim {
 		groups, most := g.Max(g.Ceil(g.High(d.trips), g.Const(int64(d.group*d.block))), g.Const(1)), g.Const(65535)
@@ -162,7 +168,7 @@ func (s *gpuSchedule) launch(few bool) Step {
 		}
 		switch {
 		case len(s.staged) > 0:
-			s.require(g.LE(groups, most), "the grid fits one launch")
+			s.Require(g.LE(groups, most), "the grid fits one launch")
 		case few:
 			groups = g.Min(groups, left)
 			left = g.Max(g.Div(left, groups), g.Const(1))
@@ -221,10 +227,10 @@ func (s *gpuSchedule) block() []*ir.Stmt {
 	}
 	if s.jammed {
 		// Beyond the end, an iteration repeats the last one with its effects switched off.
-		s.distinct = true
-		b.Add(guardWritten(s.body, b.Let("inside", inside))...)
+		s.Distinct = true
+		b.Add(guardWritten(s.Body, b.Let("inside", inside))...)
 	} else {
-		b.If(inside, func() { b.Add(lowerChecks(s.body, s.iteration())...) })
+		b.If(inside, func() { b.Add(lower.Checks(s.Body, s.Iteration())...) })
 	}
 	body := b.List
 	for _, d := range s.byDim {
@@ -232,7 +238,7 @@ func (s *gpuSchedule) block() []*ir.Stmt {
 		case d.block == 1:
 			body = ir.Clone(body, d.place, places(d)[0])
 		case s.jammed:
-			body = jam(body, d.place, places(d))
+			body = reshape.Jam(body, d.place, places(d))
 		default:
 			body = b.Nested(func() {
 				b.For("u", ir.Long(0), ir.Long(d.block), func(u *ir.Expr) {
@@ -253,33 +259,22 @@ func guardWritten(list []*ir.Stmt, cond *ir.Expr) []*ir.Stmt {
 	list = guardEffects(list, func(b *ir.Builder, s *ir.Stmt) { b.If(cond, func() { b.Add(s) }) })
 	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Do == ir.Load && s.Mem.Space == ir.Global && written[s.Mem] {
-			guardedAccess(b, s, cond)
+			lower.GuardedAccess(b, s, cond)
 		} else {
 			b.Add(s)
 		}
 	})
 }
 
-// guardedAccess adds an access that defines a variable, under a condition. If that fails, the variable is zero.
-func guardedAccess(b *ir.Builder, s *ir.Stmt, cond *ir.Expr) {
-	value, access := b.Decl(s.Var.Name, ir.Number(s.Var.Type, 0)), s.Copy()
-	access.Var = s.Var.Like(s.Var.Type)
-	b.If(cond, func() {
-		b.Add(access)
-		b.Assign(value, access.Var.Ref())
-	})
-	b.Add(&ir.Stmt{Do: ir.Let, Var: s.Var, Args: []*ir.Expr{value.Ref()}})
-}
-
-func (s *gpuSchedule) writeRecords(b *ir.Builder, v *Variant, shares [][]*ir.Expr, step Step) {
+func (s *gpuSchedule) writeRecords(b *ir.Builder, v *Variant, shares [][]*ir.Expr, step pass.Step) {
 	group := ir.Long(0)
-	v.Records.Size = s.g.Const(1)
+	v.Records.Size = s.Graph.Const(1)
 	for dim, d := range slices.Backward(s.byDim) {
-		groups := s.g.Div(step.Global[dim], s.g.Const(int64(d.group)))
-		group = ir.Plus(ir.Times(group, s.g.Word("groups", groups)), ir.Position(ir.GroupID, dim))
-		v.Records.Size = s.g.Mul(v.Records.Size, groups)
+		groups := s.Graph.Div(step.Global[dim], s.Graph.Const(int64(d.group)))
+		group = ir.Plus(ir.Times(group, s.Graph.Word("groups", groups)), ir.Position(ir.GroupID, dim))
+		v.Records.Size = s.Graph.Mul(v.Records.Size, groups)
 	}
 	id := b.Let("id", s.localID())
-	shares = reduceGroup(b, s.f, shares, id, s.groupSize())
-	b.If(ir.Binary(ir.Eq, id, ir.Long(0)), func() { writeRecord(b, s.f, v.Records.Mem, group, shares, s.innerCount()) })
+	shares = lower.ReduceGroup(b, s.Func, shares, id, s.groupSize())
+	b.If(ir.Binary(ir.Eq, id, ir.Long(0)), func() { lower.WriteRecord(b, s.Func, v.Records.Mem, group, shares, s.InnerCount()) })
 }

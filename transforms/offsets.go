@@ -3,6 +3,7 @@ package transforms
 import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
 // shareOffsets writes an offset as an earlier one plus a constant, which a processor adds for nothing.
@@ -41,5 +42,5 @@ func shareOffsets(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 		}
 		return b.List
 	}
-	return removeDead(walk(list))
+	return simplify.Dead(walk(list))
 }

@@ -3,6 +3,7 @@ package transforms
 import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/nest"
 )
 
 // prefetchRows asks early for what follows a row whose start comes from data, as in a sparse matrix.
@@ -25,7 +26,7 @@ func prefetchRows(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 			if s.Do != ir.Load || s.Mem.Operand == nil || s.Moved().Lanes > 0 {
 				return
 			}
-			size, first := s.Moved().Size(), offsetAhead(a, loop, s)
+			size, first := s.Moved().Size(), nest.OffsetAhead(a, loop, s)
 			if stride, _ := a.Stride(s.Args[0], loop); stride == size && first != nil {
 				for at := int64(0); at < usual*size; at += line {
 					b.Add(&ir.Stmt{Do: ir.Prefetch, Mem: s.Mem, Args: []*ir.Expr{ir.Plus(first, ir.Long(ahead*size+at))}})

@@ -4,6 +4,8 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/lower"
+	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
 // A privateCopy stands in for an operand that is only updated, such as the bins
@@ -14,11 +16,11 @@ type privateCopy struct {
 	bytes    *ir.Expr
 }
 
-func (n *nest) privatizable() (found []privateCopy) {
-	for _, m := range n.f.Operands {
+func (n *work) privatizable() (found []privateCopy) {
+	for _, m := range n.Func.Operands {
 		p := privateCopy{of: m, ops: map[string]*ir.Stmt{}}
-		ok := n.shared[m] && m.Len != nil && !m.Operand.Cap && len(m.Fields) <= 16
-		ir.Walk(n.body, func(s *ir.Stmt) {
+		ok := n.Shared[m] && m.Len != nil && !m.Operand.Cap && len(m.Fields) <= 16
+		ir.Walk(n.Body, func(s *ir.Stmt) {
 			if s.Mem == m {
 				other := p.ops[s.Moved().Kind.String()]
 				ok, p.ops[s.Moved().Kind.String()] = ok && s.Do == ir.Update && (other == nil || other.Op == s.Op), s
@@ -58,16 +60,16 @@ func (p *privateCopy) merge(b *ir.Builder, offset, value *ir.Expr, u *ir.Stmt) {
 	})
 }
 
-func (n *nest) updateCopy(p privateCopy, base *ir.Expr) {
-	n.body = ir.Rewrite(n.body, func(b *ir.Builder, s *ir.Stmt) {
+func (n *work) updateCopy(p privateCopy, base *ir.Expr) {
+	n.Body = ir.Rewrite(n.Body, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Mem == p.of {
 			s = s.Copy()
 			s.Mem, s.Args[0] = p.copy, ir.Plus(base, s.Args[0])
 		}
 		b.Add(s)
 	})
-	n.distinct = true
-	n.note("%s is updated in private copies, which are then merged", p.of.Name)
+	n.Distinct = true
+	n.Note("%s is updated in private copies, which are then merged", p.of.Name)
 }
 
 // pitch is the distance between work-items' copies, which keeps them off each other's cache lines.
@@ -76,14 +78,14 @@ func (p *privateCopy) pitch() *ir.Expr {
 }
 
 // privatize gives each work-item of a CPU its copies, and adds their initialisation to b.
-func (n *nest) privatize(b *ir.Builder, v *Variant, item *ir.Expr) []privateCopy {
-	a, loops := n.analyze()
-	copies, g := n.privatizable(), n.g
+func (n *work) privatize(b *ir.Builder, v *Variant, item *ir.Expr) []privateCopy {
+	a, loops := n.Analyze()
+	copies, g := n.privatizable(), n.Graph
 	for i := range copies {
 		p := &copies[i]
 		p.copy = &ir.Mem{Name: p.of.Name + "Private", Space: ir.Global, Stride: p.of.Stride}
 		bytes := a.Range(p.bytes)
-		n.demand(g.Min(g.LE(bytes, g.Max(g.Const(64<<10), g.Div(a.Cost(loops[:1]), g.Units))), g.LE(g.Mul(bytes, g.Units), g.Const(1<<28))),
+		n.Demand(g.Min(g.LE(bytes, g.Max(g.Const(64<<10), g.Div(a.Cost(loops[:1]), g.Units))), g.LE(g.Mul(bytes, g.Units), g.Const(1<<28))),
 			p.of.Name+" is small beside the work")
 		base := b.Let("mine", ir.Times(item, p.pitch()))
 		b.For("e", ir.Long(0), p.of.Len, func(e *ir.Expr) {
@@ -97,8 +99,8 @@ func (n *nest) privatize(b *ir.Builder, v *Variant, item *ir.Expr) []privateCopy
 // addMerging adds the step that merges the copies of all items, in order.
 func (c *cpuSchedule) addMerging(p privateCopy, items *analysis.Node) {
 	const chunk = 4096
-	g, v, a := c.g, c.v, analysis.Analyze(c.g, nil)
-	v.Scratch = append(v.Scratch, Buffer{p.copy, g.Mul(items, g.Add(a.Range(p.bytes), g.Const(255)))})
+	g, v, a := c.Graph, c.v, analysis.Analyze(c.Graph, nil)
+	v.Scratch = append(v.Scratch, pass.Buffer{Mem: p.copy, Size: g.Mul(items, g.Add(a.Range(p.bytes), g.Const(255)))})
 	var b ir.Builder
 	from := b.Let("from", ir.Times(ir.Position(ir.GlobalID, 0), ir.Long(chunk)))
 	b.For("item", ir.Long(0), g.Word("items", items), func(item *ir.Expr) {
@@ -108,18 +110,18 @@ func (c *cpuSchedule) addMerging(p privateCopy, items *analysis.Node) {
 			})
 		})
 	})
-	v.Steps = append(v.Steps, c.tiled("merge", lowerUpdates(b.List, func(*ir.Mem) bool { return true }), g.Ceil(a.Range(p.of.Len), g.Const(chunk))))
+	v.Steps = append(v.Steps, c.tiled("merge", lower.Updates(b.List, func(*ir.Mem) bool { return true }), g.Ceil(a.Range(p.of.Len), g.Const(chunk))))
 }
 
 // privatizeInGroups gives each work-group of a GPU its copies, in local memory. It
 // adds their initialisation to b, and returns a function that adds their merging.
-func (n *nest) privatizeInGroups(b *ir.Builder) (merge func()) {
+func (n *work) privatizeInGroups(b *ir.Builder) (merge func()) {
 	const room = 16 << 10
-	a, copies := analysis.Analyze(n.g, nil), n.privatizable()
+	a, copies := analysis.Analyze(n.Graph, nil), n.privatizable()
 	each := func(f func(p *privateCopy, offset *ir.Expr, u *ir.Stmt)) {
 		for i := range copies {
 			p := &copies[i]
-			together(b, p.of.Len, func(e *ir.Expr) { p.eachField(b, e, func(offset *ir.Expr, u *ir.Stmt) { f(p, offset, u) }) })
+			lower.Together(b, p.of.Len, func(e *ir.Expr) { p.eachField(b, e, func(offset *ir.Expr, u *ir.Stmt) { f(p, offset, u) }) })
 		}
 	}
 	for i := range copies {
@@ -129,7 +131,7 @@ func (n *nest) privatizeInGroups(b *ir.Builder) (merge func()) {
 			size = bytes.Static.Hi
 		}
 		p.copy = &ir.Mem{Name: p.of.Name + "Private", Space: ir.Local, Size: size}
-		n.demand(n.g.LE(bytes, n.g.Const(size)), p.of.Name+" fits in local memory")
+		n.Demand(n.Graph.LE(bytes, n.Graph.Const(size)), p.of.Name+" fits in local memory")
 		n.updateCopy(*p, ir.Long(0))
 	}
 	each(func(p *privateCopy, offset *ir.Expr, u *ir.Stmt) { b.Store(p.copy, offset, identityOf(u)) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/transforms/reshape"
 )
 
 // readTiles has staged loads read tiles in local memory, which hold a few turns
@@ -21,8 +22,8 @@ func (s *gpuSchedule) readTiles() bool {
 			return false
 		}
 	}
-	for _, trips := range s.trips { // the tiles are filled even for iterations that do not exist
-		s.require(s.g.LE(s.g.Const(1), trips), "no loop is empty")
+	for _, trips := range s.Trips { // the tiles are filled even for iterations that do not exist
+		s.Require(s.Graph.LE(s.Graph.Const(1), trips), "no loop is empty")
 	}
 	s.turn = ir.NewInput("turn", ir.I64)
 	for i := range s.staged {
@@ -54,7 +55,7 @@ func (s *gpuSchedule) fillTiles(list []*ir.Stmt) []*ir.Stmt {
 			return false
 		}
 		lo, hi, depth := mine[0].lo, mine[0].hi, ir.Long(s.depth)
-		b.For("run", ir.Long(0), wholeBlocks(lo, ir.Plus(hi, ir.Long(s.depth-1)), s.depth), func(run *ir.Expr) {
+		b.For("run", ir.Long(0), reshape.WholeBlocks(lo, ir.Plus(hi, ir.Long(s.depth-1)), s.depth), func(run *ir.Expr) {
 			first := b.Let("first", ir.Plus(lo, ir.Times(run, depth)))
 			b.Add(&ir.Stmt{Do: ir.Barrier})
 			for i := range mine {
@@ -97,7 +98,7 @@ func (s *gpuSchedule) fill(b *ir.Builder, x *staged, first *ir.Expr) {
 		}
 		b.If(needed, func() {
 			clamp := func(v, hi *ir.Expr) *ir.Expr { return ir.Binary(ir.Min, v, ir.Minus(hi, ir.Long(1))) }
-			value := b.Load("value", t, x.load.Mem, x.at(s.nest, clamp(ir.Plus(d.origin, place), d.Args[1]), clamp(ir.Plus(first, turn), x.hi)))
+			value := b.Load("value", t, x.load.Mem, x.at(s.work, clamp(ir.Plus(d.origin, place), d.Args[1]), clamp(ir.Plus(first, turn), x.hi)))
 			b.Store(x.copy, ir.Times(ir.Plus(ir.Times(turn, ir.Long(s.pitch(x))), place), ir.Long(t.Size())), value)
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms"
+	"github.com/nugo-gpu/nugo/transforms/lower"
 )
 
 // An assembler numbers what the variants use, drops the rest, and prints them.
@@ -28,7 +29,7 @@ type assembler struct {
 
 func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule) *Instance {
 	f := in.Func
-	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Prints: f.Prints, Record: transforms.RecordWords(f)}
+	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Prints: f.Prints, Record: lower.RecordWords(f)}
 	a := &assembler{Instance: &Instance{Plan: p, Imports: map[string]string{}}, f: f, g: g, checks: map[int]int{}}
 	a.collect(in, s)
 	if in.Header != nil {
@@ -48,7 +49,7 @@ func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule) *Ins
 		}
 	}
 	if p.Record > 0 {
-		a.Merge = golang.Merge(transforms.Merge(f), a.Imports)
+		a.Merge = golang.Merge(lower.Merge(f), a.Imports)
 	}
 	var kept []*transforms.Variant
 	for _, v := range s.Variants {

@@ -7,6 +7,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms"
+	"github.com/nugo-gpu/nugo/transforms/normalize"
 )
 
 // Loop translates a loop marked //nu:work. It may be called concurrently.
@@ -33,7 +34,7 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
 	for _, in := range lifted.Instances {
 		f := in.Func
-		if errs := transforms.Normalize(f); len(errs) > 0 {
+		if errs := normalize.Func(f, nil); len(errs) > 0 {
 			return nil, errs.Sorted()
 		}
 		g := analysis.NewGraph(f)

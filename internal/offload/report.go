@@ -8,6 +8,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms"
+	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
 // report returns the lines of nugo explain. variants matches the plan's.
@@ -64,7 +65,7 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 func launchTests(v *transforms.Variant) (tests []string) {
 	for _, r := range v.Require {
 		why := r.Why
-		if strings.HasSuffix(why, transforms.CannotFault) {
+		if strings.HasSuffix(why, prove.CannotFault) {
 			why = "indices are in range"
 		}
 		if !slices.Contains(tests, why) {

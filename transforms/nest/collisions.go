@@ -1,0 +1,30 @@
+package nest
+
+import (
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/prove"
+)
+
+// ruleOutMeetings sends a launch to the original loop if its sizes make two iterations meet for certain.
+func ruleOutMeetings(n Nest) Nest {
+	a, loops := n.Analyze()
+	for d, loop := range loops {
+		for _, c := range a.Conflicts(analysis.Query{Same: loops[:d], Carrier: loop}, false) {
+			apart := n.Graph.Not(c.Cond)
+			if c.Exact && c.Cond.Dynamic && c.From.Do != ir.Atomic && c.To.Do != ir.Atomic &&
+				!slices.ContainsFunc(n.Requires, func(r prove.Requirement) bool { return r.Node == apart }) {
+				n.Demand(n.Graph.High(apart), prove.Apartness(c))
+			}
+			if unprotected(c) { // as in z[i%3] *= w
+				g, bytes := n.Graph, c.From.Bytes()
+				others := g.Div(g.Sub(g.High(bytes), g.Op(plan.OpLow, bytes, bytes)), g.Const(2*c.From.Moved().Size()))
+				n.Demand(g.LE(g.Sub(a.Trips(loop), g.Const(1)), others), prove.Describe(c.From.Stmt)+" has an element for each iteration")
+			}
+		}
+	}
+	return n
+}

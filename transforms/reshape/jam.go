@@ -1,0 +1,64 @@
+package reshape
+
+import (
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+)
+
+// Jam runs a list once for each value of v, as one. The runs must be independent,
+// and free of checks. What is the same for all is done once, and control flow
+// that is the same for all is shared. Any other runs for one after another.
+//
+//	var s = 0; for k { s += a[v][k] * b[k] }  =>  var s0, s1 = 0, 0; for k { t := b[k]; s0 += a[0][k] * t; s1 += a[1][k] * t }
+func Jam(list []*ir.Stmt, v *ir.Var, values []*ir.Expr) []*ir.Stmt {
+	list = ir.Clone(list, nil, nil)
+	j := jammer{varying: analysis.FindVarying(list, func(e *ir.Expr) bool { return e.Var == v })}
+	for _, value := range values {
+		j.copies = append(j.copies, ir.NewCloner(v, value))
+	}
+	if len(ir.Escapes(list)) > 0 {
+		panic("jam: an iteration leaves the loop")
+	}
+	return j.list(list)
+}
+
+type jammer struct {
+	varying *analysis.Varying
+	copies  []*ir.Cloner
+}
+
+func (j *jammer) list(list []*ir.Stmt) (out []*ir.Stmt) {
+	// Loads wait for the statement that uses them, so that each copy's stay together and few registers are needed.
+	var waiting []*ir.Stmt
+	flush := func() {
+		for _, c := range j.copies {
+			out = append(out, c.List(waiting)...)
+		}
+		waiting = nil
+	}
+	for _, s := range list {
+		effect := s.Writes() || s.Do == ir.Reduce || s.Do == ir.Print || s.Do == ir.Fault
+		switch {
+		case effect || j.varying.Stmt(s):
+			if waiting = append(waiting, s); s.Do != ir.Load {
+				flush()
+			}
+		case s.Do == ir.Let || s.Do == ir.Load:
+			out = append(out, s)
+		default:
+			flush()
+			out = append(out, s.Inside(j.list))
+		}
+	}
+	flush()
+	return out
+}
+
+// JamLoop runs n iterations of a loop as one.
+func JamLoop(b *ir.Builder, s *ir.Stmt, n int) {
+	if n <= 1 {
+		b.Add(s)
+		return
+	}
+	split(b, s, n, func(start *ir.Expr) []*ir.Stmt { return Jam(s.Body, s.Var, Steps(start, n, 1)) })
+}
