@@ -24,6 +24,7 @@ func (p *Platform) NewQueue(c Context, d Device) (Queue, error) {
 
 const (
 	readWrite    = 1 << 0
+	readOnly     = 1 << 2
 	useHostPtr   = 1 << 3
 	allocHostPtr = 1 << 4
 )
@@ -35,8 +36,12 @@ func (p *Platform) NewBuffer(c Context, size int64) (Mem, error) {
 }
 
 // NewHostBuffer returns a buffer over the host's memory.
-func (p *Platform) NewHostBuffer(c Context, address uintptr, size int64) (Mem, error) {
-	m, err := p.create(createBuffer, uintptr(c), readWrite|useHostPtr, uintptr(size), address)
+func (p *Platform) NewHostBuffer(c Context, address uintptr, size int64, write bool) (Mem, error) {
+	var access uintptr = readOnly
+	if write {
+		access = readWrite
+	}
+	m, err := p.create(createBuffer, uintptr(c), access|useHostPtr, uintptr(size), address)
 	return Mem(m), err
 }
 

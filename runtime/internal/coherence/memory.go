@@ -165,12 +165,10 @@ func (r *Region) discard(why string) {
 	for len(r.replicas) > 0 {
 		r.release(0, why, true, lossy)
 	}
-	for _, v := range r.views {
-		if v.mem != (device.Mem{}) {
-			v.device.ReleaseView(v.mem)
-		}
+	for _, d := range r.views {
+		d.ReleaseViews(r.address, r.address+r.size)
 		if record.On() {
-			r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device, e.Shared, e.Last = v.device.Index, true, true })
+			r.emit(record.Free, Span{}, why, func(e *record.Event) { e.Device, e.Shared, e.Last = d.Index, true, true })
 		}
 	}
 	for _, l := range r.landings {

@@ -35,7 +35,7 @@ type Region struct {
 	zero     set       // bytes that are zero everywhere, so that a fill can stand for an upload
 	landings []landing // downloads that have not reached the host's memory yet
 	replicas []replica
-	views    []view
+	views    []*device.Device // the shared devices that have used it in place
 	accesses []access
 
 	// Other goroutines may own bytes between those that a loop writes in plain
@@ -57,13 +57,6 @@ type replica struct {
 	pad    int64 // where the region starts in the buffer
 	valid  set
 	writer *device.Queue // the last
-}
-
-// A view lets a shared device use the region in place. On a flat device it may need no buffer.
-type view struct {
-	device *device.Device
-	mem    device.Mem
-	pad    int64
 }
 
 // An access sums up one queue's unfinished reads, or writes, of a buffer (of the host's memory, if nil).

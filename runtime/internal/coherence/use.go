@@ -1,7 +1,6 @@
 package coherence
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
@@ -32,17 +31,24 @@ type Use struct {
 var epoch uint64
 
 // Begin starts a launch. Regions that earlier ones pinned may now be evicted.
-func Begin() { epoch++ }
+func Begin() {
+	epoch++
+	pinned = pinned[:0]
+}
 
 // Pin keeps the region on the device until the next Begin.
-func (u *Use) Pin() { u.Region.epoch, u.Region.name = epoch, u.Name }
+func (u *Use) Pin() {
+	u.Region.epoch, u.Region.name = epoch, u.Name
+	pinned = append(pinned, pin{u.Region.Address(), !u.Write.IsEmpty()})
+}
 
 // Prepare makes what the launch needs current on q's device, and orders q's next command after other uses.
 func (u *Use) Prepare(q *device.Queue) (err error) {
 	r, d := u.Region, q.Device
 	r.pos = u.Pos
-	if u.buffer = nil; d.Shared && (!u.Bare || r.address%d.HostAlign() == 0) {
-		err = u.inPlace(q)
+	u.buffer = nil
+	if pages, ok := u.pagesOn(d); ok {
+		err = u.inPlace(q, pages)
 	} else {
 		err = u.replicate(q)
 	}
@@ -53,35 +59,6 @@ func (u *Use) Prepare(q *device.Queue) (err error) {
 	if err == nil {
 		err = r.order(q, u.buffer, u.Write, true)
 	}
-	return err
-}
-
-func (u *Use) inPlace(q *device.Queue) (err error) {
-	r, d := u.Region, q.Device
-	if len(r.replicas) > 0 || len(r.landings) > 0 {
-		if err := r.home(r.all(), false, "a device uses the host's memory", device.Ticket.Block); err != nil {
-			return err
-		}
-	}
-	i := slices.IndexFunc(r.views, func(v view) bool { return v.device == d })
-	if i < 0 {
-		i, r.views = len(r.views), append(r.views, view{device: d})
-		if record.On() {
-			r.emit(record.Alloc, r.all(), "", func(e *record.Event) { e.Device, e.Shared = d.Index, true })
-		}
-	}
-	if d.Flat && !u.Bare {
-		var start uintptr
-		u.Mem, start, err = q.Anchor()
-		u.Offset = r.address - int64(start)
-		return err
-	}
-	v, align := &r.views[i], d.HostAlign()
-	if v.mem == (device.Mem{}) {
-		v.pad = r.address % align
-		v.mem, err = d.View(uintptr(r.address-v.pad), (v.pad+r.size+align-1)&^(align-1))
-	}
-	u.Mem, u.Offset = v.mem, v.pad
 	return err
 }
 

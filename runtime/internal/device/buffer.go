@@ -126,8 +126,10 @@ func (d *Device) newBuffer(size int64) (b *Buffer, err error) {
 	b = &Buffer{device: d, size: size}
 	var handle cl.Mem
 	if d.Shared {
-		b.Host = Aligned(size, d.HostAlign())
-		handle, err = d.api.NewHostBuffer(d.context, address(b.Host), size)
+		// The last page is taken whole, or a view of a neighbour would overlap the buffer.
+		align := d.HostAlign()
+		b.Host = Aligned((size+align-1)&^(align-1), align)[:size]
+		handle, err = d.api.NewHostBuffer(d.context, address(b.Host), size, true)
 	} else {
 		handle, err = d.api.NewBuffer(d.context, size)
 	}
@@ -215,18 +217,6 @@ func (b *Buffer) fill(q *Queue, size int64, value byte, name string) error {
 
 // Used returns the bytes in the device's buffers.
 func (d *Device) Used() int64 { return d.used }
-
-// View returns a buffer over host memory, on a shared device. start is a multiple of HostAlign.
-func (d *Device) View(start uintptr, size int64) (Mem, error) {
-	handle, err := d.api.NewHostBuffer(d.context, start, size)
-	if err != nil {
-		return Mem{}, d.wrap(err)
-	}
-	return newMem(handle), nil
-}
-
-// ReleaseView frees a view, once the commands that use it have ended.
-func (d *Device) ReleaseView(m Mem) { d.api.ReleaseMem(m.handle) }
 
 // Anchor returns a small buffer that stands for unused arguments. On a flat
 // device it stands for all the host's memory, which kernels reach by offsets

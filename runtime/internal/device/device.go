@@ -49,6 +49,7 @@ type Device struct {
 
 	used           int64 // bytes in buffers, pooled ones included
 	pool, stagings pool
+	views          []view
 	signals        *cl.Signals // to restore once a kernel's first launch has ended
 }
 

@@ -27,7 +27,7 @@ func (d *Device) worksInPlace() bool {
 	}
 	size := int64(os.Getpagesize())
 	page := Aligned(size, size)
-	m, err := d.api.NewHostBuffer(d.context, address(page), size)
+	m, err := d.api.NewHostBuffer(d.context, address(page), size, true)
 	if err != nil {
 		return false
 	}

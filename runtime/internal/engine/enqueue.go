@@ -47,19 +47,6 @@ func (r *run) onDevices() error {
 	return err
 }
 
-// chooseScope returns the caller's scope if the launch can leave its plain memory there.
-func (r *run) chooseScope() (*coherence.Scope, error) {
-	stay := r.scope != nil && !r.tight && !r.hasTables && !r.isolated
-	for k := 0; stay && k < len(r.ops); k++ {
-		o := &r.ops[k]
-		stay = !o.demoted && !o.copied && (o.array == nil || !r.scope.Overlaps(o.extent()))
-	}
-	if stay {
-		return r.scope, nil
-	}
-	return &r.private, syncScope(r.scope, "a loop needs its data on the host", r.Pos)
-}
-
 // submit enqueues the pieces, and waits for them if anything is due on the host.
 func (r *run) submit(scope *coherence.Scope) (err error) {
 	device.Mu.Lock()
@@ -110,42 +97,10 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 	return err
 }
 
-func (r *run) hasPlainMemory() bool {
-	for k := range r.ops {
-		if !r.ops[k].resident() {
-			return true
-		}
-	}
-	return false
-}
-
 func (p *piece) closeMailboxes() {
 	p.records.Close(p.last)
 	p.fault.Close(p.last)
 	p.log.Close(p.last)
-}
-
-// claim gives the clusters their regions, for these pieces.
-func (r *run) claim(pieces []piece, scope *coherence.Scope) (err error) {
-	if !r.hasPlainMemory() {
-		return nil
-	}
-	lasting := scope != &r.private
-	r.touchedBy(pieces)
-	if lasting {
-		r.group(scope)
-	}
-	if !lasting || r.clustersFit(pieces, 1) != nil {
-		r.group(nil)
-	}
-	for i := range r.clusters {
-		c := &r.clusters[i]
-		// A later loop may write part of what this one only reads.
-		if c.region, err = scope.Region(c.base, c.addresses.Len(), c.guarded || lasting, c.name, r.Pos); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *run) enqueuePiece(n int, scope *coherence.Scope) (err error) {
