@@ -21,7 +21,7 @@ demo:
 	go run ./cmd/nugo run ./examples/photo $(if $(IMAGE),"$(IMAGE)",-demo)
 
 test: $(WEB)/node_modules
-	@.ci/need driver oclgrind chromium
+	@.ci/need driver oclgrind rusticl chromium
 	go test -timeout 30m ./...
 	go -C internal/check/bench test ./...
 

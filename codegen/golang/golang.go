@@ -38,7 +38,7 @@ func Step(m *ir.Module, k int, imports Imports) string {
 			p.line("%s := frame.Mem[%d]", p.memory(mem), i)
 		}
 	}
-	p.stmts(m.Kernels[k].Body)
+	p.body(m.Kernels[k].Body)
 	return p.out.String() + "}"
 }
 
@@ -49,7 +49,7 @@ func Merge(m *ir.Module, imports Imports) string {
 	for i, name := range []string{"state", "record"} {
 		p.line("%s := %s(&%s[0])", p.memory(m.Buffers[i]), p.qualified("unsafe", "Pointer"), name)
 	}
-	p.stmts(m.Kernels[0].Body)
+	p.body(m.Kernels[0].Body)
 	return p.out.String() + "}"
 }
 
@@ -89,6 +89,19 @@ func (p *printer) pointer(s *ir.Stmt, k ir.Kind) string {
 	return fmt.Sprintf("(*%s)(%s(%s, %s))", typeName(k), p.qualified("unsafe", "Add"), p.memory(s.Mem), p.expr(s.Args[0]))
 }
 
+// body declares private memory first, since Go would clear it at every turn of a loop that declared it.
+func (p *printer) body(list []*ir.Stmt) {
+	declared := map[*ir.Mem]bool{}
+	ir.Walk(list, func(s *ir.Stmt) {
+		if s.Do == ir.Alloc && p.used[s.Mem] && !declared[s.Mem] {
+			declared[s.Mem] = true
+			p.line("var %s_words [%d]uint64", p.memory(s.Mem), max((s.Mem.Size+7)/8, 1))
+			p.line("%[1]s := %[2]s(&%[1]s_words)", p.memory(s.Mem), p.qualified("unsafe", "Pointer"))
+		}
+	})
+	p.stmts(list)
+}
+
 func (p *printer) stmts(list []*ir.Stmt) {
 	for _, s := range list {
 		p.stmt(s)
@@ -104,8 +117,6 @@ func (p *printer) stmt(s *ir.Stmt) {
 		p.line("%s = %s", p.variable(s.Var), p.expr(s.Args[0]))
 		return
 	case ir.Alloc:
-		p.line("var %s_words [%d]uint64", p.memory(s.Mem), max((s.Mem.Size+7)/8, 1))
-		p.line("%[1]s := %[2]s(&%[1]s_words)", p.memory(s.Mem), p.qualified("unsafe", "Pointer"))
 		return
 	case ir.Load:
 		p.define(s.Var, "*"+p.pointer(s, s.Var.Type.Kind))

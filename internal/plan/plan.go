@@ -7,7 +7,7 @@
 package plan
 
 // Version is the format that this translator writes.
-const Version = 1
+const Version = 2
 
 // A Plan describes one marked loop or explicit kernel, for one choice of type arguments.
 type Plan struct {
@@ -23,6 +23,8 @@ type Plan struct {
 	// Cost ends in a node whose upper bound estimates, in simple operations,
 	// the work of the whole loop. It is short, so that small loops are told cheaply.
 	Cost Program `json:"cost,omitempty"`
+	// Exact says that every variant gives the same bits wherever it runs, so that a launch may change place at any time.
+	Exact bool `json:"exact,omitempty"`
 
 	Params   []Param   `json:"params,omitempty"`
 	Operands []Operand `json:"operands,omitempty"`
@@ -37,6 +39,11 @@ type Plan struct {
 
 	Checks []Check `json:"checks,omitempty"`
 	Prints []Print `json:"prints,omitempty"`
+
+	// Fusible says that the loop adds a product, which Go's compiler rounds only once on some processors.
+	Fusible bool `json:"fusible,omitempty"`
+	// Watched has the accesses that the variant for Watch reports.
+	Watched []Access `json:"watched,omitempty"`
 
 	// Variants are in order of preference. The first that suits the device, whose
 	// requirements hold and whose overlaps are harmless, runs. If the launch's
@@ -111,6 +118,15 @@ type Operand struct {
 	// Tables are never written.
 	Table bool   `json:"table,omitempty"`
 	Data  []byte `json:"data,omitempty"`
+	// Atomic is present if the loop uses sync/atomic on the operand, as other goroutines may meanwhile.
+	Atomic Atomic `json:"atomic,omitzero"`
+}
+
+// An Atomic says how a loop's atomic operations change an operand.
+type Atomic struct {
+	Size int64 `json:"size"` // of the widest, in bytes
+	// Op is "+", "|" or "&" if that is the only change to the operand, and no result of it is used. Otherwise it is empty.
+	Op string `json:"op,omitempty"`
 }
 
 // An OperandKind says where an Operand's memory is.

@@ -81,6 +81,7 @@ type Needs struct {
 	ExactDivide bool  `json:"exactDivide,omitempty"` // -cl-fp32-correctly-rounded-divide-sqrt, or float64 and -DNU_WIDE_DIVIDE
 	Atomics64   bool  `json:"atomics64,omitempty"`   // cl_khr_int64_base_atomics
 	Local       int64 `json:"local,omitempty"`       // bytes of local memory
+	Private     int64 `json:"private,omitempty"`     // bytes of arrays in each work-item
 	// FastMath asks for -cl-unsafe-math-optimizations, which leaves NaN and infinities alone.
 	FastMath bool `json:"fastmath,omitempty"`
 }
