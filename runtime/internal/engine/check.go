@@ -14,6 +14,7 @@ import (
 type Check struct {
 	in         *instance
 	where      string
+	reference  string // where the loop runs the second time
 	fault      *plan.Fault
 	state      []uint64
 	magnitudes []float64
@@ -30,7 +31,7 @@ type placed struct {
 
 // newCheck takes what r, which is isolated, has computed. The outputs share the clones' memory.
 func (r *run) newCheck() *Check {
-	c := &Check{in: r.instance, where: "on goroutines", fault: r.fault, state: slices.Clone(r.state), magnitudes: r.magnitudes, terms: r.cost()}
+	c := &Check{in: r.instance, where: "on goroutines", reference: "in plain Go", fault: r.fault, state: slices.Clone(r.state), magnitudes: r.magnitudes, terms: r.cost()}
 	if d := r.pieces[0].device; d != nil {
 		c.where = "on " + d.Name
 	}
@@ -64,12 +65,31 @@ func (r *run) newCheck() *Check {
 	return c
 }
 
+// element names the scalar at a byte offset of an isolated launch's kth operand.
+func (r *run) element(k int, offset, size int64) string {
+	o := &r.ops[k]
+	out := output{name: o.Name, elem: o.Elem, use: &r.pieces[0].variant.Uses[k]}
+	if o.Kind == plan.InPlace {
+		out.first = -1
+	}
+	for _, w := range r.tables.rows {
+		if int(w.operand) != k {
+			continue
+		}
+		if start := r.tables.words[k-1][entryWords*w.entry]; start <= offset && offset < start+w.size {
+			out.name, offset = fmt.Sprintf("%s[%d]", r.ops[k-1].Name, w.entry), offset-start
+			break
+		}
+	}
+	return out.element(offset, size)
+}
+
 // Verify compares c with what the original loop left in the roots.
 func (c *Check) Verify(roots []Root) *Failure {
 	in := c.in
 	if f := c.fault; f != nil {
 		check := &in.Checks[f.Check]
-		return in.failure(fmt.Errorf("NU_CHECK: it panics %s (%s: %s), but not in plain Go", c.where, check.Pos, check.Message(f.X, f.Y)))
+		return in.failure(fmt.Errorf("NU_CHECK: it panics %s (%s: %s), but not %s", c.where, check.Pos, check.Message(f.X, f.Y), c.reference))
 	}
 	var d *difference
 	for i := 0; d == nil && i < len(c.outputs); i++ {
@@ -92,5 +112,5 @@ func (c *Check) Verify(roots []Root) *Failure {
 	if d == nil {
 		return nil
 	}
-	return in.failure(errors.New("NU_CHECK: " + d.describe(c.where, "in plain Go") + "; are the iterations independent?"))
+	return in.failure(errors.New("NU_CHECK: " + d.describe(c.where, c.reference) + "; are the iterations independent?"))
 }

@@ -18,6 +18,8 @@ type Frame struct {
 	Words []uint64
 	Mem   []unsafe.Pointer
 	run   *run
+	// watcher, if not nil, takes the prints.
+	watcher *watcher
 }
 
 // hostState is what a launch on goroutines needs.
@@ -43,6 +45,10 @@ func (f *Frame) Fault(iteration int64, check int, x, y int64) {
 
 // Print reports a println statement.
 func (f *Frame) Print(iteration int64, statement int, args []uint64) {
+	if f.watcher != nil {
+		f.watcher.see(statement, args)
+		return
+	}
 	r := f.run
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
