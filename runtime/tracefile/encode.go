@@ -30,6 +30,7 @@ func (e *Event) AppendLine(b []byte) []byte {
 	}
 	l = l.flag("zero", e.Zero).flag("shared", e.Shared).flag("staged", e.Staged)
 	l = l.flag("discard", e.Discard).flag("last", e.Last).flag("kept", e.Kept).flag("background", e.Background)
+	l = l.flag("quicker", e.Quicker).number("digest", int64(e.Digest))
 	return append(l.text("why", e.Why).text("pos", e.Pos).texts("callers", e.Callers), "}\n"...)
 }
 

@@ -82,6 +82,9 @@ type Event struct {
 	Kept    bool   `json:"kept,omitempty"` // the array is memory given to nu.Keep
 
 	Background bool `json:"background,omitempty"` // the program went on during a Build or Driver
+	Quicker    bool `json:"quicker,omitempty"`    // a Host loop stayed there because that was expected to be quicker
+
+	Digest uint32 `json:"digest,omitempty"` // of an upload's bytes; it tells whether they have changed
 
 	Why string `json:"why,omitempty"` // for people: "the loop reads it, and the host's copy is newer"
 	Pos string `json:"pos,omitempty"`

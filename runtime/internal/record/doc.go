@@ -36,7 +36,7 @@
 //   - [Copy], for each read or write of a buffer: Array, Name, Dir, Offset,
 //     Bytes and Why. Staged says that the device sees only a staging buffer:
 //     the host itself copies the array's bytes there before an upload, or
-//     from there once it has waited for a download.
+//     from there once it has waited for a download. An upload has its [Digest].
 //   - [Fill], for each fill: Array, Name, Offset, Bytes, Why. Filling bytes of
 //     a Zero array that nobody has written leaves the host copy valid.
 //   - [Launch], for each kernel: Name, Items, and Uses, with an entry for each
@@ -71,7 +71,7 @@
 //     when times are collected, so emit it after every wait, and with no Dur
 //     when a poll finds a command finished.
 //   - [Host], for a loop or kernel that ran on the host: Name, Why, Dur;
-//     Steps and Fused as for a launch.
+//     Steps and Fused as for a launch; Quicker if nothing but its cost kept it there.
 //   - [Build], for a program compiled or loaded: Name, Device, Dur.
 //   - [Driver], for loading the drivers: Dur.
 //

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"os"
@@ -51,6 +52,9 @@ func NewArray() int64 {
 
 // Now returns the time on the trace's clock.
 func Now() int64 { return int64(time.Since(epoch)) }
+
+// Digest returns an upload's Digest, which is never zero.
+func Digest(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) | 1 }
 
 // FromEnv starts the trace that NU_TRACE asks for, on its first call.
 // A file that cannot be written is reported, and the program goes on.
