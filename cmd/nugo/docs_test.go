@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/imports"
+
+	"github.com/nugo-gpu/nugo/internal/check/scratch"
 )
 
 // block matches a fenced block of Go, and the comment above it that declares what it does not show.
@@ -22,6 +24,7 @@ var block = regexp.MustCompile("(?ms)(?:^<!-- go:([^\n]*?)-->\n+)?^```go\n(.*?)^
 // TestDocs compiles and translates each block of Go in the manual. A block is a
 // file, or declarations, or statements. Imports are added for it.
 func TestDocs(t *testing.T) {
+	scratch.SkipIfShort(t)
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))

@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"github.com/nugo-gpu/nugo/internal/check/scratch"
 )
 
 func TestMain(m *testing.M) {
@@ -27,6 +29,7 @@ func TestMain(m *testing.M) {
 //	resave file how...         rewrite a file with a bom, crlf or spaces
 //	await file                 wait until a file exists
 func TestScripts(t *testing.T) {
+	scratch.SkipIfShort(t)
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	shared := sharedEnv(t)

@@ -36,6 +36,8 @@ func Build(checkout scratch.Checkout, dir string, cases []Case) (suite Suite, re
 	for _, c := range cases {
 		if c.refuse {
 			results = append(results, Result{c.Name, checkRefusal(checkout, module, c)})
+		} else if c.mayRefuse && checkRefusal(checkout, module, c) == nil {
+			results = append(results, Result{Name: c.Name})
 		} else {
 			runnable = append(runnable, c)
 		}
@@ -74,6 +76,8 @@ func Build(checkout scratch.Checkout, dir string, cases []Case) (suite Suite, re
 
 var (
 	packageMain = regexp.MustCompile(`(?m)^package main$`)
+	refusal     = regexp.MustCompile(`main\.go:\d+:\d+: `)
+	crash       = regexp.MustCompile(`goroutine \d|internal error`)
 	funcMain    = regexp.MustCompile(`(?m)^func main\(\)`)
 )
 
@@ -116,8 +120,8 @@ func dispatcher(cases []Case) string {
 
 func checkRefusal(checkout scratch.Checkout, module string, c Case) error {
 	out, err := scratch.Command{Args: []string{checkout.Nugo, "build", "-o", os.DevNull, "./" + c.Name}, Dir: module}.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || strings.Contains(out.Stderr, "goroutine ") {
-		return fmt.Errorf("want a refusal with status 1, got %v", err)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || !refusal.MatchString(out.Stderr) || crash.MatchString(out.Stderr) {
+		return fmt.Errorf("want a refusal with a position and status 1, got %v", err)
 	}
 	for i, line := range strings.Split(c.source, "\n") {
 		if strings.Contains(line, "// want") && !strings.Contains(out.Stderr, fmt.Sprintf("main.go:%d:", i+1)) {

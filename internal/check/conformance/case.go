@@ -5,9 +5,11 @@
 //
 //	// conform: launches N   at least N kernel launches (default 1)
 //	// conform: copies N     at most N transfers when memory is not shared
+//	// conform: megabytes N  at most N MB transferred then, by the program's trace
 //	// conform: env K=V      set a variable
 //	// conform: require M@V  the case imports this module
 //	// conform: refuse       the build must fail, naming each line marked `// want`
+//	// conform: may refuse   a refusal with a position is as good as Go's result
 //
 // To save linking each case twice, all become packages of one program, which runs the one that its argument names.
 // So a case must launch nothing while its variables are initialised.
@@ -26,15 +28,16 @@ import (
 
 // A Case is one program, and what is expected of it.
 type Case struct {
-	Name     string // group/name
-	Want     string // its output; Build fills it in if there is no NAME.out
-	Launches int
-	Copies   int // negative if any number will do
-	Env      []string
+	Name      string // group/name
+	Want      string // its output; Build fills it in if there is no NAME.out
+	Launches  int
+	Copies    int     // negative if any number will do
+	Megabytes float64 // 0 if any number will do
+	Env       []string
 
-	source   string
-	requires []string
-	refuse   bool
+	source            string
+	requires          []string
+	refuse, mayRefuse bool
 }
 
 var header = regexp.MustCompile(`(?m)^// conform: (\w*) *(.*)$`)
@@ -83,6 +86,10 @@ func read(path string) (Case, error) {
 			c.Launches, err = strconv.Atoi(value)
 		case "copies":
 			c.Copies, err = strconv.Atoi(value)
+		case "megabytes":
+			c.Megabytes, err = strconv.ParseFloat(value, 64)
+		case "may":
+			c.mayRefuse = true
 		case "env":
 			c.Env = append(c.Env, value)
 		case "require":
@@ -90,7 +97,7 @@ func read(path string) (Case, error) {
 		case "refuse":
 			c.refuse = true
 		default:
-			err = errors.New("want launches, copies, env, require or refuse")
+			err = errors.New("want launches, copies, megabytes, env, require, refuse or may refuse")
 		}
 		if err != nil {
 			return Case{}, fmt.Errorf("%s: %q: %w", path, line[0], err)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestCases(t *testing.T) {
+	scratch.SkipIfShort(t)
 	dir := t.TempDir()
 	cases, err := Load("../../../testdata/conformance")
 	require.NoError(t, err)
@@ -49,6 +50,7 @@ func TestCases(t *testing.T) {
 
 // Each kind of check must be able to fail.
 func TestBadCasesFail(t *testing.T) {
+	scratch.SkipIfShort(t)
 	dir := t.TempDir()
 	cases, err := Load("testdata/bad")
 	require.NoError(t, err)
@@ -66,12 +68,13 @@ func TestBadCasesFail(t *testing.T) {
 		results = append(results, Result{c.Name, suite.Run(c, setting)})
 	}
 	want := map[string]string{
-		"bad/accepted": "want a refusal",
-		"bad/copies":   "transfers, want at most 0",
-		"bad/launches": "0 launches, want at least 1",
-		"bad/output":   `got "1", want "2"`,
-		"bad/race":     "data race",
-		"bad/refused":  "main.go:7:",
+		"bad/accepted":  "want a refusal",
+		"bad/copies":    "transfers, want at most 0",
+		"bad/launches":  "0 launches, want at least 1",
+		"bad/megabytes": "MB transferred",
+		"bad/output":    `got "1", want "2"`,
+		"bad/race":      "data race",
+		"bad/refused":   "main.go:7:",
 	}
 	require.Len(t, results, len(want))
 	for _, r := range results {

@@ -13,6 +13,7 @@ import (
 
 // The examples' own tests, which go test runs as plain Go, must also pass on the device.
 func TestExamples(t *testing.T) {
+	scratch.SkipIfShort(t)
 	dir := t.TempDir()
 	checkout, err := scratch.Build(dir)
 	require.NoError(t, err)

@@ -3,6 +3,7 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nugo-gpu/nugo/internal/check/scratch"
+	"github.com/nugo-gpu/nugo/runtime/tracefile"
 )
 
 // A Setting is a driver and a schedule to run cases with.
@@ -63,6 +65,9 @@ func (s Suite) Run(c Case, setting Setting) error {
 		if err == nil && trace != "" && c.Launches > 0 {
 			err = CheckTrace(trace, out.Stderr, setting.PoCL)
 		}
+		if err == nil && c.Megabytes > 0 && mode == "NU_ZEROCOPY=0" {
+			err = weigh(trace, c.Megabytes)
+		}
 		if err != nil {
 			return fmt.Errorf("with %s: %w", mode, err)
 		}
@@ -89,4 +94,26 @@ func count(c Case, log string, separate bool) error {
 		return fmt.Errorf("%d transfers, want at most %d", n, c.Copies)
 	}
 	return nil
+}
+
+// weigh checks that the copies of a trace add up to no more than a limit.
+func weigh(trace string, megabytes float64) error {
+	file, err := os.Open(trace)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // It is only read.
+	var moved float64
+	for events := tracefile.NewReader(file); ; {
+		switch e, err := events.Next(); {
+		case errors.Is(err, io.EOF) && (moved == 0 || moved > megabytes):
+			return fmt.Errorf("%.2f MB transferred, want some, and at most %g", moved, megabytes)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case e.Kind == tracefile.Copy:
+			moved += float64(e.Bytes) / 1e6
+		}
+	}
 }
