@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/token"
+	"hash/crc32"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +29,8 @@ import (
 // would delay every initialiser that reaches a marked loop, and so reorder side effects.
 func (w *writer) declare(word string, unit *offload.Unit) string {
 	args := []jen.Code{jen.Index().Id(w.imports.launch("Code")).CustomFunc(lines, func(g *jen.Group) {
-		for _, inst := range unit.Instances {
-			g.Add(w.code(inst))
+		for i, inst := range unit.Instances {
+			g.Add(w.code(fmt.Sprintf("%s.%d", word, i+1), inst))
 		}
 	})}
 	for _, global := range unit.Globals {
@@ -85,17 +87,22 @@ func (w *writer) declarations() string {
 // lines is a composite literal with an element on each line.
 var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
 
-func (w *writer) code(inst *offload.Instance) jen.Code {
-	stored := *inst.Plan
-	stored.Variants = slices.Clone(stored.Variants)
-	var sources []jen.Code
-	for i := range stored.Variants {
-		sources = append(sources, text(stored.Variants[i].Source))
-		stored.Variants[i].Source = ""
+// code returns an instance's launch.Code.
+func (w *writer) code(word string, inst *offload.Instance) jen.Code {
+	bare := *inst.Plan
+	bare.Variants = slices.Clone(bare.Variants)
+	for i := range bare.Variants {
+		bare.Variants[i].Source = ""
 	}
-	return jen.CustomFunc(lines, func(g *jen.Group) {
-		g.Id("Plan:").Add(text(encode(&stored)))
-		g.Id("Sources:").Index().String().Custom(lines, sources...)
+	literal := jen.CustomFunc(lines, func(g *jen.Group) {
+		if w.bulk == nil {
+			g.Id("Plan:").Add(text(encode(&bare)))
+			g.Id("Sources:").Index().String().CustomFunc(lines, func(g *jen.Group) {
+				for _, v := range inst.Plan.Variants {
+					g.Add(text(v.Source))
+				}
+			})
+		}
 		if len(slices.Concat(inst.Steps...)) > 0 {
 			g.Id("Steps:").Add(w.steps(inst.Steps))
 		}
@@ -106,6 +113,24 @@ func (w *writer) code(inst *offload.Instance) jen.Code {
 			g.Id("Raise:").Add(w.raise(inst.Panics))
 		}
 	})
+	if w.bulk == nil {
+		return literal
+	}
+	section := encode(&bare) + "\n"
+	for _, v := range inst.Plan.Variants {
+		section += "\n-- " + v.Name + " --\n" + v.Source
+	}
+	// With a digest in its title, a section is never taken from a text file of another generation.
+	title := fmt.Sprintf("%s %08x", word, crc32.ChecksumIEEE([]byte(section)))
+	fmt.Fprintf(w.bulk, "\n== %s ==\n%s", title, section)
+	return jen.Id(w.imports.launch("Code")).Add(literal).Dot("WithText").Call(jen.Id(w.embedded()), jen.Lit(title))
+}
+
+// embedded returns the name of the variable that holds the text file.
+func (w *writer) embedded() string {
+	w.imports.paths["_"] = "embed"
+	pattern := strings.ReplaceAll(filepath.Base(genfile.Text(w.output)), "[", "[[]")
+	return w.helper("text", "//go:embed "+strings.ReplaceAll(strconv.Quote(pattern), "%", "%%")+"\nvar %s string")
 }
 
 func (w *writer) steps(variants [][]string) jen.Code {

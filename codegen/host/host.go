@@ -69,22 +69,36 @@ func (f *File) Overlay() ([]byte, diag.List) {
 	return append([]byte(w.constraint(nil)), w.spliced(true)...), w.errs
 }
 
-// Twin returns the formatted file that stands in for the source under the build tag, without launchers.
-func (f *File) Twin() ([]byte, diag.List) {
-	w := newWriter(f, genfile.Twin(f.Name()))
-	w.adopt(f.Loops, nil)
-	w.loops()
-	return w.generated(genfile.Translated, w.spliced(false))
+// Generate returns, by name, the files that nugo generate writes for this one.
+func (f *File) Generate() (map[string][]byte, diag.List) {
+	files := map[string][]byte{}
+	var errs diag.List
+	if len(f.Loops) > 0 {
+		twin, code := newWriter(f, genfile.Twin(f.Name())), newWriter(f, genfile.Code(f.Name()))
+		twin.apart, code.bulk = code, new(bytes.Buffer)
+		code.adopt(f.Loops, nil)
+		twin.loops()
+		files[twin.output] = twin.generated(genfile.Translated, twin.spliced(false))
+		code.standAlone(genfile.Translated, files)
+		errs = append(twin.errs, code.errs...)
+	}
+	if len(f.Kernels) > 0 {
+		w := newWriter(f, genfile.Launchers(f.Name()))
+		w.prefix += "_k" // the twin has declarations of its own
+		w.bulk = new(bytes.Buffer)
+		w.adopt(nil, f.Kernels)
+		w.launchers()
+		w.standAlone(nil, files)
+		errs = append(errs, w.errs...)
+	}
+	return files, errs
 }
 
-// Launchers returns the formatted file that declares the launchers.
-func (f *File) Launchers() ([]byte, diag.List) {
-	w := newWriter(f, genfile.Launchers(f.Name()))
-	w.prefix += "_k" // the twin has declarations of its own
-	w.adopt(nil, f.Kernels)
-	w.launchers()
+// standAlone adds the file of w's declarations, and the text that it embeds.
+func (w *writer) standAlone(term constraint.Expr, files map[string][]byte) {
 	tail := w.declarations()
-	return w.generated(nil, fmt.Appendf(nil, "%spackage %s\n\n%s\n%s", w.own(), f.Syntax.Name.Name, w.imports, tail))
+	files[w.output] = w.generated(term, fmt.Appendf(nil, "%spackage %s\n\n%s\n%s", w.own(), w.Syntax.Name.Name, w.imports, tail))
+	files[genfile.Text(w.output)] = append([]byte(genfile.Header+"\n"), w.bulk.Bytes()...)
 }
 
 // A writer builds one output file.
@@ -97,6 +111,9 @@ type writer struct {
 	names   names
 	errs    diag.List
 
+	apart *writer       // takes the package-level declarations; it is this writer in an overlay
+	bulk  *bytes.Buffer // takes the plans and OpenCL C, unless they are to be literals
+
 	// Package-level declarations, in the order in which they are printed.
 	launcherDecls, helpers, decls []string
 }
@@ -104,7 +121,7 @@ type writer struct {
 func newWriter(f *File, output string) *writer {
 	w := &writer{File: f, output: output, prefix: filePrefix(filepath.Base(f.Name())), imports: newImports(f.Package.Types)}
 	w.edits = edits{file: f.Fset.File(f.Syntax.FileStart), text: f.Text, mark: w.mark}
-	w.names = newNames(f.Syntax, f.Package.Types)
+	w.names, w.apart = newNames(f.Syntax, f.Package.Types), w
 	return w
 }
 
@@ -132,7 +149,11 @@ func (w *writer) spliced(brackets bool) []byte {
 	}
 	text := genfile.Rewrite([]byte(w.edits.apply(w.Syntax.FileStart, w.Syntax.FileEnd, brackets)), nil)
 	text = bytes.TrimPrefix(text, []byte(genfile.BOM))
-	return fmt.Appendf(nil, "//line %s:1:1\n%s\n%s\n%s%s", w.LineName(w.Name()), text, tailComment, w.own(), tail)
+	text = fmt.Appendf(nil, "//line %s:1:1\n%s\n", w.LineName(w.Name()), text)
+	if w.apart != w {
+		return text
+	}
+	return fmt.Appendf(text, "%s\n%s%s", tailComment, w.own(), tail)
 }
 
 // constraint returns the source's build constraint, with a term added, as the start of a file.
@@ -148,15 +169,15 @@ func (w *writer) constraint(term constraint.Expr) string {
 	return "//go:build " + x.String() + "\n\n"
 }
 
-func (w *writer) generated(term constraint.Expr, text []byte) ([]byte, diag.List) {
+func (w *writer) generated(term constraint.Expr, text []byte) []byte {
 	if len(w.errs) > 0 {
-		return nil, w.errs
+		return nil
 	}
 	text, err := formatted(append([]byte(genfile.Header+"\n\n"+w.constraint(term)), text...), w.LineName(w.output))
 	if err != nil {
 		w.errs.Add(w.Syntax.Package, "internal error: the generated file does not parse: "+err.Error(), "please report this")
 	}
-	return text, w.errs
+	return text
 }
 
 // render prints code as it stands: formatting would move line directives.

@@ -46,7 +46,7 @@ func (w *writer) loops() {
 	var sites []*site
 	for i, loop := range w.Loops {
 		s := &site{writer: w, Loop: loop, residency: resident.loops[loop.Stmt], scope: resident.scope, taken: map[string]bool{resident.scope: true}}
-		s.prepare(w.declare(fmt.Sprint("loop", i+1), loop.Unit))
+		s.prepare(w.apart.declare(fmt.Sprint("loop", i+1), loop.Unit))
 		sites = append(sites, s)
 	}
 	// Every site has copied its header by now, so the edits are sorted only once more.
@@ -102,7 +102,7 @@ func (s *site) prepare(loop string) {
 			g.Id("On").Op(":").Id(s.renamed(s.Work.On, s.Work.Pos))
 		}
 		if s.Work.Split != "" {
-			g.Id("Split").Op(":").Id(s.helper("int", "type %s = int")).Call(jen.Id(s.renamed(s.Work.Split, s.Work.Pos)))
+			g.Id("Split").Op(":").Id(s.apart.helper("int", "type %s = int")).Call(jen.Id(s.renamed(s.Work.Split, s.Work.Pos)))
 		}
 	})
 	s.run = render(jen.Id(loop).Dot("Run").Call(append([]jen.Code{options}, s.roots...)...))

@@ -115,7 +115,7 @@ func (r *residency) splice(w *writer) {
 	}
 	for _, e := range r.operands {
 		// A comparison, since its result suits any boolean type.
-		synced := w.helper("sync", "func %s(s *"+w.imports.launch("Scope")+") int { s.Sync(); return 0 }")
+		synced := w.apart.helper("sync", "func %s(s *"+w.apart.imports.launch("Scope")+") int { s.Sync(); return 0 }")
 		w.edits.insert(e.Pos(), "("+synced+"(&"+r.scope+") == 0 && (")
 		w.edits.insert(e.End(), "))")
 	}

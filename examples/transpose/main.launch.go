@@ -3,6 +3,7 @@
 package main
 
 import (
+	_ "embed"
 	nu_launch "github.com/nugo-gpu/nugo/runtime/launch"
 	nu_nu "github.com/nugo-gpu/nugo/runtime/nu"
 	nu_atomic "sync/atomic"
@@ -19,6 +20,9 @@ func launchTurn(c nu_nu.Config, dst *nu_nu.Array[float32], src *nu_nu.Array[floa
 	}, nu_launch.Copy(&nu_dst_), nu_launch.Copy(&nu_src_), nu_launch.Copy(&nu_rows_), nu_launch.Copy(&nu_cols_))
 }
 
+//go:embed "main.launch.txt"
+var nu_main_k_text string
+
 type nu_main_k_site interface{ loop() *nu_launch.Loop }
 
 type nu_main_k_kernel1 struct{}
@@ -34,137 +38,18 @@ func (nu_main_k_kernel1) loop() *nu_launch.Loop {
 
 func nu_main_k_kernel1_make() {
 	nu_main_k_kernel1_made.CompareAndSwap(nil, nu_launch.New([]nu_launch.Code{
-		{
-			Plan: `{"version":1,"id":"63003c8560ad1012a749f5fa","name":"main.turn","pos":"main.go:21","params":[
-{"name":"len(dst)","path":{"root":0},"part":"len"},
-{"name":"len(src)","path":{"root":1},"part":"len"},
-{"name":"rows","path":{"root":2},"type":"int64"},
-{"name":"cols","path":{"root":3},"type":"int64"}],"operands":[
-{"name":"dst","kind":"array","path":{"root":0},"elem":4},
-{"name":"src","kind":"array","path":{"root":1},"elem":4}],"checks":[{"pos":"main.go:26","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:26","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:30","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"},{"pos":"main.go:30","text":"index out of range [%x] with length %y","negative":"index out of range [%x]"}],"variants":[
-{"name":"kernel","target":"gpu","needs":{"local":1088},"program":["range 1 1","param 2","range 0 2392537302040576","le 2 3","sub 1 4","param 3","le 6 3","sub 1 7","when 8 1","when 5 9","range 4 4","range -9223372036854775808 9223372036854775807","range -9223372036854775807 9223372036854775807","meet 2 13","range -1 -1","add 14 15","between 12 16","meet 3 17","mul 11 18","meet 6 13","add 20 15","between 12 21","meet 3 22","mul 11 23","mul 2 24","add 19 25","range 0 3","add 26 27","when 10 28","when 5 1","when 8 30","mul 6 19","add 32 24","add 24 32","meet 33 34","add 35 27","when 31 36"],"uses":[{"write":29,"fields":[{"count":1,"type":"float32"}]},{"read":37}],"faults":true,"steps":[{"kernel":"nu_turn_kernel0"}]}]}`,
-			Sources: []string{
-				`// main.turn at main.go:21
-#ifdef cl_khr_int64_base_atomics
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#endif
-#pragma OPENCL FP_CONTRACT OFF
-typedef struct { ulong w[6]; } nu_words;
-#ifdef __clang__
-#define NU_RARELY(x) __builtin_expect(x, 0)
-#else
-#define NU_RARELY(x) (x)
-#endif
-static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check, ulong x, ulong y) {
-#ifdef cl_khr_int64_base_atomics
-	for (int k = 0; k < 9; k++) {
-		ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-		ulong guess = ~0UL;
-		for (ulong seen; part < guess && (seen = atom_cmpxchg(faults + k, guess, part)) != guess;) guess = seen;
-		if (guess < part) return;
-	}
-#else
-	volatile global uint *halves = (volatile global uint *)faults;
-	for (bool done = false; !done;) {
-		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
-			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
-			for (int k = 0; k < 9 && lowest; k++) {
-				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-				atomic_xchg(halves + 2 * k, (uint)part);
-				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
-			}
-			mem_fence(CLK_GLOBAL_MEM_FENCE);
-			atomic_xchg(halves + 18, ~0U);
-			done = true;
-		}
-	}
-#endif
-}
-
-kernel void nu_turn_kernel0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults) {
-	local ulong m_local_words[136];
-	local uchar *m_local = (local uchar *)m_local_words;
-	global uchar *m_src = buffer1 + (long)words.w[5];
-	global uchar *m_dst = buffer0 + (long)words.w[4];
-	const ulong v_lendst = words.w[0];
-	const ulong v_lensrc = words.w[1];
-	const ulong v_rows = words.w[2];
-	const ulong v_cols = words.w[3];
-	ulong v_e = ((((ulong)get_local_id(2) * (ulong)get_local_size(1)) + (ulong)get_local_id(1)) * (ulong)get_local_size(0)) + (ulong)get_local_id(0);
-	ulong v_e_2 = v_e;
-	{
-		for (;;) {
-			ulong v_e_3 = v_e_2;
-			if ((long)272UL <= (long)v_e_3) {
-				goto l_done;
-			}
-			*((local float *)m_local + v_e_3) = 0.0f;
-			ulong v_e_4 = v_e_3 + (((ulong)get_local_size(0) * (ulong)get_local_size(1)) * (ulong)get_local_size(2));
-			v_e_2 = v_e_4;
-		}
-	}
-	l_done:;
-	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-	bool v_alive = true;
-	ulong v_x = (ulong)get_local_id(0);
-	ulong v_y = (ulong)get_local_id(1);
-	ulong v_left = (ulong)get_group_id(0) * 16UL;
-	ulong v_top = (ulong)get_group_id(1) * 16UL;
-	ulong v_c = v_top + v_y;
-	if (((long)v_c < (long)v_rows) & ((long)(v_left + v_x) < (long)v_cols)) {
-		ulong v_i = ((v_c * v_cols) + v_left) + v_x;
-		if (NU_RARELY(v_lensrc <= v_i)) {
-			// main.go:26
-			nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 0, v_i, v_lensrc);
-			v_alive = false;
-		} else {
-			float v_src = *((global float *)m_src + v_i);
-			ulong v_i_2 = (v_y * 17UL) + v_x;
-			if (NU_RARELY((long)272UL <= (long)v_i_2)) {
-				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 1, v_i_2, 272UL);
-				v_alive = false;
-			} else {
-				*((local float *)m_local + v_i_2) = v_src;
-			}
-		}
-	}
-	// main.go:28
-	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-	ulong v_c_2 = v_left + v_y;
-	bool v_alive_2 = v_alive;
-	if (v_alive_2) {
-		if (((long)v_c_2 < (long)v_cols) & ((long)(v_top + v_x) < (long)v_rows)) {
-			ulong v_i_3 = (v_x * 17UL) + v_y;
-			if (NU_RARELY((long)272UL <= (long)v_i_3)) {
-				// main.go:30
-				nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 2, v_i_3, 272UL);
-				v_alive = false;
-			} else {
-				float v_local = *((local float *)m_local + v_i_3);
-				ulong v_i_4 = ((v_c_2 * v_rows) + v_top) + v_x;
-				if (NU_RARELY(v_lendst <= v_i_4)) {
-					nu_fault(faults, ((((ulong)get_global_id(2) * (ulong)get_global_size(1)) + (ulong)get_global_id(1)) * (ulong)get_global_size(0)) + (ulong)get_global_id(0), 3, v_i_4, v_lendst);
-					v_alive = false;
-				} else {
-					*((global float *)m_dst + v_i_4) = v_local;
-				}
-			}
-		}
-	}
-}
-`,
-			},
+		nu_launch.Code{
 			Raise: func(nu_check int, nu_err error) {
 				switch nu_check {
 				case 0, 1:
 //line main.go:26
 					panic(nu_err)
-//line main.launch.go:163
+//line main.launch.go:48
 				case 2, 3:
 //line main.go:30
 					panic(nu_err)
 				}
 			},
-		},
+		}.WithText(nu_main_k_text, "kernel1.1 a56fbd19"),
 	}))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/codegen/host"
 	"github.com/nugo-gpu/nugo/internal/build/genfile"
@@ -100,26 +101,16 @@ func (r *Result) constraints() (changes []Change, err error) {
 }
 
 func (r *Result) generated() (map[string][]byte, error) {
+	var mu sync.Mutex
 	want := map[string][]byte{}
-	for _, kind := range []struct {
-		name   func(string) string
-		text   func(*host.File) ([]byte, diag.List)
-		needed func(*host.File) bool
-	}{
-		{genfile.Twin, (*host.File).Twin, func(f *host.File) bool { return len(f.Loops) > 0 }},
-		{genfile.Launchers, (*host.File).Launchers, func(f *host.File) bool { return len(f.Kernels) > 0 }},
-	} {
-		some := *r
-		some.Files = slices.DeleteFunc(slices.Clone(r.Files), func(f *host.File) bool { return !kind.needed(f) })
-		texts, err := some.print(kind.text, portable)
-		if err != nil {
-			return nil, err
-		}
-		for i, file := range some.Files {
-			want[kind.name(file.Name())] = texts[i]
-		}
-	}
-	return want, nil
+	_, err := r.print(func(f *host.File) ([]byte, diag.List) {
+		files, errs := f.Generate()
+		mu.Lock()
+		defer mu.Unlock()
+		maps.Copy(want, files)
+		return nil, errs
+	}, portable)
+	return want, err
 }
 
 // differences compares what is wanted with what is on the disk.
@@ -142,9 +133,14 @@ func (r *Result) differences(want map[string][]byte) (changes []Change, err erro
 			continue
 		}
 		// A source that is for another platform keeps its generated files.
-		_, missing := os.Stat(source)
-		if old, _ := os.ReadFile(name); genfile.Generated(old) && (errors.Is(missing, fs.ErrNotExist) || slices.Contains(built, source)) {
-			changes = append(changes, Change{Name: name})
+		if _, err := os.Stat(source); !errors.Is(err, fs.ErrNotExist) && !slices.Contains(built, source) {
+			continue
+		}
+		// The text goes first, since only its Go file leads to it.
+		for _, name := range []string{genfile.Text(name), name} {
+			if old, _ := os.ReadFile(name); genfile.Generated(old) {
+				changes = append(changes, Change{Name: name})
+			}
 		}
 	}
 	return changes, nil

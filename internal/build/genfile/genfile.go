@@ -28,6 +28,14 @@ func Twin(name string) string { return infix(name, ".nu") }
 // Launchers names the file with the launchers of a source file's kernels.
 func Launchers(name string) string { return infix(name, ".launch") }
 
+// Code names the file with the declarations that a source file's twin needs, and its loops as goroutines run them.
+func Code(name string) string { return infix(name, ".nucode") }
+
+// Text names the file of plans and OpenCL C that a file named by Code or Launchers embeds.
+func Text(name string) string {
+	return strings.TrimSuffix(name, ".go") + ".txt"
+}
+
 // infix uses a dot because the go command reads suffixes such as _windows only up to the first one.
 func infix(name, s string) string {
 	if stem, ok := strings.CutSuffix(name, "_test.go"); ok {
@@ -36,10 +44,10 @@ func infix(name, s string) string {
 	return strings.TrimSuffix(name, ".go") + s + ".go"
 }
 
-// Source is the inverse of Twin and Launchers. It returns "" for any other name.
+// Source is the inverse of Twin, Code and Launchers. It returns "" for any other name.
 func Source(name string) string {
 	for _, suffix := range []string{"_test.go", ".go"} {
-		for _, s := range []string{".nu", ".launch"} {
+		for _, s := range []string{".nu", ".nucode", ".launch"} {
 			if stem, ok := strings.CutSuffix(name, s+suffix); ok {
 				return stem + suffix
 			}
