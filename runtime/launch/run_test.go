@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -263,7 +264,7 @@ func TestStaleCodeIsAnError(t *testing.T) {
 	requireFailure(t, func() { run(s.loop(), plain, 1, 1, []uint64{1}, ramp(1)) }, "out of date", "dst", "nugo generate")
 	requireFailure(t, func() { run(s.loop(), plain, 1, 1, 7, ramp(1)) }, "out of date", "not a slice")
 	newer := s.with(func(p *plan.Plan) { p.Version++ }).loop()
-	requireFailure(t, func() { run(newer, plain, 1, 1, ramp(1), ramp(1)) }, "version 2", "update")
+	requireFailure(t, func() { run(newer, plain, 1, 1, ramp(1), ramp(1)) }, fmt.Sprint("version ", plan.Version+1), "update")
 }
 
 func TestBadSettingsAreErrors(t *testing.T) {

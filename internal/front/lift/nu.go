@@ -37,9 +37,14 @@ func (l *lifter) nuCall(c *closure, key string, args []value, at ast.Expr) value
 		l.fail(site.Pos, "nu."+key+" is for explicit kernels", "call it from a function marked //nu:kernel")
 	}
 	if op, ok := positions[key]; ok {
-		dim := l.checkIndex(args[1], ir.Long(3), site)
-		is := func(d int) *ir.Expr { return ir.Binary(ir.Eq, dim, ir.Long(d)) }
-		return scalar(intType, ir.Choose(is(0), ir.Position(op, 0), ir.Choose(is(1), ir.Position(op, 1), ir.Position(op, 2))))
+		position := ir.Long(0) // in a dimension that no grid has
+		if op == ir.GlobalSize || op == ir.LocalSize {
+			position = ir.Long(1)
+		}
+		for dim := 2; dim >= 0; dim-- {
+			position = ir.Choose(ir.Binary(ir.Eq, args[1].num(), ir.Long(dim)), ir.Position(op, dim), position)
+		}
+		return scalar(intType, position)
 	}
 	switch {
 	case key == "Thread.Barrier":

@@ -123,6 +123,17 @@ func (e *Error) Error() string {
 // fails the call without making it. It is for tests.
 var Intercept atomic.Pointer[func(call string) Status]
 
+// Watch, if set, sees each call that has been made, and may change what its arguments point to. It is for tests.
+var Watch atomic.Pointer[func(call string, args []uintptr, result uintptr)]
+
+func (p *Platform) invoke(fn function, args []uintptr) uintptr {
+	result := invoke(p.table[fn], args)
+	if watch := Watch.Load(); watch != nil {
+		(*watch)(names[fn], args, result)
+	}
+	return result
+}
+
 // A frame holds a call's arguments, and what they point to. SyscallN moves
 // both to the heap, so frames live there already, and are reused.
 type frame struct {
@@ -175,7 +186,7 @@ func (p *Platform) refusal(fn function) Status {
 func (p *Platform) call(f *frame, fn function, args ...uintptr) error {
 	status := p.refusal(fn)
 	if status == 0 {
-		status = Status(invoke(p.table[fn], f.args[:copy(f.args[:], args)]))
+		status = Status(p.invoke(fn, f.args[:copy(f.args[:], args)]))
 	}
 	if status != 0 {
 		return &Error{names[fn], status}
@@ -198,7 +209,7 @@ func (p *Platform) create(fn function, args ...uintptr) (uintptr, error) {
 	if f.status = p.refusal(fn); f.status == 0 {
 		n := copy(f.args[:], args)
 		f.args[n] = heap(&f.status)
-		object = invoke(p.table[fn], f.args[:n+1])
+		object = p.invoke(fn, f.args[:n+1])
 	}
 	if f.status != 0 {
 		return 0, &Error{names[fn], f.status}

@@ -27,11 +27,19 @@ const (
 	readOnly     = 1 << 2
 	useHostPtr   = 1 << 3
 	allocHostPtr = 1 << 4
+	copyHostPtr  = 1 << 5
 )
 
 // NewBuffer allocates device memory.
 func (p *Platform) NewBuffer(c Context, size int64) (Mem, error) {
 	m, err := p.create(createBuffer, uintptr(c), readWrite, uintptr(size), 0)
+	return Mem(m), err
+}
+
+// NewFilledBuffer allocates device memory that starts as a copy of data.
+func (p *Platform) NewFilledBuffer(c Context, data []byte) (Mem, error) {
+	m, err := p.create(createBuffer, uintptr(c), readWrite|copyHostPtr, uintptr(len(data)), first(data))
+	runtime.KeepAlive(data)
 	return Mem(m), err
 }
 

@@ -1,6 +1,9 @@
 package cl
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // An action is room for a struct sigaction, which starts with the handler.
 type action [4]uintptr
@@ -37,6 +40,27 @@ func SaveSignals() *Signals {
 		}
 	}
 	return s
+}
+
+// GuardSignals calls f, which may run a driver's compiler, and keeps that from taking the signal handlers.
+//
+// Putting them back afterwards would be too late: while LLVM has them, a nil dereference
+// on any goroutine makes it delete the files that it is writing.
+func GuardSignals(f func()) {
+	defer SaveSignals().Restore() // where the ban is not to be had
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread() // for good, so that the thread and its ban end with the goroutine
+		if isMainThread() {    // which cannot end; while it is held here, the next goroutine gets another
+			defer runtime.UnlockOSThread()
+			GuardSignals(f)
+			return
+		}
+		banSigaction()
+		f()
+	}()
+	<-done
 }
 
 // Restore puts back the handlers that a driver has taken. It leaves alone what

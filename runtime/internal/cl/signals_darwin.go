@@ -16,3 +16,8 @@ func sigaction(n int, set, get *action) {
 	runtime.KeepAlive(set)
 	runtime.KeepAlive(get)
 }
+
+// banSigaction has nothing to do: macOS compiles in another process.
+func banSigaction() {}
+
+func isMainThread() bool { return false }

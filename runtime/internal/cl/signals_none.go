@@ -3,3 +3,7 @@
 package cl
 
 func sigaction(int, *action, *action) {}
+
+func banSigaction() {}
+
+func isMainThread() bool { return false }

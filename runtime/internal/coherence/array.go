@@ -23,6 +23,8 @@ type Array struct {
 	size   int64
 	region *Region // nil until a device uses the array
 	freed  bool
+
+	suspects device.Suspects
 }
 
 // The values of a Gate.
@@ -79,7 +81,7 @@ func (a *Array) Lend(write bool) *Region {
 }
 
 // Acquire brings the array up to date on the host, to be read or written. It
-// also reports the fault of any kernel that has ended. The caller must not hold Mu.
+// also reports the fault of a kernel that the elements rest on. The caller must not hold Mu.
 func (a *Array) Acquire(write bool, why string) error { return a.acquire(write, why, true) }
 
 // Borrow is Acquire for a launch that uses the host's copy. Like any launch, it leaves faults for later.
@@ -98,7 +100,7 @@ func (a *Array) acquire(write bool, why string, report bool) error {
 		}
 	}
 	if report && (r != nil || atomic.LoadUint32(&a.Gate) == Closed) {
-		if err := device.FinishedFault(); err != nil {
+		if err := a.suspects.Fault(); err != nil {
 			return err
 		}
 	}
@@ -120,6 +122,9 @@ func (a *Array) acquire(write bool, why string, report bool) error {
 	}
 	return nil
 }
+
+// Suspects returns the streams on whose kernels the elements rest.
+func (a *Array) Suspects() *device.Suspects { return &a.suspects }
 
 // Close makes the next host access call Acquire.
 func (a *Array) Close() { atomic.StoreUint32(&a.Gate, Closed) }

@@ -74,6 +74,9 @@ func (s *Scope) Shrink(keep int, why string) error {
 	return nil
 }
 
+// ErrLost is among the errors of a scope that has given up data which only a device had.
+var ErrLost = errors.New("results of earlier loops are lost")
+
 // drop writes back the ith region, and forgets it even if that fails.
 func (s *Scope) drop(i int, why string, wait waiter) error {
 	r := s.regions[i]
@@ -92,7 +95,10 @@ func (s *Scope) drop(i int, why string, wait waiter) error {
 	r.discard("the host takes it back")
 	r.base, r.pos = nil, ""
 	s.regions, s.spare = slices.Delete(s.regions, i, i+1), append(s.spare, r)
-	return err
+	if err != nil {
+		return lostError{err}
+	}
+	return nil
 }
 
 // Sync writes everything back, and empties the scope. It gives up Mu while it waits.
@@ -109,3 +115,8 @@ func (s *Scope) Sync(why, pos string) (err error) {
 	}
 	return err
 }
+
+type lostError struct{ cause error }
+
+func (e lostError) Error() string   { return ErrLost.Error() + ": " + e.cause.Error() }
+func (e lostError) Unwrap() []error { return []error{ErrLost, e.cause} }

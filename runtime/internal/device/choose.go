@@ -6,8 +6,10 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +46,7 @@ var (
 	})
 )
 
-// Look loads the drivers, on its first call. The caller need not hold Mu.
+// Look loads the drivers and opens the chosen devices, on its first call. The caller must not hold Mu.
 func Look(s *settings.Settings) *Survey {
 	if v := newest.Load(); v != nil && v.settings == s {
 		return v
@@ -68,7 +70,7 @@ func look(s *settings.Settings) *Survey {
 	for _, p := range found {
 		v.add(p)
 	}
-	v.Used, v.Err = choose(v.All, s.Device)
+	v.Used, v.Err = choose(v.All, s.Device, (*Device).Open)
 	surveys = append(surveys, v)
 	newest.Store(v)
 	if record.On() {
@@ -78,7 +80,7 @@ func look(s *settings.Settings) *Survey {
 }
 
 // Used returns the devices that loops run on, without loading a driver if NU_DEVICE asks for none.
-// The caller need not hold Mu.
+// The caller must not hold Mu.
 func Used(s *settings.Settings) ([]*Device, error) {
 	if s.Err != nil || s.Device == settings.Host || s.Device == settings.Serial {
 		return nil, s.Err
@@ -106,36 +108,43 @@ func (v *Survey) add(p *cl.Platform) {
 	}
 }
 
-// choose returns the devices that a value of NU_DEVICE names.
-func choose(all []*Device, value string) (used []*Device, err error) {
-	switch value {
-	case settings.Host, settings.Serial:
+// choose returns the devices that a value of NU_DEVICE names, which open has accepted.
+func choose(all []*Device, value string, open func(*Device) error) (used []*Device, err error) {
+	if value == settings.Host || value == settings.Serial {
 		return nil, nil
-	case "":
-		if d := best(all, "opencl"); d != nil {
-			used = append(used, d)
-		}
-		return used, nil
 	}
-	for item := range strings.SplitSeq(value, ",") {
-		d := best(all, strings.TrimSpace(item))
-		if d == nil {
+	for item := range strings.SplitSeq(cmp.Or(value, "opencl"), ",") {
+		d, unfit := best(all, strings.TrimSpace(item), open)
+		switch {
+		case d != nil || value == "":
+			for _, err := range unfit {
+				fmt.Fprintf(os.Stderr, "nugo: passing over %v\n", err)
+			}
+		case len(unfit) > 0:
+			return nil, fmt.Errorf("NU_DEVICE=%s: %w", value, errors.Join(unfit...))
+		default:
 			return nil, noSuchDevice(all, value)
 		}
-		if !slices.Contains(used, d) {
+		if d != nil && !slices.Contains(used, d) {
 			used = append(used, d)
 		}
 	}
 	return used, nil
 }
 
-func best(all []*Device, item string) (found *Device) {
-	for _, d := range all {
-		if d.matches(item) && (found == nil || slices.Compare(d.rank(), found.rank()) > 0) {
-			found = d
+// best returns the highest match that opens, if any does, and the errors of those above it.
+func best(all []*Device, item string, open func(*Device) error) (found *Device, unfit []error) {
+	for _, d := range slices.SortedStableFunc(slices.Values(all), func(a, b *Device) int { return slices.Compare(b.rank(), a.rank()) }) {
+		if !d.matches(item) {
+			continue
 		}
+		err := open(d)
+		if err == nil {
+			return d, unfit
+		}
+		unfit = append(unfit, err)
 	}
-	return found
+	return nil, unfit
 }
 
 func (d *Device) matches(item string) bool {

@@ -10,6 +10,8 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
+func opens(*Device) error { return nil }
+
 func TestChoose(t *testing.T) {
 	var all []*Device
 	for i, info := range []cl.DeviceInfo{
@@ -23,7 +25,7 @@ func TestChoose(t *testing.T) {
 	for value, want := range map[string][]int{
 		"": {3}, "opencl": {3}, "gpu": {3}, "cpu": {1}, "2": {2}, "iris": {2}, "4090": {3}, "portable": {1}, "1, gpu,3": {1, 3}, "host": nil,
 	} {
-		used, err := choose(all, value)
+		used, err := choose(all, value, opens)
 		require.NoError(t, err)
 		var got []int
 		for _, d := range used {
@@ -31,11 +33,11 @@ func TestChoose(t *testing.T) {
 		}
 		require.Equal(t, want, got, value)
 	}
-	used, _ := choose(all[:2], "")
+	used, _ := choose(all[:2], "", opens)
 	require.Equal(t, all[1:2], used)
-	_, err := choose(all[:2], "gpu")
+	_, err := choose(all[:2], "gpu", opens)
 	require.ErrorContains(t, err, "1: pthread-znver3 (CPU)")
-	_, err = choose(nil, "opencl")
+	_, err = choose(nil, "opencl", opens)
 	require.ErrorIs(t, err, ErrNone)
 }
 

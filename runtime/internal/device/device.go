@@ -35,6 +35,7 @@ type Device struct {
 	context  cl.Context
 	utility  cl.Queue // for calls that must not wait behind the program's work
 	isOpen   atomic.Bool
+	unfit    error // it gave a wrong answer
 	lost     error // a command failed, so nothing on the device can be trusted
 
 	division struct {
@@ -42,10 +43,10 @@ type Device struct {
 		exact bool
 	}
 
-	main    *Queue   // the default stream's
-	streams []*Queue // those of the user's streams that may be busy
-	spare   []*Queue // left by collected streams
-	lanes   []*Queue // for the pieces of a cut loop
+	main    *Queue            // the default stream's
+	queues  [maxQueues]*Queue // for the user's streams
+	streams []*Queue          // those of them that may be busy
+	lanes   []*Queue          // for the pieces of a cut loop
 
 	used           int64 // bytes in buffers, pooled ones included
 	pool, stagings pool
@@ -85,8 +86,8 @@ func (d *Device) Lacks(n *plan.Needs) error {
 	switch {
 	case n.Float64 && !d.Float64:
 		what = "float64; use float32"
-	case n.Denormals && !d.Denormals:
-		what = "float32 denormals; add the clause fastmath if they do not matter"
+	case n.Denormals && !d.Denormals && !d.settings.Flush:
+		what = "float32 denormals; add the clause ftz, or set NU_DENORMALS=flush, if they may become zero"
 	case n.ExactDivide && !d.Float64 && !d.DividesExactly():
 		what = "correctly rounded float32 division; add the clause fastmath if the last bit does not matter"
 	case n.Atomics64 && !d.Atomics64:
@@ -112,16 +113,18 @@ func (d *Device) Open() error {
 	if d.isOpen.Load() {
 		return nil
 	}
-	Mu.Lock()
-	defer Mu.Unlock()
+	opening.Lock()
+	defer opening.Unlock()
+	if d.isOpen.Load() || d.unfit != nil {
+		return d.unfit
+	}
 	return d.open()
 }
 
-// open also reports a device that has been lost.
+// opening stands in for Mu while a device is opened, which takes too long to keep others waiting.
+var opening sync.Mutex
+
 func (d *Device) open() (err error) {
-	if d.main != nil {
-		return d.lost
-	}
 	defer cl.SaveSignals().Restore()
 	if d.context == 0 {
 		if d.context, err = d.api.NewContext(d.id); err != nil {
@@ -132,6 +135,9 @@ func (d *Device) open() (err error) {
 		if d.utility, err = d.api.NewQueue(d.context, d.id); err != nil {
 			return d.wrap(err)
 		}
+	}
+	if err := d.examine(); err != nil {
+		return err
 	}
 	d.Shared = !d.settings.Separate && d.Unified && d.worksInPlace()
 	d.Flat = d.Shared && d.Kind() == "CPU"
@@ -145,6 +151,8 @@ func (d *Device) open() (err error) {
 	if d.main, err = d.newQueue(); err != nil {
 		return err
 	}
+	Mu.Lock()
+	defer Mu.Unlock()
 	opened = append(opened, d)
 	d.isOpen.Store(true)
 	record.NameDevice(d.Index, d.Name)

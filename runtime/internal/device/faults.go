@@ -2,7 +2,6 @@ package device
 
 import (
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -20,68 +19,16 @@ type faultSlab struct {
 
 type pendingFault struct {
 	plan   *plan.Plan
+	stream *streamState
 	ticket Ticket
 }
 
 const faultSlots = 256
 
+// faultStride is the distance between slots, which must be aligned.
+func (d *Device) faultStride() int64 { return (8*plan.FaultWords + d.Align - 1) / d.Align * d.Align }
+
 func (s *faultSlab) unreported() bool { return len(s.pending) > 0 }
-
-// faults are those found and not yet reported, the first of each stream.
-var faults []streamFault
-
-type streamFault struct {
-	stream int
-	err    error
-}
-
-// unchecked counts the pending slots of all queues.
-var unchecked int
-
-func (s Stream) number() int {
-	if s.state == nil {
-		return 0
-	}
-	return s.state.number
-}
-
-// Fault records the fault of a kernel that ran on the host, to be reported as a device's would be.
-func (s Stream) Fault(err error) { addFault(s.number(), err) }
-
-// MayHaveFaulted reports whether a kernel's fault may be waiting to be reported.
-func MayHaveFaulted() bool { return len(faults) > 0 || unchecked > 0 }
-
-func addFault(stream int, err error) {
-	if !slices.ContainsFunc(faults, func(f streamFault) bool { return f.stream == stream }) {
-		faults = append(faults, streamFault{stream, err})
-	}
-}
-
-// takeFault returns the stream's fault, once. The default stream takes any.
-func (s Stream) takeFault() error {
-	i := slices.IndexFunc(faults, func(f streamFault) bool { return s.number() == 0 || f.stream == s.number() })
-	if i < 0 {
-		return nil
-	}
-	err := faults[i].err
-	faults = slices.Delete(faults, i, i+1)
-	return err
-}
-
-// FinishedFault returns a fault of any kernel that has ended, once. The host
-// asks before it looks at a result.
-func FinishedFault() error {
-	if unchecked > 0 {
-		for _, q := range allQueues() {
-			if q.faults.unreported() && q.faults.pending[0].ticket.Poll() {
-				if err := q.collectFaults(); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return Stream{}.takeFault()
-}
 
 // FaultSlot returns the fault buffer for q's next kernel. [Queue.ExpectFault] must follow its launch.
 func (q *Queue) FaultSlot() (Mem, error) {
@@ -93,7 +40,7 @@ func (q *Queue) FaultSlot() (Mem, error) {
 	}
 	var err error
 	if s.whole == nil {
-		if s.whole, err = d.newBuffer(faultSlots * d.Align); err != nil {
+		if s.whole, err = d.newBuffer(faultSlots * d.faultStride()); err != nil {
 			return Mem{}, err
 		}
 	}
@@ -104,7 +51,7 @@ func (q *Queue) FaultSlot() (Mem, error) {
 		s.clean = true
 	}
 	if n := len(s.pending); n == len(s.slots) {
-		slot, err := d.api.NewSubBuffer(s.whole.Mem.handle, int64(n)*d.Align, 8*plan.FaultWords)
+		slot, err := d.api.NewSubBuffer(s.whole.Mem.handle, int64(n)*d.faultStride(), 8*plan.FaultWords)
 		if err != nil {
 			return Mem{}, d.wrap(err)
 		}
@@ -114,22 +61,22 @@ func (q *Queue) FaultSlot() (Mem, error) {
 }
 
 // ExpectFault says that q's newest command is p's kernel, and has the slot that FaultSlot returned.
-func (q *Queue) ExpectFault(p *plan.Plan) {
-	q.faults.pending = append(q.faults.pending, pendingFault{p, q.Last()})
-	unchecked++
+func (q *Queue) ExpectFault(p *plan.Plan, s Stream) {
+	q.faults.pending = append(q.faults.pending, pendingFault{p, s.get(), q.Last()})
+	s.get().pending++
 }
 
-// collectFaults waits for the pending kernels, and moves their first fault to faults.
+// collectFaults waits for the pending kernels, and hands their faults to their streams.
 func (q *Queue) collectFaults() error {
 	const why = "kernels may have faulted"
-	s, align := &q.faults, q.Device.Align
+	s, stride := &q.faults, q.Device.faultStride()
 	if !s.unreported() {
 		return nil
 	}
 	data, ticket := s.whole.Host, s.pending[len(s.pending)-1].ticket
 	if data == nil {
 		var err error
-		data = Aligned(int64(len(s.pending))*align, 8)
+		data = Aligned(int64(len(s.pending))*stride, 8)
 		if ticket, err = q.Read(s.whole.Mem, 0, data, &record.Event{Name: "fault reports", Why: why}); err != nil {
 			return err
 		}
@@ -138,14 +85,14 @@ func (q *Queue) collectFaults() error {
 		return err
 	}
 	for i, p := range s.pending {
-		if f, ok := plan.DecodeFault((*[plan.FaultWords]uint64)(unsafe.Pointer(&data[int64(i)*align]))); ok {
+		if f, ok := plan.DecodeFault((*[plan.FaultWords]uint64)(unsafe.Pointer(&data[int64(i)*stride]))); ok {
 			check := &p.plan.Checks[f.Check]
-			addFault(q.stream, fmt.Errorf("%s: kernel %s panicked: %s", check.Pos, p.plan.Name, check.Message(f.X, f.Y)))
+			p.stream.addFault(fmt.Errorf("%s: kernel %s panicked: %s", check.Pos, p.plan.Name, check.Message(f.X, f.Y)))
 			s.clean = false
-			break
 		}
+		p.stream.pending--
 	}
-	unchecked -= len(s.pending)
+	clear(s.pending)
 	s.pending = s.pending[:0]
 	return nil
 }

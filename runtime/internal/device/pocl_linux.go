@@ -49,11 +49,35 @@ func privateDir(parent string) string {
 	return dir
 }
 
-// isWritable reports whether files can be made in dir or, if it is missing, dir itself can be. It leaves nothing behind.
+// buildRoom is ample for the files of one build.
+var buildRoom uint64 = 16 << 20
+
+// roomToBuild returns an error if d's compiler would meet a full disk, at which LLVM ends the process.
+func (d *Device) roomToBuild() error {
+	if dir := poclCache(); d.Platform == "Portable Computing Language" && !isWritable(dir) {
+		return fmt.Errorf("PoCL needs %d MiB in %s to build a kernel; free some space, or set %s", buildRoom>>20, dir, poclVariable)
+	}
+	return nil
+}
+
+// isWritable reports whether there is room to build, and files can be made, in dir or, if it is missing, above it.
 func isWritable(dir string) bool {
 	if _, err := os.Lstat(dir); os.IsNotExist(err) && filepath.Dir(dir) != dir {
 		return isWritable(filepath.Dir(dir))
 	}
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < buildRoom { // ramfs gives no size
+		return false
+	}
 	f, err := os.CreateTemp(dir, ".tmp-")
 	return err == nil && f.Close() == nil && os.Remove(f.Name()) == nil
+}
+
+// threadStack returns the size of the stacks that the C library gives a driver's threads.
+func threadStack() int64 {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_STACK, &limit) != nil || int64(limit.Cur) < 0 {
+		return 2 << 20
+	}
+	return int64(limit.Cur)
 }

@@ -15,6 +15,8 @@ import (
 type Kernel struct {
 	// MaxGroup is the most work-items that one group may have.
 	MaxGroup int64
+	// NeedsGroup says that the driver would choose larger groups than that.
+	NeedsGroup bool
 	// Parameters is filled in for hand-written kernels.
 	Parameters []cl.Parameter
 
@@ -59,8 +61,25 @@ func (d *Device) Identity() string {
 
 // Build returns the source's kernels, for a device that is open. It takes long, so the caller must not hold Mu.
 func (d *Device) Build(s *Source) ([]*Kernel, error) {
-	defer cl.SaveSignals().Restore()
-	start, why := record.Now(), "loaded from the cache"
+	start := record.Now()
+	kernels, why, err := d.build(s)
+	if err == nil && record.On() {
+		record.Emit(&record.Event{Kind: record.Build, Name: s.Name, Pos: s.Pos, Device: d.Index, Dur: record.Now() - start, Why: why})
+	}
+	return kernels, err
+}
+
+// build also says where the kernels came from.
+func (d *Device) build(s *Source) (kernels []*Kernel, how string, err error) {
+	if err := d.roomToBuild(); err != nil {
+		return nil, "", d.wrap(err)
+	}
+	cl.GuardSignals(func() { kernels, how, err = d.loadOrCompile(s) })
+	return kernels, how, err
+}
+
+func (d *Device) loadOrCompile(s *Source) ([]*Kernel, string, error) {
+	how := "loaded from the cache"
 	shelf := cache.Shelf{Root: d.settings.Cache, Folder: "kernels", Format: "nugo-kernel-1"}
 	key := cache.Key(d.Identity(), d.options(s), s.Text)
 	var kernels []*Kernel
@@ -71,14 +90,14 @@ func (d *Device) Build(s *Source) ([]*Kernel, error) {
 		}
 	}
 	if kernels == nil {
-		why = "compiled"
+		how = "compiled"
 		prog, err := d.api.NewProgram(d.context, s.Text)
 		if err != nil {
-			return nil, d.wrap(err)
+			return nil, "", d.wrap(err)
 		}
 		defer d.api.ReleaseProgram(prog)
 		if kernels, err = d.link(prog, s); err != nil {
-			return nil, d.wrap(err)
+			return nil, "", d.wrap(err)
 		}
 		if !s.HandWritten && !s.Passing && shelf.Root != "" {
 			if binary, err := d.api.Binary(prog); err == nil && len(binary) > 0 {
@@ -86,10 +105,7 @@ func (d *Device) Build(s *Source) ([]*Kernel, error) {
 			}
 		}
 	}
-	if record.On() {
-		record.Emit(&record.Event{Kind: record.Build, Name: s.Name, Pos: s.Pos, Device: d.Index, Dur: record.Now() - start, Why: why})
-	}
-	return kernels, nil
+	return kernels, how, nil
 }
 
 func (d *Device) link(prog cl.Program, s *Source) ([]*Kernel, error) {
@@ -107,6 +123,10 @@ func (d *Device) link(prog cl.Program, s *Source) ([]*Kernel, error) {
 			kernels = append(kernels, k)
 			if k.MaxGroup, err = d.api.GroupLimit(handle, d.id); err == nil && s.HandWritten {
 				k.Parameters, err = d.api.Parameters(handle)
+			}
+			if s.Needs.Private > 0 && d.Kind() == "CPU" {
+				// A CPU's driver keeps a whole group's arrays on one thread's stack, and does not look whether they fit.
+				k.MaxGroup, k.NeedsGroup = min(k.MaxGroup, threadStack()/8*7/s.Needs.Private), true
 			}
 		}
 		if err != nil {

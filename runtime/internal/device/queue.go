@@ -18,6 +18,7 @@ type Queue struct {
 	listed bool
 
 	issued, done uint64    // how many commands were enqueued, and are known to have ended
+	verified     uint64    // how many are known to have ended well
 	ring         []command // the others, by number
 	weight       int64     // the host memory that they keep alive
 	after        []Ticket  // what the next command must wait for
@@ -34,6 +35,7 @@ type command struct {
 	handle cl.Event
 	shared *event // nil while only the queue needs the handle
 	id     int64
+	after  []Ticket // its wait list
 	holds  []unsafe.Pointer
 	weight int64
 }
@@ -145,9 +147,9 @@ func (q *Queue) enqueued(handle cl.Event, err error, e *record.Event) (Ticket, e
 		}
 	}
 	q.issued++
-	q.after, q.unflushed = q.after[:0], true
 	c := q.command(q.issued)
-	c.handle, c.id = handle, 0
+	c.handle, c.id, c.after = handle, 0, append(c.after[:0], q.after...)
+	q.after, q.unflushed = q.after[:0], true
 	if record.On() {
 		e.Device, e.Stream, e.After = q.Device.Index, q.stream, q.ids
 		c.id = record.Enqueued(e, c.share(q.Device.api))
@@ -171,6 +173,9 @@ func (q *Queue) Write(m Mem, offset int64, from []byte, e *record.Event) (Ticket
 		return Ticket{}, err
 	}
 	e.Kind, e.Dir, e.Bytes = record.Copy, record.Upload, int64(len(from))
+	if record.On() && e.Array != 0 {
+		e.Digest = record.Digest(from)
+	}
 	event, err := q.Device.api.Write(q.handle, m.handle, offset, from, q.events)
 	defer q.Hold(unsafe.Pointer(&from[0]), e.Bytes)
 	return q.enqueued(event, err, e)

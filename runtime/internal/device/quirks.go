@@ -4,9 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
 )
@@ -69,30 +67,12 @@ func (d *Device) tryDivision() bool {
 	for i := range f {
 		f[i] = math.Float32frombits(1 + rng.Uint32N(0x7f000000))
 	}
-	data := unsafe.Slice((*byte)(unsafe.Pointer(&f[0])), 4*len(f))
 	kernels, err := d.Build(&Source{Name: "a test of division", Text: divisionSource, Kernels: []string{"divide"}})
 	if err != nil {
 		return false
 	}
 	defer Release(kernels)
-	defer cl.SaveSignals().Restore()
-	m, err := d.api.NewBuffer(d.context, int64(len(data)))
-	if err != nil {
-		return false
-	}
-	defer d.api.ReleaseMem(m)
-	queued := func(e cl.Event, err error) bool {
-		if err == nil {
-			d.api.ReleaseEvent(e)
-		}
-		return err == nil
-	}
-	ran := d.api.SetMem(kernels[0].handle, 0, m) == nil &&
-		queued(d.api.Write(d.utility, m, 0, data, nil)) &&
-		queued(d.api.Launch(d.utility, kernels[0].handle, &cl.Range{Dims: 1, Global: [3]int64{items}}, nil)) &&
-		queued(d.api.Read(d.utility, m, 0, data, nil))
-	ran = d.api.Finish(d.utility) == nil && ran
-	runtime.KeepAlive(data)
+	ran := d.runAside(kernels[0], &cl.Range{Dims: 1, Global: [3]int64{items}}, bytesOf(f)) == nil
 	for ; ran && len(f) > 0; f = f[64:] {
 		for i, a := range f[:16] {
 			ran = ran && f[32+i] == a/f[16+i] && f[48+i] == float32(math.Sqrt(float64(a)))

@@ -1,8 +1,8 @@
 package device
 
 import (
+	"cmp"
 	"errors"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -16,47 +16,61 @@ type Stream struct {
 }
 
 type streamState struct {
-	number int
-	queues *[]*Queue // outlives the stream, so that they can be used again
+	number  int
+	queues  []*Queue
+	pending int   // its kernels whose fault reports have not been read
+	fault   error // the first that has been found and not reported
 }
 
-var streams atomic.Int64
+// maxQueues bounds the queues that a device has for the user's streams. Further streams share
+// them, which only orders their work more than they ask. So a stream holds nothing to release.
+const maxQueues = 32
+
+var (
+	streams       atomic.Int64
+	defaultStream streamState
+)
 
 // NewStream returns a stream on d, which may be nil. The caller need not hold Mu.
 func NewStream(d *Device) Stream {
-	s := Stream{state: &streamState{number: int(streams.Add(1)), queues: new([]*Queue)}}
+	s := Stream{state: &streamState{number: int(streams.Add(1))}}
 	if d != nil {
 		s.devices = []*Device{d}
 	}
-	runtime.AddCleanup(s.state, func(queues *[]*Queue) {
-		Mu.Lock()
-		defer Mu.Unlock()
-		for _, q := range *queues {
-			q.Device.spare = append(q.Device.spare, q)
-		}
-	}, s.state.queues)
 	return s
 }
 
-// Queue opens d, and returns the stream's queue there.
+func (s Stream) get() *streamState { return cmp.Or(s.state, &defaultStream) }
+
+// Queue returns the stream's queue on d, which is open.
 func (s Stream) Queue(d *Device) (q *Queue, err error) {
-	if err := d.open(); err != nil || s.state == nil {
-		return d.main, err
+	if d.lost != nil || s.state == nil {
+		return d.main, d.lost
 	}
-	for _, q := range *s.state.queues {
+	for _, q := range s.state.queues {
 		if q.Device == d {
 			return q, nil
 		}
 	}
-	free := func(q *Queue) bool { return q.Last().Poll() && q.idle() && !q.faults.unreported() }
-	if i := slices.IndexFunc(d.spare, free); i >= 0 {
-		q = d.spare[i]
-		d.spare = slices.Delete(d.spare, i, i+1)
-	} else if q, err = d.newQueue(); err != nil {
-		return nil, err
+	if q, err = d.queueFor(s.state.number); err == nil {
+		s.state.queues = append(s.state.queues, q)
 	}
-	q.stream = s.state.number
-	*s.state.queues = append(*s.state.queues, q)
+	return q, err
+}
+
+// queueFor deals out the queues in turn, but passes over those that are busy unless all are.
+func (d *Device) queueFor(stream int) (q *Queue, err error) {
+	for n := stream - 1; n < stream+maxQueues; n++ {
+		if q = d.queues[n%maxQueues]; q == nil {
+			if q, err = d.newQueue(); err == nil {
+				q.stream, d.queues[n%maxQueues] = n%maxQueues+1, q
+			}
+			return q, err
+		}
+		if q.Last().Poll() {
+			break
+		}
+	}
 	return q, nil
 }
 
@@ -67,7 +81,7 @@ func (s Stream) Wait() error {
 	if s.state == nil {
 		queues = allQueues()
 	} else {
-		queues = slices.Clone(*s.state.queues)
+		queues = slices.Clone(s.state.queues)
 	}
 	var errs []error
 	for _, q := range queues {
@@ -93,10 +107,10 @@ func allQueues() (queues []*Queue) {
 	return queues
 }
 
-// Devices returns where the stream's work runs; nowhere means on the host. The caller need not hold Mu.
+// Devices returns where the stream's work runs, opened; nowhere means on the host. The caller must not hold Mu.
 func (s Stream) Devices(config *settings.Settings) ([]*Device, error) {
 	if s.devices != nil {
-		return s.devices, config.Err
+		return s.devices, cmp.Or(config.Err, s.devices[0].Open())
 	}
 	return Used(config)
 }

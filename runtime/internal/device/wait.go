@@ -31,6 +31,9 @@ func (t Ticket) wait(why string, unlock bool) error {
 	if unlock {
 		Mu.Lock()
 	}
+	if err == nil {
+		err = t.verify()
+	}
 	if err != nil {
 		return q.fail(err)
 	}
@@ -49,7 +52,7 @@ func (t Ticket) Poll() bool {
 	q := t.Queue
 	c := q.command(t.number)
 	// An error will be met again by whoever waits.
-	if done, err := q.Device.api.Finished(c.handle); !done || err != nil {
+	if done, err := q.Device.api.Finished(c.handle); !done || err != nil || t.verify() != nil {
 		return false
 	}
 	if record.On() {
@@ -57,6 +60,23 @@ func (t Ticket) Poll() bool {
 	}
 	q.retire(t.number)
 	return true
+}
+
+// verify returns the error of any command that t's, which has ended, came after.
+// A driver may go on after a kernel has failed, and a copy then brings back what was there before.
+func (t Ticket) verify() error {
+	for q := t.Queue; q.verified < t.number; q.verified++ {
+		c := q.command(q.verified + 1)
+		for _, before := range c.after {
+			if err := before.verify(); err != nil {
+				return err
+			}
+		}
+		if _, err := q.Device.api.Finished(c.handle); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // retire forgets the commands up to number, which have ended.

@@ -14,18 +14,7 @@ const maxRegions = 64
 
 // onDevices runs the launch on r.devices. Unless it must wait, it returns once the work is queued.
 func (r *run) onDevices() error {
-	for _, d := range r.devices {
-		if err := d.Open(); err != nil {
-			return err
-		}
-	}
-	if r.config.Tune > 0 && r.grid == nil && r.trial == nil && !r.isolated {
-		if err := r.tune(); err != nil {
-			return err
-		}
-	}
-	// Rows in place are invisible to coherence, which then could not order pieces.
-	r.placeRows(r.devices[0].Flat && r.wanted() == 1 && r.config.Memory == 0)
+	r.placeRows(r.rowsInPlace())
 	if err := r.cut(); err != nil {
 		return err
 	}
@@ -47,6 +36,9 @@ func (r *run) onDevices() error {
 	return err
 }
 
+// rowsInPlace reports whether the device can use rows where they are. Coherence does not see them there, so it could not order pieces.
+func (r *run) rowsInPlace() bool { return r.devices[0].Flat && r.wanted() == 1 && r.config.Memory == 0 }
+
 // submit enqueues the pieces, and waits for them if anything is due on the host.
 func (r *run) submit(scope *coherence.Scope) (err error) {
 	device.Mu.Lock()
@@ -67,14 +59,13 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 		}
 	}
 	err = cmp.Or(err, r.private.Sync("the loop wrote it, and the host goes on to use it", r.Pos))
-	waited := false
 	for i := range pieces {
 		p := &pieces[i]
 		if p.queue == nil {
 			continue
 		}
 		if p.records.IsOpen() || p.fault.IsOpen() || p.log.IsOpen() || r.hasTables || err != nil {
-			waited, err = true, cmp.Or(err, p.last.Wait("the host needs the loop's outcome"))
+			err = cmp.Or(err, p.last.Wait("the host needs the loop's outcome"))
 		} else {
 			err = p.queue.Pace()
 		}
@@ -87,9 +78,6 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 			}
 			p.closeMailboxes()
 		}
-	}
-	if err == nil && waited && r.grid == nil && r.Record > 0 && r.hasArrays {
-		err = device.FinishedFault() // the results may rest on a kernel that failed
 	}
 	if err == nil {
 		err = scope.Shrink(maxRegions, "the function uses very many slices")
@@ -161,7 +149,7 @@ func (r *run) launchPiece(p *piece) (launched bool, err error) {
 			}
 		}
 		if r.grid != nil && p.variant.Faults {
-			q.ExpectFault(&r.Plan)
+			q.ExpectFault(&r.Plan, r.stream)
 		}
 	}
 	for _, m := range [...]*device.Mailbox{&p.records, &p.fault, &p.log} {

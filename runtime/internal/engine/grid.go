@@ -19,7 +19,12 @@ func groupTooLarge(g cl.Range, d *device.Device, k *device.Kernel) error {
 func (r *run) shapeGrid(p *piece, i int) {
 	g, step, k := &p.grids[i], &p.variant.Steps[i], p.kernels[i]
 	if r.grid != nil {
-		*g = *r.grid
+		if *g = *r.grid; g.Local[0] == 0 && k.NeedsGroup {
+			g.Local = [...]int64{max(min(k.MaxGroup, p.device.MaxItems[0]), 1), 1, 1}
+			for g.Global[0]%g.Local[0] != 0 {
+				g.Local[0]--
+			}
+		}
 		return
 	}
 	*g = cl.Range{Dims: len(step.Global)}

@@ -57,9 +57,6 @@ func (h *HandWritten) kernel(s device.Stream) (*device.Device, *device.Kernel, e
 		return nil, nil, fmt.Errorf("OpenCL C cannot run with NU_DEVICE=%s", config.Device)
 	}
 	d := devices[0]
-	if err := d.Open(); err != nil {
-		return nil, nil, err
-	}
 	b := h.builds.on(d)
 	b.once.Do(func() {
 		b.kernels, b.err = d.Build(&device.Source{Name: h.Name, Text: h.source, Kernels: []string{h.Name}, HandWritten: true})
@@ -158,9 +155,16 @@ func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range,
 	if _, err := q.Launch(k, grid, &record.Event{Name: h.Name, Uses: h.traced}); err != nil {
 		return err
 	}
+	var suspects device.Suspects
 	for i := range uses {
 		if uses[i].Region != nil {
 			uses[i].Commit(q)
+			suspects.Join(buffers[i].Array.Suspects())
+		}
+	}
+	for _, b := range buffers {
+		if b.Write {
+			b.Array.Suspects().Join(&suspects)
 		}
 	}
 	return nil

@@ -87,11 +87,6 @@ func (r *run) onGoroutines(why string) error {
 	r.merge(h.records)
 	r.orderPrints(0)
 	r.ranOnHost(why, start)
-	if r.Record > 0 && r.hasArrays {
-		device.Mu.Lock()
-		defer device.Mu.Unlock()
-		return device.FinishedFault() // the results may rest on a kernel that failed
-	}
 	return nil
 }
 
@@ -121,19 +116,9 @@ func (r *run) newFrame(p *piece) *hostState {
 	return h
 }
 
-// ranOnHost does what a launch on a device would have done to the trace and to the arrays.
+// ranOnHost records a launch on goroutines.
 func (r *run) ranOnHost(why string, start int64) {
 	if record.On() {
 		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "it ran on goroutines: " + why})
-	}
-	if !r.hasArrays {
-		return
-	}
-	device.Mu.Lock()
-	defer device.Mu.Unlock()
-	for k := range r.ops {
-		if o := &r.ops[k]; o.array != nil && o.mayWrite && device.MayHaveFaulted() {
-			o.array.Close()
-		}
 	}
 }

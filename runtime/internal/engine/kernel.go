@@ -42,10 +42,12 @@ func (l *Loop) Launch(c *Config, bind func() func(*threads.Thread), roots []Root
 		why = string(reason)
 	}
 	if why != "" {
-		return in.failure(r.threadsOnHost(why, bind))
+		err = r.threadsOnHost(why, bind)
+	} else if err == nil {
+		r.deliver(roots)
 	}
 	if err == nil {
-		r.deliver(roots)
+		err = r.passSuspects()
 	}
 	return in.failure(err)
 }

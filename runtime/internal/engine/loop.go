@@ -66,7 +66,7 @@ type instance struct {
 	variants []*variant
 	small    shortcut
 
-	hasTables, hasArrays, hasRetry bool
+	hasTables, hasArrays, hasRetry, hasAtomics bool
 
 	hostWork atomic.Int64 // the cost of the launches that stayed on goroutines
 	warned   atomic.Bool
@@ -206,6 +206,7 @@ func (in *instance) resolve(roots []Root) (err error) {
 	}
 	in.hasTables = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Table })
 	in.hasArrays = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Kind == plan.Array })
+	in.hasAtomics = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Atomic.Size > 0 && op.Kind != plan.Array })
 	in.hasRetry = slices.ContainsFunc(in.Checks, func(c plan.Check) bool { return c.Retry })
 	if in.Header != nil {
 		in.small.prepare(in, roots)

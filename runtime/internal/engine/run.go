@@ -62,22 +62,38 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 	}
 	free := config.Automatic() && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
 	trips, cost, ok := in.measure(roots, free)
+	if ok && trips > 0 && in.isWatched(config) {
+		r := newRun(in, config, stream)
+		r.trips = trips
+		if err := r.watch(scope, roots); err != nil {
+			return false, nil, in.failure(err)
+		}
+	}
+	small := free && cost < minParallelCost
 	var why string
 	switch {
 	case !ok:
 		why = "its step is zero or leads away, or its index would wrap"
 	case trips == 0:
 		return true, nil, nil
-	case free && cost < minParallelCost:
+	case small && !in.roundsUnlikeGo():
 		why = "it is too small to repay a launch"
-		in.small.last.Store(in.small.key(roots))
+		if !in.isWatched(config) {
+			in.small.last.Store(in.small.key(roots))
+		}
 	case config.Device == settings.Serial:
 		why = "NU_DEVICE=serial"
 	default:
 		r := newRun(in, config, stream)
 		r.trips, r.split = trips, split
-		r.middling = free && config.Tune == 0 && in.staysOnGoroutines(cost)
-		return r.loop(scope, roots)
+		r.middling = small || free && config.Tune == 0 && in.staysOnGoroutines(cost)
+		if done, check, failure = r.loop(scope, roots); check == nil || !in.roundsUnlikeGo() {
+			return done, check, failure
+		}
+		r = newRun(in, config, stream)
+		r.trips = trips
+		done, failure = r.checkOnGoroutines(check, scope, roots)
+		return done, nil, failure
 	}
 	if scope.IsEmpty() && !record.On() {
 		return false, nil, nil
@@ -109,6 +125,9 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 	}
 	if err == nil {
 		err = r.execute()
+	}
+	if err == nil {
+		err = r.passSuspects()
 	}
 	if scope != nil && scope.held.IsEmpty() {
 		scopes.Put(scope.held)
@@ -143,7 +162,7 @@ func (r *run) execute() error {
 	if why == "" {
 		return err
 	}
-	return r.onGoroutines(why)
+	return r.atomically(nil, func() error { return r.onGoroutines(why) })
 }
 
 // tryDevices returns the reason to use goroutines, or else the outcome of using the devices.
@@ -158,11 +177,18 @@ func (r *run) tryDevices() (why string, err error) {
 		if r.config.Device != "" {
 			return "NU_DEVICE asks for no device", nil
 		}
-		noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
+		if len(device.Look(r.config).All) == 0 { // otherwise it has said why it passed over each
+			noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
+		}
 		return "there is no OpenCL device", nil
 	}
-	err = r.onDevices()
-	if _, refused := errors.AsType[refusal](err); err == nil || refused || r.started || r.config.Device != "" || r.stream.IsBound() {
+	if r.config.Tune > 0 && r.grid == nil && !r.isolated {
+		err = r.tune()
+	}
+	if err == nil {
+		err = r.atomically(r.devices, r.onDevices)
+	}
+	if _, refused := errors.AsType[refusal](err); err == nil || refused || r.started || errors.Is(err, coherence.ErrLost) || r.config.Device != "" || r.stream.IsBound() {
 		return "", err
 	}
 	if !r.warned.Swap(true) {

@@ -143,6 +143,9 @@ func (s *shortcut) prepare(in *instance, roots []Root) {
 		// Not the root's own Type, of which escape analysis would conclude that the root escapes.
 		s.types = append(s.types, rootType{arg.Root, reflect.Zero(reflect.TypeOf(roots[arg.Root].Type)).Interface()})
 	}
+	if in.roundsUnlikeGo() || in.isWatched(settings.Get()) {
+		return // Run must see every launch
+	}
 	s.limit = uint64(sort.Search(minParallelCost, func(n int) bool { return s.worstCost(int64(n)) >= minParallelCost }))
 }
 

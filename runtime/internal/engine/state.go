@@ -23,6 +23,7 @@ type run struct {
 	clusters   []cluster
 	kernelGrid cl.Range
 	private    coherence.Scope // for plain memory that must be current when the launch returns
+	suspects   device.Suspects
 	tables     tables
 	args       arguments
 	host       hostState

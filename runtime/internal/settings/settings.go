@@ -28,6 +28,7 @@ type Settings struct {
 	Separate bool   // NU_ZEROCOPY=0
 	Memory   int64  // zero if there is no limit
 	Check    bool
+	Flush    bool          // NU_DENORMALS=flush
 	Schedule plan.Target   // empty if each device has its own
 	Tune     time.Duration // zero unless tuning
 	Cache    string        // empty if there is nowhere to keep one
@@ -83,6 +84,10 @@ func Parse(getenv func(string) string) *Settings {
 	read("NU_CHECK", "0 or 1", func(v string) bool {
 		s.Check = v == "1"
 		return v == "0" || v == "1"
+	})
+	read("NU_DENORMALS", "keep or flush", func(v string) bool {
+		s.Flush = v == "flush"
+		return v == "keep" || v == "flush"
 	})
 	read("NU_SCHEDULE", "cpu or gpu", func(v string) bool {
 		s.Schedule = plan.Target(v)

@@ -25,9 +25,8 @@ type Thread struct {
 	Grid         *Grid
 	Local, Group [3]int
 
-	group  *group
-	locals int // how many times it has asked for local memory
-	yield  func(finished bool) bool
+	group *group
+	yield func(finished bool) bool
 }
 
 // A group runs one work-group at a time, on one goroutine. Threads take turns from barrier to barrier.
@@ -37,7 +36,8 @@ type group struct {
 	resume  []func() (finished, ok bool)
 	stop    []func()
 	waiting []int
-	memory  []any
+	locals  []local
+	chain   []uintptr // room for the longest of theirs
 	fault   *Fault
 	direct  bool // the threads are being called, not resumed
 }
@@ -85,9 +85,12 @@ func newGroup(grid *Grid, body func(*Thread)) *group {
 }
 
 func (g *group) run(id [3]int) {
-	g.memory, g.waiting, g.direct = g.memory[:0], g.waiting[:0], false
+	g.waiting, g.direct = g.waiting[:0], false
+	for i := range g.locals {
+		g.locals[i].memory = nil
+	}
 	for n := range g.threads {
-		g.threads[n].Group, g.threads[n].locals = id, 0
+		g.threads[n].Group = id
 	}
 	for n := range g.threads {
 		if !g.step(n) {
@@ -163,20 +166,6 @@ func (t *Thread) Barrier() {
 		panic("only part of the group reaches this barrier")
 	}
 	t.yield(false)
-}
-
-// Local returns the group's memory for the thread's next request, zeroed when first asked for.
-func Local[T any](t *Thread, n int) []T {
-	g := t.group
-	if t.locals == len(g.memory) {
-		g.memory = append(g.memory, make([]T, n))
-	}
-	s, ok := g.memory[t.locals].([]T)
-	if !ok || len(s) != n {
-		panic("the threads of a group ask for different local memory")
-	}
-	t.locals++
-	return s
 }
 
 // A Handle is nu.Thread, which must not show a Thread's fields.

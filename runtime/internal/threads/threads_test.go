@@ -52,3 +52,23 @@ func TestLowestFaultWinsAndStrandsNobody(t *testing.T) {
 	require.Regexp(t, `^threads_test.go:\d+$`, fault.Pos)
 	require.EqualValues(t, 59, passed.Load())
 }
+
+func TestLocalMemoryBelongsToItsCall(t *testing.T) {
+	tile := func(t *Thread) []int { return Local[int](t, 4) }
+	var got [8][2]int
+	fault := RunKernel(2, Grid{Global: [3]int{8, 1, 1}, Local: [3]int{4, 1, 1}}, func(t *Thread) {
+		me := t.Local[0]
+		if me == 0 {
+			tile(t)[1] = 50
+		}
+		a, b := tile(t), tile(t)
+		a[me] += me
+		b[me] -= me
+		t.Barrier()
+		got[t.Global(0)] = [2]int{a[1], b[1]}
+	})
+	require.Nil(t, fault)
+	for _, pair := range got {
+		require.Equal(t, [2]int{1, -1}, pair)
+	}
+}
