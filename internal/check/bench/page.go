@@ -29,8 +29,9 @@ func Page(checkout scratch.Checkout, temp, python string, rounds int) error {
 	plain, goroutines, nugo, fast := goContenders(temp, "opencl", filepath.Join(temp, "cache"))
 	numba := contender{name: "Numba", args: []string{python, filepath.Join(checkout.Root, "internal", "check", "bench", "peers", "peer.py")}, fixed: true}
 	numbaFast := contender{name: "Numba fastmath", args: numba.args, env: []string{"PEER_FASTMATH=1"}, fixed: true, fused: true}
-	hardware, err := describe(checkout, python)
-	if err != nil {
+	hardware, errHardware := describe(checkout, python)
+	clblast, errDevice := clblastBeside(checkout, cFast, nugo)
+	if err := errors.Join(errHardware, errDevice); err != nil {
 		return err
 	}
 
@@ -42,7 +43,7 @@ func Page(checkout scratch.Checkout, temp, python string, rounds int) error {
 		{"ceilings", ceilings.String()},
 		{"exact", exact.String()},
 		{"fastmath", r.fastmath(cFast, numbaFast, fast).String()},
-		{"products", r.products(limits, cFast.variant("blas"), cFast.variant("clblast"), fast).String()},
+		{"products", r.products(limits, cFast.variant("blas"), clblast, fast).String()},
 		{"directives", r.directives(nugo).String()},
 		{"sizes", r.sizes(nugo).String()},
 		{"growth", r.growth(limits, nugo).String()},
