@@ -95,6 +95,10 @@ func (p *printer) list(list []*Stmt, indent string) {
 		if s.Mask != nil {
 			p.WriteString(" where " + p.expr(s.Mask))
 		}
+		if s.Rare && s.Do == If {
+			p.WriteString(" rarely")
+		}
+		p.WriteString([...]string{"", " in order", " claimed", " deferred", " local", " aligned"}[s.Manner])
 		if s.Do == If || s.Do == Block || s.IsLoop() {
 			p.WriteString(" {\n")
 			p.list(s.Body, indent+"\t")

@@ -19,7 +19,10 @@ type Stmt struct {
 	Reduction  *Reduction
 	ID         int   // of a Check, Fault or Print, in the Func's list
 	Site       *Site // of a memory access or a Barrier
-	Rare       bool  // of a Load: it seldom runs, so its cost does not count
+	Rare       bool  // of a Load: it seldom runs, so its cost does not count; of an If: its Body seldom does
+	Manner     Manner
+	// Ordered, of an Update of a float, says that those of one iteration of the marked loop keep their order.
+	Ordered bool
 }
 
 // A Do is the action of a Stmt. An offset is in bytes.
@@ -105,6 +108,14 @@ func (s *Stmt) Moved() Type {
 		return s.Var.Type
 	}
 	return s.Args[1].Type
+}
+
+// Describe names an access as the user wrote it.
+func (s *Stmt) Describe() string {
+	if s.Site == nil || s.Site.Text == "" {
+		return s.Mem.Name
+	}
+	return s.Site.Text
 }
 
 // Trips returns the number of iterations of a For whose bounds are constants.

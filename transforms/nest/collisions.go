@@ -15,9 +15,13 @@ func ruleOutMeetings(n Nest) Nest {
 	for d, loop := range loops {
 		for _, c := range a.Conflicts(analysis.Query{Same: loops[:d], Carrier: loop}, false) {
 			apart := n.Graph.Not(c.Cond)
-			if c.Exact && c.Cond.Dynamic && c.From.Do != ir.Atomic && c.To.Do != ir.Atomic &&
-				!slices.ContainsFunc(n.Requires, func(r prove.Requirement) bool { return r.Node == apart }) {
+			if c.Tested() && !slices.ContainsFunc(n.Requires, func(r prove.Requirement) bool { return r.Node == apart }) {
 				n.Demand(n.Graph.High(apart), prove.Apartness(c))
+			}
+			if crowded(a, c) && c.From.Mem.Len != nil && !c.From.Mem.Operand.Cap { // as in out[next[k]] = v; next[k]++
+				m := c.From.Mem
+				room := n.Graph.Mul(a.Range(m.Len), n.Graph.Const(m.Stride/c.From.Moved().Size()))
+				n.Demand(c.From.Guarded(n.Graph.LE(a.Trips(loop), room)), prove.Describe(c.From.Stmt)+" has an element for each iteration")
 			}
 			if unprotected(c) { // as in z[i%3] *= w
 				g, bytes := n.Graph, c.From.Bytes()
@@ -27,4 +31,11 @@ func ruleOutMeetings(n Nest) Nest {
 		}
 	}
 	return n
+}
+
+// crowded reports whether every iteration reads an element that data chooses, and then changes it.
+// With fewer elements than iterations, two must meet.
+func crowded(a *analysis.Analysis, c analysis.Conflict) bool {
+	d, known := prove.Distance(a, c.From.Stmt, c.To.Stmt)
+	return c.From.Do == ir.Store && c.From.Certain && c.To.Do == ir.Load && known && d == 0 && !a.FromIndices(c.From.Args[0])
 }

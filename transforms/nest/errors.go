@@ -2,6 +2,7 @@ package nest
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -22,10 +23,10 @@ func headerErrors(header []*ir.Stmt, loop *ir.Stmt) (errs diag.List) {
 	return errs
 }
 
-// loopErrors reports what is wrong with a loop's dependences and directives.
-func loopErrors(f *ir.Func, g *analysis.Graph, loop *ir.Stmt) diag.List {
-	list := prove.MarkUpdates(g, []*ir.Stmt{loop}, func(*ir.Stmt) bool { return true })
-	errs := dependenceErrors(analysis.Analyze(g, list), list)
+// loopErrors reports what is wrong with a loop's dependences and directives, and what rests on the user's word.
+func loopErrors(f *ir.Func, g *analysis.Graph, loop *ir.Stmt) (diag.List, []analysis.Trust) {
+	list, _ := prove.MarkUpdates(g, []*ir.Stmt{loop}, func(*ir.Stmt) bool { return true })
+	errs, trusted := dependenceErrors(analysis.Analyze(g, list), list)
 	// Updates that iterations share are reordered anyway.
 	n := findShared(Nest{Func: f, Graph: g, Grid: []*ir.Stmt{loop.WithBody(nil)}, Body: loop.Body})
 	errs = append(errs, orderErrors(g, reshape.Nested(n.Grid, n.Body))...)
@@ -42,7 +43,7 @@ func loopErrors(f *ir.Func, g *analysis.Graph, loop *ir.Stmt) diag.List {
 				"evaluate it in a statement of its own, or keep the index and look it up after the loop"))
 		}
 	})
-	return errs
+	return errs, trusted
 }
 
 func orderErrors(g *analysis.Graph, list []*ir.Stmt) diag.List {
@@ -50,7 +51,7 @@ func orderErrors(g *analysis.Graph, list []*ir.Stmt) diag.List {
 		return nil
 	}
 	// Floats that are rounded in another order would change.
-	list = prove.MarkUpdates(g, list, func(u *ir.Stmt) bool { return !u.Moved().IsFloat() })
+	list, _ = prove.MarkUpdates(g, list, func(u *ir.Stmt) bool { return !u.Moved().IsFloat() })
 	return reorderErrors(analysis.Analyze(g, list), list)
 }
 
@@ -62,8 +63,9 @@ func unprotected(c analysis.Conflict) bool {
 	return site != nil && site.Product && site == c.To.Site && !c.Testable && c.From.Mem.Table == nil
 }
 
-// dependenceErrors reports the dependences that certainly occur between iterations that the user has declared independent.
-func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
+// dependenceErrors reports the dependences that certainly occur between iterations that the user has declared independent,
+// and returns those that only may.
+func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List, trusted []analysis.Trust) {
 	ir.Walk(list, func(loop *ir.Stmt) {
 		if loop.Info == nil || !loop.Info.Declared || loop.Do != ir.For {
 			return
@@ -72,7 +74,9 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 			errs = append(errs, loop.Info.Site.Error("//nu:work declares this loop's iterations independent, but each uses "+carried[0].Name+" from the one before",
 				"give the directive fewer sizes"))
 		}
-		for _, c := range a.Conflicts(analysis.Query{Same: a.At(loop).Loops, Carrier: loop}, false) {
+		conflicts := a.Conflicts(analysis.Query{Same: a.At(loop).Loops, Carrier: loop}, false)
+		trusted = append(trusted, analysis.Trusts(loop, conflicts)...)
+		for _, c := range conflicts {
 			if site := c.From.Site; unprotected(c) && !a.FromIndices(c.From.Args[0]) {
 				errs = append(errs, site.Error("several iterations may multiply the complex number "+site.Text+", which cannot be done atomically",
 					"if each has its own element, write it as z = z * w"))
@@ -87,6 +91,10 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 				cause = fmt.Sprintf("%s overwrites %s, which an earlier iteration reads", prove.Describe(write.Stmt), prove.Describe(other.Stmt))
 			} else if other.Writes() {
 				cause = fmt.Sprintf("several iterations write the same element through %s", prove.Describe(write.Stmt))
+				if i := slices.IndexFunc(conflicts, func(r analysis.Conflict) bool { return r.From == write && r.To.Do == ir.Load }); write == other && i >= 0 {
+					other = conflicts[i].To
+					cause += ", which " + prove.Describe(other.Stmt) + " reads"
+				}
 			}
 			remedy := "remove //nu:work or write to another slice"
 			if len(a.At(loop).Loops) > 0 {
@@ -99,5 +107,5 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List) {
 			break
 		}
 	})
-	return errs
+	return errs, trusted
 }

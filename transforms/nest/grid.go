@@ -15,16 +15,20 @@ import (
 func growGrid(n Nest) Nest {
 	for len(n.Grid) < 3 {
 		a, loops := n.Analyze()
-		original, sunk := peel(a, n.Body, loops, n.Test)
+		original, sunk, aliased := peel(a, n.Body, loops, n.Test)
 		if sunk == nil {
 			if inner := innerLoop(n.Body); inner != nil && inner.Info.Declared {
 				n.Note("the loop at %s runs within each work-item: its bounds vary, or other statements stand beside it", prove.Where(inner))
 			}
 			return n
 		}
-		if why := admit(&n, sunk); why != "" && !interchange(&n, a, loops, original, sunk) {
-			n.Note("the loop at %s runs in order: %s", prove.Where(sunk), why)
-			return n
+		// The runtime tests overlaps along every loop of the grid, but not along one that stays in order.
+		if why := admit(&n, sunk); why != "" {
+			if !interchange(&n, a, loops, original, sunk) {
+				n.Note("the loop at %s runs in order: %s", prove.Where(sunk), why)
+				return n
+			}
+			n.Distinct = n.Distinct || aliased
 		}
 	}
 	return n
@@ -45,7 +49,8 @@ func admit(n *Nest, loop *ir.Stmt) (obstacle string) {
 	p := prove.Independent(a, loop, loops)
 	p.Distinct = false // the runtime tests overlaps along every loop of the grid
 	// The user's word is enough, but for updates, which are exact and faster if they stay in order.
-	if declared && prove.InOrder(loop) == "" && len(ir.Carried(loop.Body)) == 0 && len(prove.FindUpdates(a, loop.Body)) == 0 {
+	if declared && prove.InOrder(loop) == "" && len(ir.Carried(loop.Body)) == 0 && len(prove.FindUpdates(a, loop.Body)) == 0 &&
+		!ir.Contains(loop.Body, func(s *ir.Stmt) bool { return s.Ordered }) {
 		p = prove.Proof{}
 	}
 	total := a.Trips(loop)
@@ -71,7 +76,7 @@ func interchange(n *Nest, a *analysis.Analysis, loops []*ir.Stmt, original, oute
 	if simplify.Directed(outer) || prove.InOrder(outer) != "" || len(ir.Carried(outer.Body)) > 0 || ir.Does(outer.Body, ir.Check) || prove.Selects(outer.Body) || !n.Test {
 		return false
 	}
-	_, inner := peel(a, outer.Body, append(slices.Clip(loops), original), true)
+	_, inner, _ := peel(a, outer.Body, append(slices.Clip(loops), original), true)
 	if inner == nil || inner.Info != nil && inner.Info.PermuteAt != nil || !slices.ContainsFunc(inner.Body, func(s *ir.Stmt) bool {
 		return s.Do == ir.Store && s.Mem.Space == ir.Global && !a.VariesWith(s.Args[0], original)
 	}) {

@@ -30,6 +30,8 @@ type Loop struct {
 	nests map[schedule.Basis]Nest
 	// Cost estimates the operations of a launch.
 	Cost *analysis.Node
+	// Trusted has the writes whose independence rests on the user's word.
+	Trusted []analysis.Trust
 }
 
 // At returns the nest that relies on so much.
@@ -62,7 +64,8 @@ func Describe(f *ir.Func, g *analysis.Graph, watch pass.Watch) (*Loop, diag.List
 	}
 
 	fast, bounds := hoist("tested", prove.Terms{Test: true})
-	if errs = slices.Concat(loopErrors(f, g, fast), headerErrors(header, fast)); len(errs) > 0 {
+	errs, trusted := loopErrors(f, g, fast)
+	if errs = append(errs, headerErrors(header, fast)...); len(errs) > 0 {
 		return nil, errs
 	}
 	nests := map[schedule.Basis]Nest{schedule.Tested: prepare("tested", schedule.Tested, fast, bounds)}
@@ -77,7 +80,7 @@ func Describe(f *ir.Func, g *analysis.Graph, watch pass.Watch) (*Loop, diag.List
 		slow, none := hoist("checked", prove.Terms{})
 		nests[schedule.Checked] = prepare("checked", schedule.Checked, slow, none)
 	}
-	return &Loop{nests, analysis.Analyze(g, []*ir.Stmt{fast}).Cost([]*ir.Stmt{fast})}, nil
+	return &Loop{nests, analysis.Analyze(g, []*ir.Stmt{fast}).Cost([]*ir.Stmt{fast}), trusted}, nil
 }
 
 // DescribeKernel is Describe for an explicit kernel, whose nest has no grid.

@@ -56,8 +56,8 @@ func findAccumulator(a *analysis.Analysis, loop *ir.Stmt, list []*ir.Stmt) *ir.S
 	for _, s := range list {
 		if s.Do == ir.Store && s.Mem.Space == ir.Global && s.Site != nil && !a.VariesWith(s.Args[0], loop) && OffsetAhead(a, loop, s) != nil &&
 			!ir.Contains(loop.Body, func(x *ir.Stmt) bool {
-				_, known := prove.Distance(a, s, x)
-				return x.IsAccess() && x.Mem == s.Mem && (!known && !a.OtherField(s.Args[0], x.Args[0], s.Mem.Stride) || x.Do > ir.Store)
+				d, known := prove.Distance(a, s, x)
+				return x.IsAccess() && x.Mem == s.Mem && (x.Do > ir.Store || (!known || d != 0) && a.Overlap(s, x) == analysis.MayOverlap)
 			}) {
 			return s
 		}
@@ -84,7 +84,8 @@ func OffsetAhead(a *analysis.Analysis, loop, s *ir.Stmt) *ir.Expr {
 
 // certain reports whether every iteration makes a store. A check that is left in the loop may be what makes it valid.
 func certain(a *analysis.Analysis, loop, store *ir.Stmt) bool {
-	return slices.Contains(loop.Body, store) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool { return x.Do == ir.Check && !a.VariesWith(x.Args[1], loop) })
+	varies := func(e *ir.Expr) bool { return a.VariesWith(e, loop) }
+	return slices.Contains(loop.Body, store) && !ir.Contains(loop.Body, func(x *ir.Stmt) bool { return a.Guards(x, varies) })
 }
 
 // onElement returns a loop with each access to a store's element replaced by what f adds.

@@ -31,13 +31,14 @@ func innerLoop(body []*ir.Stmt) *ir.Stmt {
 }
 
 // peel returns the For that a body ends with, if all that comes before it can move into it.
-// Its bounds do not depend on the loops in outside. Loads move only if loads is set.
+// Its bounds do not depend on the loops in outside. Loads move only if loads is set;
+// aliased says that one then passes a write to another operand.
 //
 //	t := i * n; for j { B }  =>  for j { t := i * n; B }
-func peel(a *analysis.Analysis, body []*ir.Stmt, outside []*ir.Stmt, loads bool) (original, sunk *ir.Stmt) {
+func peel(a *analysis.Analysis, body []*ir.Stmt, outside []*ir.Stmt, loads bool) (original, sunk *ir.Stmt, aliased bool) {
 	last := len(body) - 1
 	if last < 0 || body[last].Do != ir.For {
-		return nil, nil
+		return nil, nil, false
 	}
 	loop, written := body[last], ir.Written(body)
 	changed := map[*ir.Var]bool{}
@@ -46,7 +47,13 @@ func peel(a *analysis.Analysis, body []*ir.Stmt, outside []*ir.Stmt, loads bool)
 	}
 	for _, s := range body[:last] {
 		if s.Do != ir.Let && (s.Do != ir.Load || written[s.Mem] || !loads && !s.Mem.Immutable) || s.Uses(changed) {
-			return nil, nil
+			return nil, nil, false
+		}
+		if s.Do == ir.Load && !aliased {
+			crossing := a.Crossing(s, loop.Body)
+			if aliased = crossing == analysis.IfAliased; crossing == analysis.MayOverlap {
+				return nil, nil, false
+			}
 		}
 	}
 	own, _ := ir.Declared(body)
@@ -54,24 +61,24 @@ func peel(a *analysis.Analysis, body []*ir.Stmt, outside []*ir.Stmt, loads bool)
 	for i, bound := range loop.Args {
 		if sunk.Args[i] = a.Expand(bound); sunk.Args[i] == nil || sunk.Args[i].Uses(own) ||
 			slices.ContainsFunc(outside, func(o *ir.Stmt) bool { return a.VariesWith(bound, o) }) {
-			return nil, nil
+			return nil, nil, false
 		}
 	}
 	sunk.Body = slices.Concat(body[:last], loop.Body)
-	return loop, sunk
+	return loop, sunk, aliased
 }
 
-// perfect returns a loop and the depth-1 that are nested in it, with all statements in the innermost; or nil.
-func perfect(a *analysis.Analysis, loop *ir.Stmt, depth int) []*ir.Stmt {
+// perfect returns a loop and the depth-1 that are nested in it, with all statements in the innermost, and what that takes; or nil.
+func perfect(a *analysis.Analysis, loop *ir.Stmt, depth int) (_ []*ir.Stmt, p prove.Proof) {
 	loops, originals := []*ir.Stmt{loop}, []*ir.Stmt{loop}
 	for len(loops) < depth {
-		original, sunk := peel(a, loops[len(loops)-1].Body, originals, true)
+		original, sunk, aliased := peel(a, loops[len(loops)-1].Body, originals, true)
 		if sunk == nil {
-			return nil
+			return nil, p
 		}
-		loops, originals = append(loops, sunk), append(originals, original)
+		loops, originals, p.Distinct = append(loops, sunk), append(originals, original), p.Distinct || aliased
 	}
-	return loops
+	return loops, p
 }
 
 // reordering returns the proof that the nest that starts at a loop may run in
@@ -190,7 +197,8 @@ func reorderBody(n Nest) Nest {
 			for _, r := range all {
 				depth, safe = max(depth, r.depth), safe && n.Affords(reordering(a, s, r.depth, r.swapped))
 			}
-			loops, plain := perfect(a, s, depth), s.Copy()
+			loops, sinking := perfect(a, s, depth)
+			plain := s.Copy()
 			plain.Info = new(info)
 			plain.Info.Permute, plain.Info.Tile = nil, nil
 			why := ""
@@ -199,7 +207,7 @@ func reorderBody(n Nest) Nest {
 				why = "the nest has statements between its loops, or bounds that depend on each other"
 			case ir.Does(s.Body, ir.Check) || prove.Selects(s.Body):
 				why = "another iteration might be the first to fault or to win"
-			case !safe:
+			case !safe || !n.Accept(sinking):
 				why = "it needs a test at launch"
 			}
 			if why != "" {

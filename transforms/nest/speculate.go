@@ -56,17 +56,16 @@ func speculateLoads(n Nest) Nest {
 
 // ahead returns a load as it would stand before a branch, and the test that it is in range there; or nils.
 func ahead(a *analysis.Analysis, branch, load *ir.Stmt) (*ir.Stmt, *analysis.Node) {
-	m, offset, sc := load.Mem, a.Expand(load.Args[0]), a.At(branch)
-	if offset == nil || !a.FromIndices(offset) || m.Operand == nil || m.Len == nil || m.Table != nil || m.Rows != nil {
+	offset, sc := a.Expand(load.Args[0]), a.At(branch)
+	// A guard on the index, as in x > 0 && s == 2, may be what keeps it in range.
+	if offset == nil || !a.FromIndices(offset) || a.At(load).Range(offset) != sc.Range(offset) {
 		return nil, nil
 	}
-	// A guard on the index, as in x > 0 && s == 2, may be what keeps it in range.
-	inside, outside := a.At(load).Range(offset), sc.Range(offset)
-	valid := ir.Both(ir.Binary(ir.Le, ir.Long(0), offset), ir.Binary(ir.Lt, offset, ir.Times(m.Len, ir.Long(m.Stride))))
-	if inside != outside || !sc.WorthTrying(valid) {
+	test := sc.Readable(load.Mem, offset)
+	if test == nil {
 		return nil, nil
 	}
 	load = load.Copy()
 	load.Args[0] = offset
-	return load, sc.Guarded(sc.Cond(valid))
+	return load, test
 }

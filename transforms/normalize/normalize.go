@@ -39,7 +39,7 @@ func Func(f *ir.Func, watch pass.Watch) diag.List {
 	}
 	if ir.Contains(list, func(s *ir.Stmt) bool { return s.Tag != nil }) {
 		// The load and the store of an update must end up in the same branch.
-		list = prove.MarkUpdates(analysis.NewGraph(f), list, func(u *ir.Stmt) bool { return u.Mem == nil })
+		list, _ = prove.MarkUpdates(analysis.NewGraph(f), list, func(u *ir.Stmt) bool { return u.Mem == nil })
 	}
 	list = simplify.List(resolve(f, list, true))
 	list, _ = simplify.Promote(f, list)

@@ -18,12 +18,7 @@ type Proof struct {
 }
 
 // Describe names an access as the user wrote it.
-func Describe(x *ir.Stmt) string {
-	if x.Site == nil || x.Site.Text == "" {
-		return x.Mem.Name
-	}
-	return x.Site.Text
-}
+func Describe(x *ir.Stmt) string { return x.Describe() }
 
 func Apartness(c analysis.Conflict) string {
 	if c.From == c.To {

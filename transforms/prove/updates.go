@@ -8,53 +8,134 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
-// FindUpdates returns, for each store that only combines a value into what was
-// there, the Updates that do the same. The load that they replace has no other use.
-// Floats take one for each term, so that an element which no other iteration meets is rounded as in Go.
+// An Update stands in for a load and a statement that only combines a value into what that read.
+type Update struct {
+	// First is the first Update statement of With, which replaces that statement. The load then has no use.
+	First *ir.Stmt
+	With  []*ir.Stmt
+	// Distinct says that the load in effect moves past a write to another operand.
+	Distinct bool
+}
+
+// FindUpdates returns the Update for each store, or branch around one, that has one.
+// Floats take a statement for each term, so that an element which no other iteration meets is rounded as in Go.
 //
-//	t := m[o]; m[o] = t + e + f  =>  m[o] += e; m[o] += f
-func FindUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt][]*ir.Stmt {
-	reads, found := ir.Reads(list), map[*ir.Stmt][]*ir.Stmt{}
-	var scan func(list []*ir.Stmt)
-	scan = func(list []*ir.Stmt) {
-		var loads []*ir.Stmt // those whose value is still in memory
-		for _, s := range list {
-			scan(s.Body)
-			scan(s.Else)
-			if s.Do == ir.Load {
-				loads = append(loads, s)
+//	t := m[o]; m[o] = t + e + f       =>  m[o] += e; m[o] += f
+//	t := m[o]; if t < e { m[o] = e }  =>  m[o] max= e
+func FindUpdates(a *analysis.Analysis, list []*ir.Stmt) map[*ir.Stmt]Update {
+	f := updateFinder{a, ir.Reads(list), map[*ir.Stmt]Update{}}
+	f.list(list)
+	return f.found
+}
+
+type updateFinder struct {
+	a     *analysis.Analysis
+	reads map[*ir.Var]int
+	found map[*ir.Stmt]Update
+}
+
+// An element is what accesses share if they certainly touch the same memory.
+type element struct {
+	mem         *ir.Mem
+	tag, moving string
+	fixed       int64
+}
+
+func (f updateFinder) element(s *ir.Stmt) element {
+	e := element{mem: s.Mem}
+	if e.moving, e.fixed = f.a.Apart(s.Args[0]); s.Mem == nil {
+		e.tag = s.Tag.Key()
+	}
+	return e
+}
+
+func (f updateFinder) list(list []*ir.Stmt) {
+	loads := map[element][]int{} // where each has been read since it was last stored
+	for i, s := range list {
+		f.list(s.Body)
+		f.list(s.Else)
+		store, match := s, f.combination
+		if s.Do == ir.If && len(s.Body) > 0 && len(s.Else) == 0 {
+			store, match = s.Body[len(s.Body)-1], f.extreme
+		}
+		if s.Do == ir.Load {
+			loads[f.element(s)] = append(loads[f.element(s)], i)
+		}
+		if store.Do != ir.Store {
+			continue
+		}
+		// A second read of the value that the update replaces would see another.
+		at := loads[f.element(store)]
+		delete(loads, f.element(store))
+		last := len(at) - 1
+		if last < 0 || f.reads[list[at[last]].Var] != 1 || last > 0 && f.a.Crossing(list[at[last]], list[at[last-1]:at[last]]) != analysis.MayOverlap {
+			continue
+		}
+		load := list[at[last]]
+		if u := match(s, load.Var); u.First != nil {
+			crossing := f.a.Crossing(load, list[at[last]:i])
+			if u.Distinct = crossing == analysis.IfAliased; crossing != analysis.MayOverlap {
+				f.found[s] = u
 			}
-			var same []*ir.Stmt
-			for _, load := range loads {
-				if d, ok := Distance(a, load, s); s.Do == ir.Store && ok && d == 0 {
-					same = append(same, load)
-				}
-			}
-			if len(same) == 1 && reads[same[0].Var] == 1 {
-				op, terms := Without(a, reads, s.Args[1], same[0].Var, 0)
-				if k := s.Moved().Kind; s.Args[1].Var == same[0].Var && k != ir.Tag { // m[o] += 0 must not undo another's update
-					if op = ir.Or; k.IsFloat() {
-						op = ir.Add
-					}
-					terms = []*ir.Expr{ir.Identity(op, k)}
-				}
-				if terms != nil && !s.Moved().IsFloat() {
-					terms = []*ir.Expr{Joined(op, terms)}
-				}
-				for _, e := range terms {
-					found[s] = append(found[s], &ir.Stmt{Do: ir.Update, Op: op, Mem: s.Mem, Tag: s.Tag, Args: []*ir.Expr{s.Args[0], e}, Site: s.Site})
-				}
-			}
-			ir.Walk([]*ir.Stmt{s}, func(w *ir.Stmt) {
-				loads = slices.DeleteFunc(loads, func(load *ir.Stmt) bool {
-					d, ok := Distance(a, load, w)
-					return w.Writes() && (w.Mem == load.Mem || w.Mem == nil || load.Mem == nil) && (!ok || d == 0)
-				})
-			})
 		}
 	}
-	scan(list)
-	return found
+}
+
+func updateLike(store *ir.Stmt, op ir.Op, value *ir.Expr) *ir.Stmt {
+	return &ir.Stmt{Do: ir.Update, Op: op, Mem: store.Mem, Tag: store.Tag, Args: []*ir.Expr{store.Args[0], value}, Site: store.Site}
+}
+
+// combination matches a store of old combined with something.
+func (f updateFinder) combination(store *ir.Stmt, old *ir.Var) (u Update) {
+	op, terms := Without(f.a, f.reads, store.Args[1], old, 0)
+	if k := store.Moved().Kind; store.Args[1].Var == old && k != ir.Tag { // m[o] += 0 must not undo another's update
+		if op = ir.Or; k.IsFloat() {
+			op = ir.Add
+		}
+		terms = []*ir.Expr{ir.Identity(op, k)}
+	}
+	if terms != nil && !store.Moved().IsFloat() {
+		terms = []*ir.Expr{Joined(op, terms)}
+	}
+	for _, e := range terms {
+		u.With = append(u.With, updateLike(store, op, e))
+		u.First = u.With[0]
+	}
+	return u
+}
+
+// extreme matches a branch that only stores a value, if that is beyond old and other conditions hold.
+func (f updateFinder) extreme(branch *ir.Stmt, old *ir.Var) (u Update) {
+	before, store := branch.Body[:len(branch.Body)-1], branch.Body[len(branch.Body)-1]
+	// Of 0 and -0, max may keep the other, which is allowed only in memory that is known to be shared.
+	if store.Mem == nil && store.Moved().IsFloat() || slices.ContainsFunc(before, func(s *ir.Stmt) bool { return s.Do != ir.Let }) {
+		return u
+	}
+	var others func(cond *ir.Expr) *ir.Expr
+	others = func(cond *ir.Expr) *ir.Expr {
+		def := cond
+		if f.reads[cond.Var] == 1 {
+			def = f.a.Def(cond)
+		}
+		switch def.Op {
+		case ir.And:
+			return ir.Both(others(def.Args[0]), others(def.Args[1]))
+		case ir.Lt, ir.Le:
+			for i, op := range []ir.Op{ir.Max, ir.Min} {
+				if e := def.Args[1-i]; def.Args[i].Var == old && ir.Same(f.a.Def(e), f.a.Def(store.Args[1])) {
+					u.First = updateLike(store, op, store.Args[1])
+					return ir.Binary(ir.Eq, e, e) // a NaN is never stored
+				}
+			}
+		}
+		return cond
+	}
+	if cond := others(branch.Args[0]); u.First != nil {
+		var b ir.Builder
+		b.If(cond, func() { b.Add(append(slices.Clip(before), u.First)...) })
+		u.With = b.List
+	}
+	return u
 }
 
 // Distance returns how far apart two accesses to the same memory are, if that is a constant.
@@ -97,16 +178,18 @@ func Joined(op ir.Op, terms []*ir.Expr) *ir.Expr {
 	return all
 }
 
-// MarkUpdates replaces the stores for which want holds by their Updates.
-func MarkUpdates(g *analysis.Graph, list []*ir.Stmt, want func(update *ir.Stmt) bool) []*ir.Stmt {
+// MarkUpdates puts in the Updates for whose first statement want holds, and reports whether operands must then be distinct.
+func MarkUpdates(g *analysis.Graph, list []*ir.Stmt, want func(update *ir.Stmt) bool) (out []*ir.Stmt, distinct bool) {
 	found := FindUpdates(analysis.Analyze(g, list), list)
-	return simplify.Dead(ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
-		if u := found[s]; u != nil && want(u[0]) {
-			b.Add(u...)
-			return true
+	out = simplify.Dead(ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
+		u, ok := found[s]
+		if ok = ok && want(u.First); ok {
+			b.Add(u.With...)
+			distinct = distinct || u.Distinct
 		}
-		return false
+		return ok
 	}))
+	return out, distinct
 }
 
 // PlainUpdate adds the load and store for an Update or Atomic on memory that nothing else uses meanwhile.

@@ -45,7 +45,7 @@ type Scope struct {
 	asking  []*Scope // those whose question about a select has led to this one
 }
 
-// Analyze looks at a list. A For that may wrap is taken not to if WorthTrying holds for its condition.
+// Analyze looks at a list.
 func Analyze(g *Graph, list []*ir.Stmt) *Analysis {
 	a := newAnalysis(g)
 	a.list(list, a.root)
@@ -138,7 +138,7 @@ func (a *Analysis) enter(s *ir.Stmt, outer *Scope) *Scope {
 	sc := outer.fork()
 	sc.Loops = append(sc.Loops, s)
 	sc.Certain = sc.Certain && s.Do == ir.For && len(ir.Escapes(s.Body)) == 0
-	if s.Do == ir.Loop || len(s.Args) > 2 && !outer.WorthTrying(s.Args[2]) {
+	if s.Do == ir.Loop || len(s.Args) > 2 && !outer.Proved(s.Args[2]) {
 		a.counters[s], sc.Certain = a.Any(), false
 		return sc
 	}

@@ -39,6 +39,17 @@ func (c *Conflict) Certain() bool {
 	return c.From.Certain && c.To.Certain || fixed && (c.From.Certain && c.From.Do == ir.Load || c.To.Certain && c.To.Do == ir.Load)
 }
 
+// Tested reports whether a launch tells for sure if the accesses meet.
+func (c *Conflict) Tested() bool {
+	return c.Exact && c.Cond.Dynamic && c.From.Do != ir.Atomic && c.To.Do != ir.Atomic
+}
+
+// commute reports whether two accesses are updates that may change places across the iterations of a loop.
+func commute(x, y *Access, loop *ir.Stmt) bool {
+	ordered := (x.Ordered || y.Ordered) && (loop.Info == nil || !loop.Info.Marked)
+	return x.Do == ir.Update && y.Do == ir.Update && x.Op == y.Op && !ordered
+}
+
 // Conflicts returns the pairs of accesses in q.Carrier, on the same memory, that may meet.
 // Updates by one operator commute, so they count only if updates is set.
 func (a *Analysis) Conflicts(q Query, updates bool) (found []Conflict) {
@@ -60,7 +71,7 @@ func (a *Analysis) Conflicts(q Query, updates bool) (found []Conflict) {
 			continue
 		}
 		for _, y := range byMem[x.Mem] {
-			if !x.Writes() && !y.Writes() || !updates && x.Do == ir.Update && y.Do == ir.Update && x.Op == y.Op {
+			if !x.Writes() && !y.Writes() || !updates && commute(x, y, q.Carrier) {
 				continue
 			}
 			if c := a.conflict(q, x, y); c.Cond.Static.Hi > 0 {
@@ -78,7 +89,7 @@ func (a *Analysis) conflict(q Query, x, y *Access) Conflict {
 	if rowX == nil || rowY == nil || x.Mem.Operand.Cap && rowX.minus(rowY) != nil {
 		e := equation{a, q, x, y, x.offset, y.offset, sizeX, sizeY}
 		c := e.solve()
-		c.Usual = e.usual()
+		c.Usual = e.usual() || x == y && q.Opposed == nil && a.startsAlike(x, q.Carrier)
 		c.Testable = c.Testable && !c.Usual
 		return c
 	}
@@ -88,6 +99,24 @@ func (a *Analysis) conflict(q Query, x, y *Access) Conflict {
 	c.Usual = equation{a, q, x, y, rowX.scaled(pitch).plus(inX), rowY.scaled(pitch).plus(inY), sizeX, sizeY}.usual()
 	c.Cond, c.Testable, c.Exact = a.Min(c.Cond, columns.Cond), (c.Testable || columns.Testable) && !c.Usual, false
 	return c
+}
+
+// startsAlike reports whether an access, in the first turn of the loops between it and carrier,
+// reaches the same element in every iteration of carrier, as scratch[k-lo] does for k from lo.
+func (a *Analysis) startsAlike(x *Access, carrier *ir.Stmt) bool {
+	if trips, constant := carrier.Trips(); constant && trips < 2 || carrier.Args != nil && carrier.Args[0].Var == a.first && a.trips < 2 {
+		return false
+	}
+	offset, inner := x.offset, x.Loops[slices.Index(x.Loops, carrier)+1:]
+	for _, loop := range slices.Backward(inner) {
+		if loop.Do == ir.For {
+			counter := a.counterOf(loop)
+			offset = offset.plus(offset.factorOf(counter).times(a.poly(loop.Args[0]).minus(poly{{1, []*atom{counter}}})))
+		}
+	}
+	return !offset.has(func(t *atom) bool {
+		return slices.ContainsFunc(t.loops, func(l *ir.Stmt) bool { return l == carrier || slices.Contains(inner, l) })
+	})
 }
 
 // row splits an offset in the rows of a table into the offset in the table, plus one, and the offset in the row.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -41,6 +42,8 @@ type Graph struct {
 	inputs   map[*ir.Var]*Node
 	trips    int64
 	first    *ir.Var
+	f        *ir.Func
+	reads    func() map[*ir.Var]int // of f
 	// Units is the device's compute units.
 	Units *Node
 }
@@ -50,6 +53,7 @@ var usual = plan.Interval{Lo: 1, Hi: 2048}
 // NewGraph returns a graph with the inputs of f.
 func NewGraph(f *ir.Func) *Graph {
 	g := &Graph{nodes: map[string]*Node{}, literals: map[[2]plan.Interval]*Node{}, inputs: map[*ir.Var]*Node{}, trips: f.Trips, first: f.First}
+	g.f, g.reads = f, sync.OnceValue(func() map[*ir.Var]int { return ir.Reads(f.Body) })
 	if g.trips == 0 {
 		g.trips = plan.MaxIterations
 	}
