@@ -6,7 +6,7 @@ import "math/bits"
 const MaxIterations = 1 << 47
 
 // A Header is the outermost loop: for i := Low; i Cmp High; i += Step, or
-// i -= Step if Down. A range loop is given in the same form.
+// i -= Step if Down. Cmp is <, <=, >, >= or !=. A range loop is given in the same form.
 type Header struct {
 	Low    Bound  `json:"low"`
 	High   Bound  `json:"high"`
@@ -37,10 +37,14 @@ func (h *Header) Trips(low, high, step uint64) (n int64, ok bool) {
 			step, down = -step, !down
 		}
 	}
-	if h.Cmp[0] == '>' {
+	unequal := h.Cmp == "!="
+	if h.Cmp[0] == '>' || unequal && down {
 		low, high, down = top-low, top-high, !down
 	}
-	inclusive := len(h.Cmp) == 2
+	if unequal && low != high && (low > high || step == 0 || (high-low)%step != 0) {
+		return 0, false
+	}
+	inclusive := len(h.Cmp) == 2 && !unequal
 	if low > high || low == high && !inclusive {
 		return 0, true
 	}

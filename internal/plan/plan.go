@@ -28,6 +28,7 @@ type Plan struct {
 
 	Params   []Param   `json:"params,omitempty"`
 	Operands []Operand `json:"operands,omitempty"`
+	Values   Values    `json:"values,omitzero"`
 
 	// Results are the variables that reductions update. A record is Record
 	// 64-bit words. The runtime starts a state with the bytes of Results[k] in
@@ -55,6 +56,8 @@ type Plan struct {
 type TypeArg struct {
 	Root int    `json:"root"`
 	Kind string `json:"kind"`
+	// Names, if present, are the spellings of T itself, as in a Dynamic.
+	Names []string `json:"names,omitempty"`
 }
 
 // A Path leads from a root to a variable. The roots are the pointers that
@@ -79,6 +82,8 @@ type Param struct {
 	// Type is the kind of a Value, as reflect.Kind prints it but with int64
 	// for int and uint64 for uint and uintptr; for Real and Imag, the kind of the part.
 	Type string `json:"type,omitempty"`
+	// Meets has the classes of objects in which the loop may touch a variable like this one.
+	Meets []int `json:"meets,omitempty"`
 }
 
 // A Part says what a Param takes from its variable.
@@ -118,6 +123,11 @@ type Operand struct {
 	// Tables are never written.
 	Table bool   `json:"table,omitempty"`
 	Data  []byte `json:"data,omitempty"`
+	// Class, if not 0, says that the operand, which is of kind Rows and has no table, is a [Class] of objects.
+	Class int `json:"class,omitempty"`
+	// Meets has the classes whose objects must not overlap the operand, or each other if that is its own,
+	// because the loop could then write through one what it reads or writes through the other.
+	Meets []int `json:"meets,omitempty"`
 	// Atomic is present if the loop uses sync/atomic on the operand, as other goroutines may meanwhile.
 	Atomic Atomic `json:"atomic,omitzero"`
 }
