@@ -158,8 +158,11 @@ func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analys
 func (a *assembler) add(v *transforms.Variant) bool {
 	m, words := a.module(v)
 	c := a.compiler()
-	out := plan.Variant{Name: v.Name, Target: v.Target, Schedule: strings.Join(v.Schedule, "; "), Trial: v.Trial,
+	out := plan.Variant{Name: v.Name, Target: v.Target, Trial: v.Trial,
 		Distinct: v.Distinct, Indirect: m.Indirect, Faults: m.Faults, Prints: m.Prints, Claims: m.ForCPU}
+	if v.Schedule != nil {
+		out.Schedule = v.Schedule.String()
+	}
 	for _, r := range v.Require {
 		out.Require = append(out.Require, plan.Requirement{Node: c.Node(r.Node), Why: r.Why})
 	}

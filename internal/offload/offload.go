@@ -34,7 +34,7 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
 	for _, in := range lifted.Instances {
 		f := in.Func
-		if errs := normalize.Func(f, nil); len(errs) > 0 {
+		if errs := normalize.Func(f, o.Watch); len(errs) > 0 {
 			return nil, errs.Sorted()
 		}
 		g := analysis.NewGraph(f)
@@ -42,7 +42,7 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 		if in.Header == nil {
 			schedule, errs = transforms.ScheduleKernel(f, g)
 		} else {
-			schedule, errs = transforms.ScheduleLoop(f, g, o.Trials)
+			schedule, errs = transforms.ScheduleLoop(f, g, transforms.Options{Trials: o.Trials, Watch: o.Watch})
 		}
 		if len(errs) > 0 {
 			return nil, errs.Sorted()

@@ -38,7 +38,10 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 		} else {
 			say("on a %s: %s in parallel", strings.ToUpper(string(target)), strings.Join(v.Parallel, ", "))
 		}
-		for _, line := range slices.Concat(v.Schedule, v.Notes) {
+		if v.Schedule != nil {
+			say("  //nu:schedule %v", v.Schedule)
+		}
+		for _, line := range v.Notes {
 			say("  %s", line)
 		}
 		if checks := remaining(v); checks == nil {

@@ -7,12 +7,15 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
 // Options adjust a translation.
 type Options struct {
 	// Trials adds the candidate schedules that nugo tune tries.
 	Trials bool
+	// Watch, if not nil, sees the code after each pass.
+	Watch pass.Watch
 }
 
 // A Unit is a translated loop or kernel.

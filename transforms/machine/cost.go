@@ -1,31 +1,34 @@
-// Package machine describes the devices that schedules are chosen for.
 package machine
 
 import "github.com/nugo-gpu/nugo/internal/ir"
 
-// The costs in this file are rough issue slots on a CPU with 32-byte vector
-// registers. They only have to rank ways of running the same code.
+// The costs in this file are rough issue slots on a CPU. They only have to rank ways of running the same code.
 
-const RegisterBytes = 32
+// ExprCost is the cost of an expression for a pass, which must not depend on the machine.
+func ExprCost(e *ir.Expr) float64 { return CPU.ExprCost(e) }
 
-func registers(t ir.Type) float64 {
+// ListCost is ExprCost for a list.
+func ListCost(list []*ir.Stmt) float64 { return CPU.ListCost(list) }
+
+func (m Machine) registers(t ir.Type) float64 {
 	size := t.Size()
 	if t.Kind == ir.Bool {
 		size = 4
 	}
-	return max(1, float64(int64(t.Lanes)*size)/RegisterBytes)
+	return max(1, float64(int64(t.Lanes)*size)/float64(m.VectorBytes))
 }
 
-func ExprCost(e *ir.Expr) float64 {
+// ExprCost estimates an expression.
+func (m Machine) ExprCost(e *ir.Expr) float64 {
 	var cost float64
 	for _, a := range e.Args {
-		cost += ExprCost(a)
+		cost += m.ExprCost(a)
 	}
 	if len(e.Args) == 0 || e.Op == ir.Exact || e.Op == ir.Bitcast {
 		return cost
 	}
 	t, lanes := e.Args[len(e.Args)-1].Type, float64(max(e.Type.Lanes, 1))
-	n := max(registers(t), registers(e.Type))
+	n := max(m.registers(t), m.registers(e.Type))
 	_, byConstant := e.Args[len(e.Args)-1].Int()
 	switch {
 	case e.IsApproximate():
@@ -54,6 +57,7 @@ func ExprCost(e *ir.Expr) float64 {
 // unknownTrips is what a loop is taken to run when nothing says.
 const unknownTrips = 64
 
+// Weight returns how often a loop is taken to run.
 func Weight(loop *ir.Stmt) float64 {
 	if trips, ok := loop.Trips(); ok {
 		return float64(trips)
@@ -61,15 +65,16 @@ func Weight(loop *ir.Stmt) float64 {
 	return unknownTrips
 }
 
-func ListCost(list []*ir.Stmt) (cost float64) {
+// ListCost estimates a list, with all turns of its loops.
+func (m Machine) ListCost(list []*ir.Stmt) (cost float64) {
 	for _, s := range list {
-		inner := ListCost(s.Body) + ListCost(s.Else)
+		inner := m.ListCost(s.Body) + m.ListCost(s.Else)
 		if s.IsLoop() {
 			inner *= Weight(s)
 		} else if s.Do == ir.If && !usually(s.Args[0]) {
 			inner /= 2
 		}
-		cost += inner + StmtCost(s)
+		cost += inner + m.StmtCost(s)
 	}
 	return cost
 }
@@ -79,19 +84,20 @@ func usually(cond *ir.Expr) bool {
 	return cond.Op == ir.Ne && cond.Args[0].Type.IsInt() || cond.Has(func(e *ir.Expr) bool { return e.Op == ir.AnyLane })
 }
 
-func StmtCost(s *ir.Stmt) (cost float64) {
+// StmtCost estimates a statement without those in it.
+func (m Machine) StmtCost(s *ir.Stmt) (cost float64) {
 	if s.Rare {
 		return 0
 	}
 	if s.Do == ir.Check {
-		return ExprCost(s.Args[0]) / 2
+		return m.ExprCost(s.Args[0]) / 2
 	}
-	s.Exprs(func(e *ir.Expr) { cost += ExprCost(e) })
+	s.Exprs(func(e *ir.Expr) { cost += m.ExprCost(e) })
 	switch {
 	case s.Do == ir.If:
 		return cost + 2
 	case s.Do == ir.Reduce:
-		return cost + 2*registers(s.Args[0].Type)
+		return cost + 2*m.registers(s.Args[0].Type)
 	case !s.IsAccess():
 		return cost
 	}
@@ -99,9 +105,9 @@ func StmtCost(s *ir.Stmt) (cost float64) {
 	each := float64(t.Lanes)
 	switch {
 	case s.Do == ir.Store && len(s.Args) > 2:
-		return cost + 3*registers(t)*float64(len(s.Args)-1)
+		return cost + 3*m.registers(t)*float64(len(s.Args)-1)
 	case s.Do > ir.Store:
-		return cost + 3*registers(t)
+		return cost + 3*m.registers(t)
 	case s.Args[0].Op == ir.Ramp:
 		if cost += 1.5 * each; s.Do == ir.Store {
 			cost += each
@@ -109,7 +115,7 @@ func StmtCost(s *ir.Stmt) (cost float64) {
 	case s.Args[0].Type.Lanes > 0:
 		cost += 2.5 * each
 	default:
-		cost, each = cost+registers(t), each/2
+		cost, each = cost+m.registers(t), each/2
 	}
 	if s.Mask != nil {
 		cost += 2 * each

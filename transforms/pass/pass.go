@@ -6,10 +6,12 @@ import "github.com/nugo-gpu/nugo/internal/ir"
 // A Pass is one row of a table.
 type Pass[T any] struct {
 	Name string
-	Run  func(T) T
+	// If says whether the pass has anything to do. Without it, the pass always runs.
+	If  func(T) bool
+	Run func(T) T
 }
 
-// A Stage is the code after a pass. Every stage can be run, and gives the loop's results.
+// A Stage is the code after a pass. Unless it is Pending, it can be run, and gives the loop's results.
 type Stage struct {
 	Variant, Pass string
 	Program
@@ -18,10 +20,22 @@ type Stage struct {
 // A Watch sees each stage.
 type Watch func(Stage)
 
+// Code is what passes take and return.
+type Code interface {
+	Program() Program
+	// Failed reports whether a pass has refused to go on.
+	Failed() bool
+}
+
 // Run takes x through a table of passes. After each it verifies the code and shows it to watch, unless that is nil.
-func Run[T interface{ Program() Program }](variant string, x T, table []Pass[T], watch Watch) T {
+func Run[T Code](variant string, x T, table []Pass[T], watch Watch) T {
 	for _, p := range table {
-		x = p.Run(x)
+		if p.If != nil && !p.If(x) {
+			continue
+		}
+		if x = p.Run(x); x.Failed() {
+			break
+		}
 		watch.See(Stage{variant, p.Name, x.Program()})
 	}
 	return x

@@ -15,6 +15,8 @@ type Program struct {
 	Scratch  []Buffer
 	// Records has no Mem until reductions are lowered. Its Size counts records.
 	Records Buffer
+	// Pending says that the code reads memory which a later pass will fill, so that it cannot be run yet.
+	Pending bool
 }
 
 // Sequential returns the program that runs a list once, on some terms.

@@ -10,7 +10,7 @@ import (
 // Products are matrix products in three spellings.
 func Products(c, a, b []float32, n int) {
 	//nu:work
-	for i := range n { // want "CPU: i, j in parallel\n  //nu:dmine 6 16\n  //nu:pack a b" "//nu:work 16 16" "!checks that remain" "c: written; only copied back"
+	for i := range n { // want "CPU: i, j in parallel\n  //nu:schedule cpu i(block=6 " "j(block=16 lanes=16 " "pack=a,b shift" "!checks that remain" "c: written; only copied back"
 		for j := range n {
 			var s float32
 			for k := range n {
@@ -20,7 +20,7 @@ func Products(c, a, b []float32, n int) {
 		}
 	}
 	//nu:work
-	for i := range n { // want "moves outside" "stays in a register" "//nu:pack a b"
+	for i := range n { // want "moves outside" "stays in a register" "pack=a,b shift"
 		for k := range n {
 			for j := range n {
 				c[i*n+j] += a[i*n+k] * b[k*n+j]
@@ -29,7 +29,7 @@ func Products(c, a, b []float32, n int) {
 	}
 	//nu:work
 	//nu:dmine 1 1
-	for i := range n { // want "CPU: i, j in parallel" "!vector lanes" "!//nu:dmine"
+	for i := range n { // want "CPU: i, j in parallel" "!lanes=" "!cpu i(block"
 		for j := range n {
 			for k := range n {
 				c[i*n+j] += a[i*n+k] * b[k*n+j]
@@ -51,7 +51,7 @@ func Stencils(dst, src []float32, w, h int, w32 int32) {
 		}
 	}
 	//nu:work
-	for x := range w32 { // want "vector lanes" "apart from its interior" "!checks that remain" "does not wrap"
+	for x := range w32 { // want "lanes=" "apart from its interior" "!checks that remain" "does not wrap"
 		dst[x] = src[(x+1)%w32] + src[max(x-1, 0)]
 	}
 	//nu:work
@@ -61,13 +61,13 @@ func Stencils(dst, src []float32, w, h int, w32 int32) {
 		}
 	}
 	//nu:work
-	for x := range w { // want "//nu:permute y x"
+	for x := range w { // want "cpu y(block=2) x("
 		for y := range h {
 			dst[y*w+x] = float32(math.Sqrt(float64(src[y*w+x])))
 		}
 	}
 	//nu:work
-	for y := range h { // want "vector lanes" "!checks that remain"
+	for y := range h { // want "lanes=" "!checks that remain"
 		for x := 0; x <= y; x++ {
 			dst[y*w+x] = src[y-x]
 		}
@@ -104,13 +104,13 @@ func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, i
 		sum += out[k] * float64(i)
 	}
 	//nu:work
-	for i, row := range rows { // want "vector lanes" "!several iterations"
+	for i, row := range rows { // want "lanes=" "!several iterations"
 		for j := range row {
 			rows[i][j] += out[i]
 		}
 	}
 	//nu:work
-	for y := range img.Rect.Dy() { // want "vector lanes" "!checks that remain"
+	for y := range img.Rect.Dy() { // want "lanes=" "!checks that remain"
 		for x := range img.Rect.Dx() {
 			img.SetGray(x, y, color.Gray{Y: uint8(x)})
 		}
@@ -121,11 +121,11 @@ func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, i
 // Records have fields side by side, and sums that only some steps add to.
 func Records(z, w []complex64, force, x []float64, next, cells []uint8, n int) {
 	//nu:work
-	for i := range z { // want "vector lanes" "!no vector lanes"
+	for i := range z { // want "lanes="
 		z[i] += w[i]
 	}
 	//nu:work
-	for i := range force { // want "force[i] stays in a register" "vector lanes" "!no vector lanes"
+	for i := range force { // want "force[i] stays in a register" "lanes="
 		for j := range x {
 			if i != j {
 				force[i] += 1 / (x[i] - x[j])
@@ -133,7 +133,7 @@ func Records(z, w []complex64, force, x []float64, next, cells []uint8, n int) {
 		}
 	}
 	//nu:work
-	for i := range n { // want "x[i * n + j - 1] comes in a register" "//nu:dmine 4"
+	for i := range n { // want "x[i * n + j - 1] comes in a register" "cpu i(block=4)"
 		for j := 1; j < n; j++ {
 			x[i*n+j] += x[i*n+j-1]
 		}

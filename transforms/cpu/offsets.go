@@ -1,15 +1,20 @@
-package transforms
+package cpu
 
 import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
-// shareOffsets writes an offset as an earlier one plus a constant, which a processor adds for nothing.
+// ShareOffsets writes an offset as an earlier one plus a constant, which a processor adds for nothing.
 // Drivers often miss that, and then run out of registers for the addresses of a block.
 //
 //	m[4*(r + x)]; m[4*(r + (x+8))]  =>  at := 4*(r + x); m[at]; m[at + 32]
+func ShareOffsets(d draft.Draft) draft.Draft {
+	return d.InSteps(func(list []*ir.Stmt) []*ir.Stmt { return shareOffsets(d.Graph, list) })
+}
+
 func shareOffsets(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 	a := analysis.Skim(g, list)
 	type base struct {

@@ -1,15 +1,20 @@
-package transforms
+package cpu
 
 import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/nest"
 )
 
-// prefetchRows asks early for what follows a row whose start comes from data, as in a sparse matrix.
+// Prefetch asks early for what follows a row whose start comes from data, as in a sparse matrix.
 // The processor mispredicts where each such row ends, and so cannot run ahead to the next.
 //
 //	for k in start..end { a[k] }  =>  prefetch a[start+128]; for k in start..end { a[k] }
+func Prefetch(d draft.Draft) draft.Draft {
+	return d.InSteps(func(list []*ir.Stmt) []*ir.Stmt { return prefetchRows(d.Graph, list) })
+}
+
 func prefetchRows(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 	const (
 		ahead = 128 // elements

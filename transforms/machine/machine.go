@@ -1,0 +1,24 @@
+// Package machine describes the devices that schedules are chosen for, and estimates what code costs on a CPU.
+package machine
+
+import "github.com/nugo-gpu/nugo/internal/plan"
+
+// A Machine is what a cost model knows about a class of device.
+type Machine struct {
+	Target plan.Target
+	// VectorBytes is the width of a vector register, and VectorRegisters their number.
+	VectorBytes, VectorRegisters int
+	// CacheWays is the lines in a set of the first cache, and so how many streams with one stride it can follow.
+	CacheWays int
+	// CacheBytes is a core's share of the last cache.
+	CacheBytes int
+	OnGPU
+}
+
+// The machines.
+var (
+	// CPU has the vectors of AVX2. Its schedules also suit NEON, whose 32 registers are half as wide.
+	CPU = Machine{Target: plan.CPU, VectorBytes: 32, VectorRegisters: 16, CacheWays: 8, CacheBytes: 2 << 20}
+	// Host is goroutines, whose code has no vectors.
+	Host = Machine{Target: plan.Host, VectorBytes: CPU.VectorBytes}
+)

@@ -1,0 +1,69 @@
+package transforms
+
+import (
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/cpu"
+	"github.com/nugo-gpu/nugo/transforms/draft"
+	"github.com/nugo-gpu/nugo/transforms/gpu"
+	"github.com/nugo-gpu/nugo/transforms/pass"
+)
+
+// passes applies a schedule, from top to bottom. A row has the pass's name, when it runs, and why it stands there.
+var passes = []pass.Pass[draft.Draft]{
+	row("check", onCores, cpu.Check),
+	row("check", onGPU, gpu.Check),
+	row("approximate", all(onDevice, fastMath), draft.Approximate),
+	row("number", always, draft.Number), // while the counters are still those of Go's loops
+
+	// These rewrite one iteration.
+	row("private", all(onCores, private), cpu.Private),
+	row("private", all(onGPU, private), gpu.Private),
+	row("panels", all(onCPU, packs), cpu.Panels), // before inner loops are cut
+	row("tiles", all(onGPU, packs), gpu.Tiles),   // likewise
+	row("inner", all(onCores, cpu.HasInner), cpu.Inner),
+	row("inner", all(onGPU, draft.Draft.HasDmine), draft.Dmine),
+	row("offsets", all(onGPU, tests), gpu.NarrowOffsets), // while offsets are polynomials of the counters
+
+	row("spread", onCores, cpu.Spread),
+	row("spread", onGPU, gpu.Spread),
+
+	// These rewrite a work-item.
+	row("reductions", all(onCores, reduces), cpu.Reductions), // after lanes, since each width has its own accumulator
+	row("reductions", all(onGPU, reduces), gpu.Reductions),
+	row("updates", all(onCores, updates), cpu.Updates),
+	row("updates", all(onGPU, updates), gpu.Updates),
+	row("unroll", unrolls, draft.Unroll), // late, so that no other pass pays for the copies
+	row("narrow", onCPU, cpu.Narrow),
+	row("finish", always, draft.Finish), // the last to simplify
+
+	// These make what the simplifier does not know, or would undo.
+	row("offsets", onCPU, cpu.ShareOffsets),
+	row("interleave", onCPU, cpu.Interleave),
+	row("prefetch", onCPU, cpu.Prefetch),
+	row("claim", onCPU, cpu.Claim),
+}
+
+type condition = func(draft.Draft) bool
+
+func row(name string, when condition, run func(draft.Draft) draft.Draft) pass.Pass[draft.Draft] {
+	return pass.Pass[draft.Draft]{Name: name, If: when, Run: run}
+}
+
+func all(p, q condition) condition { return func(d draft.Draft) bool { return p(d) && q(d) } }
+
+func always(draft.Draft) bool     { return true }
+func onCPU(d draft.Draft) bool    { return d.Schedule.Target == plan.CPU }
+func onGPU(d draft.Draft) bool    { return d.Schedule.Target == plan.GPU }
+func onCores(d draft.Draft) bool  { return !onGPU(d) } // a CPU, or goroutines
+func onDevice(d draft.Draft) bool { return d.Schedule.Target != plan.Host }
+func fastMath(d draft.Draft) bool { return d.Func.FastMath }
+func tests(d draft.Draft) bool    { return d.Test }
+func private(d draft.Draft) bool  { return d.Schedule.Private }
+func packs(d draft.Draft) bool    { return len(d.Schedule.Pack) > 0 }
+func reduces(d draft.Draft) bool  { return len(d.Func.Reductions) > 0 }
+func updates(d draft.Draft) bool  { return ir.Does(d.Main.Body, ir.Update, ir.Atomic) || private(d) }
+
+func unrolls(d draft.Draft) bool {
+	return ir.Contains(d.Main.Body, func(s *ir.Stmt) bool { return s.Info != nil && s.Info.Unroll > 1 })
+}
