@@ -33,6 +33,8 @@ type Unit struct {
 	Roots     []source.Root
 	Globals   []*types.Var
 	Instances []*Instance
+	// Notes are lines for nugo explain. They are complete once Each has returned.
+	Notes []string
 }
 
 // An Instance is a unit for one choice of type arguments.
@@ -41,6 +43,21 @@ type Instance struct {
 	When   []plan.TypeArg
 	Header *plan.Header // its bounds index Func.Params
 	Panics []source.Panic
+	Values plan.Values
+	// Notes are lines for nugo explain.
+	Notes []string
+	// Rounds says that the original loop may round differently, since it calls assembly.
+	Rounds bool
+}
+
+// Each calls f for each instance, and returns the errors that refuse the unit. An instance for which f has errors may only be left out.
+func (u *Unit) Each(f func(*Instance) diag.List) diag.List {
+	for _, in := range u.Instances {
+		if errs := f(in); len(errs) > 0 {
+			return errs.Sorted()
+		}
+	}
+	return nil
 }
 
 // Loop lifts a loop marked //nu:work.

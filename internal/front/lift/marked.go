@@ -112,6 +112,7 @@ func (l *lifter) markedCount(s *ast.ForStmt, counter *ir.Expr) {
 	low, high, step := l.headerInt(source.Low, c.low, t), l.headerInt(source.High, c.high, t), ir.Int(kindOf(t), 1)
 	if c.step != nil {
 		step = l.headerInt(source.Step, c.step, t)
+		l.unit.Roots[l.root(source.Root{Kind: source.Step})].Op = c.cmp
 	}
 	l.setHeader(low, high, step, c.cmp, c.down)
 	offset := ir.Times(counter, ir.To(ir.I64, step))

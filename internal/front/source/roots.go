@@ -9,8 +9,13 @@ import (
 // A Root is one argument of a launch: a pointer to a variable.
 type Root struct {
 	Kind RootKind
-	Var  *types.Var       // for Copied, Result and Shared. Another declaration may hide it at the loop.
-	Expr ast.Expr         // for the kinds from Low on; nil for the Step of ++ and --
+	// Var is for Copied, Result, Shared and Last, and for a Low or Start that is declared before the loop.
+	// Another declaration may hide it at the loop.
+	Var *types.Var
+	// Expr is for the kinds from Low on. It is nil for the Step of ++ and --, and where Var has its first value already.
+	Expr ast.Expr
+	// Op is + or - for Shifted. For Step it is the comparison, with the index on its left.
+	Op   token.Token
 	Type *types.TypeParam // for TypeArg
 }
 
@@ -30,6 +35,9 @@ const (
 	Step     // the step, with the index's type; free of side effects, and evaluated only if the loop is not empty
 	Range    // the range operand. The original loop must not evaluate Expr again.
 	RangeLen // Expr.Len(), where the loop ranges over Expr.Read() or Expr.Write(); free of side effects
+	Start    // the first value of another variable of the header; as Low
+	Shifted  // the first value of what is compared with the bound: Low Op Expr, which is free of side effects
+	Last     // a copy of Var's Low or Start, which is assigned to Var after the launch
 )
 
 // A Panic says where a failed check panics, and with what.
