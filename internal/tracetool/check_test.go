@@ -110,6 +110,17 @@ func TestCheckAllows(t *testing.T) {
 			s.events[len(s.events)-1].Staged = true
 			s.access(tracefile.Write, 1)
 		},
+		"the host overwrites what is stale": func(s *script) {
+			s.launch("k", "w", 1, 0)
+			s.host(tracefile.Event{Kind: tracefile.Write, Array: 1, Bytes: 8, Discard: true})
+			s.host(tracefile.Event{Kind: tracefile.Read, Array: 1, Bytes: 8})
+		},
+		"a move within the device": func(s *script) {
+			s.array(2, "v", "array")
+			s.launch("k", "w", 1, 0)
+			s.command(tracefile.Event{Kind: tracefile.Move, Uses: []tracefile.Use{{Array: 1, Mode: "r", Bytes: mb}, {Array: 2, Mode: "w", Bytes: mb}}}, ms)
+			s.launch("k", "r", 2, 0)
+		},
 		"shared memory": func(s *script) {
 			s.events[len(s.events)-1].Shared = true
 			s.launch("k", "rw", 1, 0)

@@ -40,7 +40,7 @@ func opOf(e *event) (petri.Op, bool) {
 		return petri.Wait, true
 	case tracefile.Fill:
 		return petri.Fill, true
-	case tracefile.Launch:
+	case tracefile.Launch, tracefile.Move: // Neither uses the bus.
 		return petri.Launch, true
 	}
 	return 0, false

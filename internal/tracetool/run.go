@@ -21,7 +21,7 @@ type event struct {
 }
 
 func (e *event) isCommand() bool {
-	return e.Kind == tracefile.Copy || e.Kind == tracefile.Fill || e.Kind == tracefile.Launch
+	return e.Kind == tracefile.Copy || e.Kind == tracefile.Fill || e.Kind == tracefile.Move || e.Kind == tracefile.Launch
 }
 
 // blocks reports whether the host spent e.Dur waiting for the device.

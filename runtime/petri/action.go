@@ -48,7 +48,7 @@ type Action struct {
 
 	Zero    bool // Declare: the array starts as zeros, so a Fill can stand for an upload
 	Staged  bool // Upload, Download: the thread, not the device, touches RAM, before or after the copy
-	Discard bool // Free: the contents may be lost
+	Discard bool // Free: the contents may be lost. Write: every byte is overwritten
 	Last    bool // Free: with its last buffer the array leaves the net
 }
 

@@ -94,7 +94,10 @@ func (g *GPU) use(f *Firing, a *Action, c *command, u Use) {
 			return
 		}
 	case Write:
-		// The host may change any of these bytes and leave the rest, so it needs them all.
+		if a.Discard {
+			h.valid = h.valid.with(s)
+		}
+		// Otherwise the host may change any of these bytes and leave the rest, so it needs them all.
 		h.need(f, s, "in RAM")
 		g.ordered(f, &h.storage, nil, s, true)
 		g.outdate(f, &h, s)

@@ -14,7 +14,7 @@ func (e *Event) AppendLine(b []byte) []byte {
 	l := append(line(b), `{"kind":`...).quote(string(e.Kind))
 	l = l.text("format", e.Format).number("version", int64(e.Version))
 	l = l.number("id", e.ID).number("t", e.T).number("dur", e.Dur)
-	if e.Kind == Copy || e.Kind == Fill || e.Kind == Launch {
+	if e.Kind == Copy || e.Kind == Fill || e.Kind == Move || e.Kind == Launch {
 		// Zero is the commonest device and stream; a reader of the line should see it.
 		l = strconv.AppendInt(l.key("device"), int64(e.Device), 10)
 		l = strconv.AppendInt(l.key("stream"), int64(e.Stream), 10)

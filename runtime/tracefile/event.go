@@ -3,16 +3,17 @@
 package tracefile
 
 // Format and Version are in a trace's first line. Fields of no concern to a
-// replay may be added without a new version.
+// replay may be added without a new version. Version 2 added Move, and Discard
+// on a Write; a trace of version 1 is also one of version 2.
 const (
 	Format  = "nugo-trace"
-	Version = 1
+	Version = 2
 )
 
 // A Kind says what an event is.
 type Kind string
 
-// The kinds of event. Copy, Fill and Launch are commands, which a device runs.
+// The kinds of event. Copy, Fill, Move and Launch are commands, which a device runs.
 const (
 	Header  Kind = "trace"
 	Device  Kind = "device"
@@ -21,6 +22,7 @@ const (
 	Free    Kind = "free"
 	Copy    Kind = "copy"
 	Fill    Kind = "fill"
+	Move    Kind = "move"
 	Launch  Kind = "launch"
 	Done    Kind = "done"
 	Wait    Kind = "wait"

@@ -137,7 +137,7 @@ func validate(e *Event) error {
 	switch e.Kind {
 	case Header:
 		return errors.New("a second trace begins here, as when two processes share one NU_TRACE")
-	case Copy, Fill, Launch, Done:
+	case Copy, Fill, Move, Launch, Done:
 		if e.ID <= 0 {
 			return fmt.Errorf("a %s needs an id", e.Kind)
 		}

@@ -63,7 +63,7 @@ func TestBadInput(t *testing.T) {
 		`{"traceEvents": []}`: "line 1: this is not the start of a nugo trace",
 		"\xff\xfe{\x00":       "line 1: the file is in UTF-16",
 		upload:                "line 1: this is not the start of a nugo trace",
-		`{"kind":7,"format":"nugo-trace","version":2}`: "line 1: the trace has version 2",
+		`{"kind":7,"format":"nugo-trace","version":3}`: "line 1: the trace has version 3",
 		strings.Replace(header, "1", "1.5", 1):         "line 1: damaged event",
 		header + header:                                "line 2: damaged event: a second trace",
 		header + "garbage":                             "line 2: damaged event",

@@ -39,6 +39,8 @@
 //     from there once it has waited for a download. An upload has its [Digest].
 //   - [Fill], for each fill: Array, Name, Offset, Bytes, Why. Filling bytes of
 //     a Zero array that nobody has written leaves the host copy valid.
+//   - [Move], for each copy within a device: Name, Bytes, Why, and Uses as for
+//     a launch, the source [In] and the target [Out].
 //   - [Launch], for each kernel: Name, Items, and Uses, with an entry for each
 //     range of each array. Every kernel of a loop may list the loop's Uses.
 //     A range is [Out] only if it is wholly overwritten, so needs no upload.
@@ -65,7 +67,7 @@
 //     download and Wait: Array, Offset, Bytes. Of a run of like accesses with no
 //     command on the array between them, only the first is needed, and then
 //     covers all that the run may touch. Plain memory gets a Write when it is
-//     handed back.
+//     handed back. A Write has Discard if it overwrites all of its range.
 //   - [Wait], after blocking for the device: Dur, Why, and
 //     After, the commands waited for (for a stream, its last). This is also
 //     when times are collected, so emit it after every wait, and with no Dur

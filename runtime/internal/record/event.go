@@ -16,6 +16,7 @@ const (
 	Free    = tracefile.Free
 	Copy    = tracefile.Copy
 	Fill    = tracefile.Fill
+	Move    = tracefile.Move
 	Launch  = tracefile.Launch
 	Wait    = tracefile.Wait
 	Read    = tracefile.Read
