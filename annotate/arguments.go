@@ -30,7 +30,7 @@ func (p *parser) work(m Mark, args []string) (*Work, *mistake) {
 		switch {
 		case slices.Contains(seen, name):
 			bad = &mistake{fmt.Sprintf("the clause %s is given twice", name), "keep one"}
-		case arg == "fma" || arg == "fastmath" || assigns && (name == "on" || name == "split"):
+		case arg == "fma" || arg == "fastmath" || arg == "ftz" || assigns && (name == "on" || name == "split"):
 			seen = append(seen, name)
 			bad = p.clause(m, w, name, value)
 		default:
@@ -76,6 +76,9 @@ func (p *parser) clause(m Mark, w *Work, name, value string) *mistake {
 	switch {
 	case name == "fma":
 		w.FMA = true
+		return nil
+	case name == "ftz":
+		w.FTZ = true
 		return nil
 	case name == "fastmath":
 		w.FastMath = true

@@ -51,6 +51,8 @@ type Names struct {
 type Work struct {
 	Sizes
 	FMA, FastMath bool
+	// FTZ lets a device flush float32 denormals to zero.
+	FTZ bool
 	// On and Split are Go expressions that type-check at the loop, or empty.
 	On, Split string
 }

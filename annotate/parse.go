@@ -153,8 +153,8 @@ func misplaced(name string, onFunc, onLoop bool) *mistake {
 
 func usage(name string) string {
 	return "write it as in //nu:" + name + map[string]string{
-		"work":    " 16 16 fma fastmath on=stream split=4, where every part is optional",
-		"kernel":  " fma fastmath, where both clauses are optional",
+		"work":    " 16 16 fma ftz fastmath on=stream split=4, where every part is optional",
+		"kernel":  " fma ftz fastmath, where every clause is optional",
 		"dmine":   " 4 8",
 		"unroll":  " 4",
 		"tile":    " 32 32",

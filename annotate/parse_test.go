@@ -68,6 +68,7 @@ func TestArguments(t *testing.T) {
 		"//nu:work 16 8":                           work(Work{}, 16, 8),
 		"//nu:work(16, 8)":                         work(Work{}, 16, 8),
 		"//nu:work (16,8) fma":                     work(Work{FMA: true}, 16, 8),
+		"//nu:work ftz":                            work(Work{FTZ: true}),
 		"//nu:work(16, fastmath)":                  work(Work{FastMath: true}, 16),
 		"//nu:work\t_ four // why, (not":           work(Work{}, 0, 4),
 		"//nu:work two * four 0x10\n\n// a remark": work(Work{}, 8, 16),

@@ -9,7 +9,7 @@ import (
 
 var (
 	directives = []string{"work", "kernel", "code", "inline", "dmine", "unroll", "tile", "permute", "pack"}
-	clauses    = []string{"fma", "fastmath", "on", "split"}
+	clauses    = []string{"fma", "ftz", "fastmath", "on", "split"}
 )
 
 // Builtin reports whether //nu:name is one of nugo's own directives.

@@ -27,7 +27,7 @@ type assembler struct {
 	checks   map[int]int // from the function's numbers to the plan's
 }
 
-func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule) *Instance {
+func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz bool) *Instance {
 	f := in.Func
 	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Prints: f.Prints, Record: lower.RecordWords(f)}
 	a := &assembler{Instance: &Instance{Plan: p, Imports: map[string]string{}}, f: f, g: g, checks: map[int]int{}}
@@ -58,6 +58,7 @@ func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule) *Ins
 		}
 	}
 	p.ID = digest(p)
+	a.addTraits(ftz)
 	a.Report = a.report(kept)
 	return a.Instance
 }

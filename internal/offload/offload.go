@@ -13,13 +13,14 @@ import (
 // Loop translates a loop marked //nu:work. It may be called concurrently.
 func Loop(prog source.Program, pkg *source.Package, loop *annotate.Loop, o Options) (*Unit, diag.List) {
 	lifted, errs := lift.Loop(prog, pkg, loop)
+	o.ftz = loop.Work.FTZ
 	return translate(lifted, errs, o)
 }
 
 // Kernel translates a function marked //nu:kernel, after checking its signature.
 func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
 	lifted, errs := lift.Kernel(prog, pkg, fn)
-	return translate(lifted, errs, Options{})
+	return translate(lifted, errs, Options{ftz: fn.Kernel.FTZ})
 }
 
 // Code checks that a function marked //nu:code can run on a device.
@@ -47,7 +48,7 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 		if len(errs) > 0 {
 			return nil, errs.Sorted()
 		}
-		unit.Instances = append(unit.Instances, assemble(in, g, schedule))
+		unit.Instances = append(unit.Instances, assemble(in, g, schedule, o.ftz))
 	}
 	return unit, nil
 }

@@ -16,6 +16,8 @@ type Options struct {
 	Trials bool
 	// Watch, if not nil, sees the code after each pass.
 	Watch pass.Watch
+
+	ftz bool // the directive has that clause
 }
 
 // A Unit is a translated loop or kernel.
