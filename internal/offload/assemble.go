@@ -22,6 +22,7 @@ type assembler struct {
 	*Instance
 	f        *ir.Func
 	g        *analysis.Graph
+	rounds   bool // the original loop may round differently
 	params   []*ir.Param
 	operands []*ir.Mem
 	checks   map[int]int // from the function's numbers to the plan's
@@ -29,8 +30,8 @@ type assembler struct {
 
 func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz bool) *Instance {
 	f := in.Func
-	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Prints: f.Prints, Record: lower.RecordWords(f)}
-	a := &assembler{Instance: &Instance{Plan: p, Imports: map[string]string{}}, f: f, g: g, checks: map[int]int{}}
+	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Values: in.Values, Prints: f.Prints, Record: lower.RecordWords(f)}
+	a := &assembler{Instance: &Instance{Plan: p, Imports: map[string]string{}}, f: f, g: g, rounds: in.Rounds, checks: map[int]int{}}
 	a.collect(in, s)
 	if in.Header != nil {
 		p.Header = new(*in.Header)
@@ -59,7 +60,7 @@ func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz 
 	}
 	p.ID = digest(p)
 	a.addTraits(ftz)
-	a.Report = a.report(kept)
+	a.Report = append(slices.Clone(in.Notes), a.report(kept)...)
 	return a.Instance
 }
 
@@ -167,7 +168,7 @@ func (a *assembler) add(v *transforms.Variant) bool {
 	for _, r := range v.Require {
 		out.Require = append(out.Require, plan.Requirement{Node: c.Node(r.Node), Why: r.Why})
 	}
-	rounds := a.f.FMA || a.f.FastMath || a.approximates()
+	rounds := a.rounds || a.f.FMA || a.f.FastMath || a.approximates()
 	for _, mem := range a.operands {
 		u := v.Uses[mem]
 		use := plan.Use{Read: c.Node(u.Read), Write: c.Node(u.Write), Dense: c.Node(u.Dense), Strides: c.Nodes(u.Strides), Rest: c.Node(u.Rest)}
@@ -228,7 +229,7 @@ func (a *assembler) approximates() (found bool) {
 
 // digest identifies what a plan computes and how, wherever in its file the loop stands.
 func digest(p *plan.Plan) string {
-	bare := plan.Plan{Version: p.Version, Name: p.Name, When: p.When, Header: p.Header, Params: p.Params, Operands: p.Operands,
+	bare := plan.Plan{Version: p.Version, Name: p.Name, When: p.When, Values: p.Values, Header: p.Header, Params: p.Params, Operands: p.Operands,
 		Results: p.Results, Prints: p.Prints, Record: p.Record}
 	for _, c := range p.Checks {
 		c.Pos = ""

@@ -33,10 +33,10 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 		return nil, errs
 	}
 	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
-	for _, in := range lifted.Instances {
+	errs = lifted.Each(func(in *lift.Instance) (errs diag.List) {
 		f := in.Func
 		if errs := normalize.Func(f, o.Watch); len(errs) > 0 {
-			return nil, errs.Sorted()
+			return errs
 		}
 		g := analysis.NewGraph(f)
 		var schedule *transforms.Schedule
@@ -46,9 +46,15 @@ func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) 
 			schedule, errs = transforms.ScheduleLoop(f, g, transforms.Options{Trials: o.Trials, Watch: o.Watch})
 		}
 		if len(errs) > 0 {
-			return nil, errs.Sorted()
+			return errs
 		}
 		unit.Instances = append(unit.Instances, assemble(in, g, schedule, o.ftz))
+		return nil
+	})
+	if len(errs) > 0 {
+		return nil, errs
 	}
+	last := unit.Instances[len(unit.Instances)-1]
+	last.Report = append(last.Report, lifted.Notes...)
 	return unit, nil
 }
