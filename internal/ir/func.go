@@ -54,6 +54,8 @@ type Site struct {
 	Calls []diag.Call
 	// Product marks z *= w for a complex z, an update of two words that cannot be made atomic.
 	Product bool
+	// Flag marks the accesses of x = x || e and x = x && e, in which iterations that meet store the same value.
+	Flag bool
 }
 
 // Error returns a diagnostic at s.

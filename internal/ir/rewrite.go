@@ -184,6 +184,18 @@ func (c *Cloner) Head(s *Stmt) *Stmt {
 	return n
 }
 
+// HoistAllocs takes out of a list, at any depth, the declarations of its private memory.
+// Copies of the rest that run one after another can share them.
+func HoistAllocs(list []*Stmt) (allocs, rest []*Stmt) {
+	rest = Descend(list, func(_ *Builder, s *Stmt) bool {
+		if s.Do == Alloc {
+			allocs = append(allocs, s)
+		}
+		return s.Do == Alloc
+	})
+	return allocs, rest
+}
+
 // Declared returns the variables and the private memory that a list declares, at any depth.
 func Declared(list []*Stmt) (map[*Var]bool, map[*Mem]bool) {
 	vars, mems := map[*Var]bool{}, map[*Mem]bool{}

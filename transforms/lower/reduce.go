@@ -10,13 +10,23 @@ import (
 // A record holds a work-item's share of every reduction: first a word for each
 // target, then for each reduction that selects, the winning iteration of the
 // nest and of its outermost loop. The second orders records from variants whose grids differ.
+// A complex product has one such word, which is 1 if it has no factor yet: 1+0i is no identity, since 0*Inf is NaN.
+
+// extraWords returns how many words a reduction has besides those of its targets.
+func extraWords(r *ir.Reduction) int {
+	switch {
+	case r.Selects():
+		return 2
+	case len(r.Targets) == 2:
+		return 1
+	}
+	return 0
+}
 
 // RecordWords returns the size of f's records.
 func RecordWords(f *ir.Func) (words int) {
 	for _, r := range f.Reductions {
-		if words += len(r.Targets); r.Selects() {
-			words += 2
-		}
+		words += len(r.Targets) + extraWords(r)
 	}
 	return words
 }
@@ -28,27 +38,27 @@ func slots(f *ir.Func, r *ir.Reduction) (words []int) {
 		keys += len(other.Targets)
 	}
 	for _, other := range f.Reductions[:slices.Index(f.Reductions, r)] {
-		if at += len(other.Targets); other.Selects() {
-			keys += 2
-		}
+		at, keys = at+len(other.Targets), keys+extraWords(other)
 	}
 	for i := range r.Targets {
 		words = append(words, at+i)
 	}
-	if r.Selects() {
-		words = append(words, keys, keys+1)
+	for i := range extraWords(r) {
+		words = append(words, keys+i)
 	}
 	return words
 }
 
-// neutral returns the parts of a reduction to which nothing has been contributed.
-func neutral(r *ir.Reduction) (parts []*ir.Expr) {
+// Neutral returns the parts of a reduction to which nothing has been contributed.
+func Neutral(r *ir.Reduction) (parts []*ir.Expr) {
 	for _, t := range r.Targets {
 		parts = append(parts, ir.Number(t.Var.Type, 0))
 	}
 	k := parts[0].Type.Kind
 	if !r.Selects() {
-		parts[0] = ir.Identity(r.Op, k)
+		if parts[0] = ir.Identity(r.Op, k); len(parts) == 2 {
+			parts = append(parts, ir.Long(1))
+		}
 		return parts
 	}
 	if parts[0] = ir.Identity(ir.Min, k); r.Greatest {
@@ -60,9 +70,9 @@ func neutral(r *ir.Reduction) (parts []*ir.Expr) {
 	return append(parts, ir.Long(-1))
 }
 
-// combined returns the parts of a reduction after a contribution, which counts where mask holds.
+// Combined returns the parts of a reduction after a contribution, which counts where mask holds.
 // Those of a selection end in iteration numbers, most significant last.
-func combined(b *ir.Builder, r *ir.Reduction, have, add []*ir.Expr, mask *ir.Expr) []*ir.Expr {
+func Combined(b *ir.Builder, r *ir.Reduction, have, add []*ir.Expr, mask *ir.Expr) []*ir.Expr {
 	next := slices.Clone(add)
 	switch {
 	case r.Selects():
@@ -78,8 +88,13 @@ func combined(b *ir.Builder, r *ir.Reduction, have, add []*ir.Expr, mask *ir.Exp
 		}
 		wins = ir.Binary(ir.Or, ordered(r.Greatest, add[0], have[0]), ir.Both(ir.Binary(ir.Eq, add[0], have[0]), wins))
 		mask = b.Let("wins", ir.Both(mask, wins))
-	case len(add) == 2:
-		next[0], next[1] = ir.ComplexProduct(have[0], have[1], add[0], add[1])
+	case len(r.Targets) == 2:
+		if len(add) > 2 {
+			mask = b.Let("some", ir.Both(mask, ir.Binary(ir.Eq, add[2], ir.Long(0))))
+		}
+		first := b.Let("first", ir.Binary(ir.Ne, have[2], ir.Long(0)))
+		re, im := ir.ComplexProduct(have[0], have[1], add[0], add[1])
+		next = []*ir.Expr{ir.Choose(first, add[0], re), ir.Choose(first, add[1], im), ir.Long(0)}
 	default:
 		next[0] = ir.Binary(r.Op, have[0], add[0])
 	}
@@ -106,7 +121,7 @@ func Accumulate(b *ir.Builder, f *ir.Func, list []*ir.Stmt) [][]*ir.Expr {
 	held, order := map[key][]*ir.Var{}, []key(nil)
 	declare := func(k key) []*ir.Var {
 		if held[k] == nil {
-			for _, part := range neutral(k.r) {
+			for _, part := range Neutral(k.r) {
 				held[k] = append(held[k], b.Decl(k.r.Targets[0].Name, ir.Spread(part, k.lanes)))
 			}
 			order = append(order, k)
@@ -114,7 +129,7 @@ func Accumulate(b *ir.Builder, f *ir.Func, list []*ir.Stmt) [][]*ir.Expr {
 		return held[k]
 	}
 	contribute := func(b *ir.Builder, k key, add []*ir.Expr, mask *ir.Expr) {
-		for i, part := range combined(b, k.r, refs(held[k]), add, mask) {
+		for i, part := range Combined(b, k.r, refs(held[k]), add, mask) {
 			b.Assign(held[k][i], part)
 		}
 	}
@@ -162,7 +177,7 @@ func WriteRecord(b *ir.Builder, f *ir.Func, records *ir.Mem, at *ir.Expr, shares
 		parts := shares[i]
 		if r.Selects() {
 			key := parts[len(parts)-1]
-			parts = append(slices.Clip(parts), ir.Choose(ir.Binary(ir.Eq, key, neutral(r)[len(parts)-1]), key, ir.Binary(ir.Div, key, inner)))
+			parts = append(slices.Clip(parts), ir.Choose(ir.Binary(ir.Eq, key, Neutral(r)[len(parts)-1]), key, ir.Binary(ir.Div, key, inner)))
 		}
 		for k, word := range slots(f, r) {
 			b.Store(records, ir.Times(ir.Plus(ir.Times(at, ir.Long(RecordWords(f))), ir.Long(word)), ir.Long(8)), ir.Word(parts[k]))
@@ -186,11 +201,7 @@ func Merge(f *ir.Func) *ir.Module {
 			return parts
 		}
 		have, add := read(state), read(record)
-		counts := ir.Truth(true)
-		if len(r.Targets) == 2 && !r.Selects() { // multiplying by 1+0i is not exact for infinities
-			counts = ir.Negate(ir.Both(ir.Binary(ir.Eq, add[0], neutral(r)[0]), ir.Binary(ir.Eq, add[1], neutral(r)[1])))
-		}
-		for k, part := range combined(&b, r, have, add, counts) {
+		for k, part := range Combined(&b, r, have, add, ir.Truth(true)) {
 			b.Store(state, ir.Long(8*slots(f, r)[k]), ir.Word(part))
 		}
 	}
@@ -224,7 +235,7 @@ func ReduceGroup(b *ir.Builder, f *ir.Func, shares [][]*ir.Expr, id *ir.Expr, si
 		b.Add(&ir.Stmt{Do: ir.Barrier})
 		b.If(ir.Binary(ir.Lt, id, half.Ref()), func() {
 			for i, r := range f.Reductions {
-				store(i, combined(b, r, load(i, id), load(i, ir.Plus(id, half.Ref())), ir.Truth(true)))
+				store(i, Combined(b, r, load(i, id), load(i, ir.Plus(id, half.Ref())), ir.Truth(true)))
 			}
 		})
 		b.Assign(half, ir.Binary(ir.Shr, half.Ref(), ir.Long(1)))

@@ -83,6 +83,13 @@ func IndependentButForSums(a *analysis.Analysis, loop *ir.Stmt, same []*ir.Stmt)
 
 // OrderFree reports whether a variable only accumulates, in a list, by one operation whose order cannot matter.
 func OrderFree(list []*ir.Stmt, v *ir.Var) bool {
+	op, ok := Accumulates(list, v)
+	return ok && !(v.Type.IsFloat() && (op == ir.Add || op == ir.Mul))
+}
+
+// Accumulates reports whether a list uses a variable only to combine values into it, by one commutative operator.
+// That is 0 if the variable keeps its value.
+func Accumulates(list []*ir.Stmt, v *ir.Var) (ir.Op, bool) {
 	partial, op, ok := map[*ir.Var]bool{v: true}, ir.Op(0), true
 	var accumulates func(e *ir.Expr) bool
 	accumulates = func(e *ir.Expr) bool {
@@ -94,7 +101,7 @@ func OrderFree(list []*ir.Stmt, v *ir.Var) bool {
 		case ir.Sub:
 			e = &ir.Expr{Op: ir.Add, Type: e.Type, Args: []*ir.Expr{e.Args[0], ir.Unary(ir.Neg, e.Args[1])}}
 		}
-		if !slices.Contains(commutative, e.Op) || op != 0 && op != e.Op || e.Type.IsFloat() && (e.Op == ir.Add || e.Op == ir.Mul) {
+		if !slices.Contains(commutative, e.Op) || op != 0 && op != e.Op {
 			return false
 		}
 		op = e.Op
@@ -108,7 +115,7 @@ func OrderFree(list []*ir.Stmt, v *ir.Var) bool {
 			ok = false
 		}
 	})
-	return ok
+	return op, ok
 }
 
 // Rewrites reports whether a list reads global memory that it writes, so that it cannot be run twice.

@@ -2,22 +2,20 @@ package reshape
 
 import "github.com/nugo-gpu/nugo/internal/ir"
 
-// UnrollBy runs n iterations of a loop in each of its own, in order.
+// UnrollBy runs n iterations of a loop in each of its own, in order. They share one copy of their private memory.
 func UnrollBy(b *ir.Builder, s *ir.Stmt, n int) {
-	if s.Do == ir.Loop {
-		var body []*ir.Stmt
-		for range n {
-			body = append(body, ir.Clone(s.Body, nil, nil)...)
-		}
-		b.Add(&ir.Stmt{Do: ir.Loop, Body: body})
-		return
-	}
-	split(b, s, n, func(start *ir.Expr) (body []*ir.Stmt) {
-		for _, i := range Steps(start, n, 1) {
-			body = append(body, ir.Clone(s.Body, s.Var, i)...)
+	copies := func(values []*ir.Expr) []*ir.Stmt {
+		body, rest := ir.HoistAllocs(ir.Clone(s.Body, nil, nil))
+		for _, i := range values {
+			body = append(body, ir.Clone(rest, s.Var, i)...)
 		}
 		return body
-	})
+	}
+	if s.Do == ir.Loop {
+		b.Add(&ir.Stmt{Do: ir.Loop, Body: copies(make([]*ir.Expr, n))})
+		return
+	}
+	split(b, s, n, func(start *ir.Expr) []*ir.Stmt { return copies(Steps(start, n, 1)) })
 }
 
 // UnrollMarked carries out //nu:unroll.

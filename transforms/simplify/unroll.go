@@ -13,6 +13,9 @@ const (
 	MaxSize   = 200_000 // statements and operations after unrolling
 )
 
+// largePrivate is the private memory, in bytes, beyond which the copies of a loop's body share one copy's.
+const largePrivate = 16 << 10
+
 // Directed reports whether the user has said how a loop is to be transformed, short of inlining it.
 func Directed(s *ir.Stmt) bool {
 	i := s.Info
@@ -57,11 +60,12 @@ func UnrollFully(list []*ir.Stmt, want func(s *ir.Stmt, trips int64) bool, errs 
 			case budget < 0:
 				return true
 			case s.Do == ir.Loop:
+				body := z.repeated(s.Body, maxFactor)
 				for range maxFactor {
-					if budget -= size; budget < 0 || ir.Terminates(z.List) || !z.startsKnown(s.Body) {
+					if budget -= size; budget < 0 || ir.Terminates(z.List) || !z.startsKnown(body) {
 						break
 					}
-					z.list(ir.Clone(s.Body, nil, nil))
+					z.list(ir.Clone(body, nil, nil))
 				}
 				return ir.Terminates(z.List) || refuse(notConstant, "use //nu:unroll n")
 			case !constant:
@@ -74,12 +78,24 @@ func UnrollFully(list []*ir.Stmt, want func(s *ir.Stmt, trips int64) bool, errs 
 			return false
 		}
 		budget -= trips * size
+		body := z.repeated(s.Body, trips)
 		for i := range trips {
-			z.list(ir.Clone(s.Body, s.Var, ir.Plus(s.Args[0], ir.Long(i))))
+			z.list(ir.Clone(body, s.Var, ir.Plus(s.Args[0], ir.Long(i))))
 		}
 		return true
 	}
 	return z.run(list)
+}
+
+// repeated returns what to copy of a loop's body. If the copies' private memory would be large, it adds that once for all.
+// Otherwise each has its own, which may become variables.
+func (z *simplifier) repeated(body []*ir.Stmt, copies int64) []*ir.Stmt {
+	if copies*PrivateBytes(body) <= largePrivate {
+		return body
+	}
+	allocs, rest := ir.HoistAllocs(body)
+	z.list(allocs)
+	return rest
 }
 
 // startsKnown reports whether the first test in a loop's body has a known outcome, so that unrolling may end.

@@ -26,7 +26,7 @@ func (t Trust) String() string {
 }
 
 // Trusts returns those of a loop's conflicts that are neither tested exactly at launch nor atomic, one for each pair of sites.
-// Stores of one constant are left out, since their order cannot matter.
+// Stores of one constant, and flags, are left out, since their order cannot matter.
 func Trusts(loop *ir.Stmt, conflicts []Conflict) (list []Trust) {
 	seen := map[[2]*ir.Site]bool{}
 	for _, c := range conflicts {
@@ -36,6 +36,7 @@ func Trusts(loop *ir.Stmt, conflicts []Conflict) (list []Trust) {
 		}
 		pair := [2]*ir.Site{t.Write.Site, t.Other.Site}
 		alike := t.Write.Do == ir.Store && t.Other.Do == ir.Store && t.Write.Args[1].Op == ir.Const && ir.Same(t.Write.Args[1], t.Other.Args[1])
+		alike = alike || pair[0] != nil && pair[1] != nil && pair[0].Flag && pair[1].Flag
 		if !c.Tested() && !alike && (t.Write.Do != ir.Atomic || t.Other.Do != ir.Atomic) && !seen[pair] {
 			list = append(list, t)
 			seen[pair], seen[[2]*ir.Site{pair[1], pair[0]}] = true, true
