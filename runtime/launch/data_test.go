@@ -180,6 +180,72 @@ func TestFreeWaitsForADirectDownload(t *testing.T) {
 	require.True(t, slices.ContainsFunc(list.of(record.Wait), func(e record.Event) bool { return slices.Contains(e.After, download.ID) }))
 }
 
+func TestViewsShareTheDevicesCopy(t *testing.T) {
+	use(t, separate)
+	a, want := nu.Wrap(ramp(300)), ramp(300)
+	list := traced(t, func() {
+		run(addArrays, plain, 300, 1, a, a)
+		run(blurArrays, plain, 98, 2, a.View(0, 100), a.View(100, 300).View(100, 200))
+		addInGo(1, want, want, 300, 1)
+		blurInGo(want, want[200:], 98, 2)
+		require.Equal(t, want[:100], a.View(0, 100).Read())
+	})
+	require.EqualValues(t, 4*300, list.of(record.Upload).bytes())
+	require.EqualValues(t, 4*100, list.of(record.Download).bytes())
+	require.Equal(t, want, a.Read())
+
+	view := a.View(1, 2)
+	a.Free()
+	requireFailure(t, func() { view.At(0) }, "after Free")
+}
+
+func TestHandWrittenKernelTakesViews(t *testing.T) {
+	inModes(t, []string{shared, separate}, func(t *testing.T) {
+		k, err := nu.Compile(`kernel void twice(global uint *out, global const uint *in) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }`, "twice")
+		require.NoError(t, err)
+		a := nu.Wrap([]uint32{1, 2, 3, 4, 5})
+		require.NoError(t, k.Launch(nu.Grid(5), nu.InOut(a), nu.In(a)))
+		require.NoError(t, k.Launch(nu.Grid(2), nu.Out(a.View(3, 5)), nu.In(a.View(1, 3))))
+		require.Equal(t, []uint32{2, 4, 6, 8, 12}, a.Read())
+		require.ErrorContains(t, k.Launch(nu.Grid(2), nu.Out(a.View(1, 3)), nu.In(a)), "overlap")
+	})
+}
+
+func TestSetMovesOneElement(t *testing.T) {
+	use(t, separate)
+	a, want := nu.Wrap(ramp(1000)), ramp(1000)
+	run(addArrays, plain, 1000, 1, a, a)
+	addInGo(1, want, want, 1000, 1)
+	list := traced(t, func() {
+		for i := range 10 {
+			a.Set(7*i, 5)
+			want[7*i] = 5
+			run(addArrays, plain, 1000, 1, a, a)
+			addInGo(1, want, want, 1000, 1)
+		}
+	})
+	require.EqualValues(t, 4*10, list.of(record.Upload).bytes())
+	require.Empty(t, list.of(record.Download))
+	require.Equal(t, want, a.Read())
+}
+
+// A slice that is filled again and wrapped again has what the program put there, whatever became of the first array.
+func TestWrapTakesTheSliceAsItIs(t *testing.T) {
+	use(t, separate)
+	for _, read := range []bool{false, true} {
+		s := make([]uint32, 4)
+		first := nu.Wrap(s)
+		if run(addArrays, plain, 4, 1, first, first); read {
+			first.Read()
+		}
+		copy(s, []uint32{1, 2, 3, 4})
+		require.Equal(t, totalInGo([]uint32{1, 2, 3, 4}, 1), sum(totalArray, plain, 4, 1, nu.Wrap(s)))
+		runtime.KeepAlive(first)
+	}
+}
+
+var addArrays = add(1, "*dst", "*src").loop()
+
 // A world is arrays and slices, beside a model of them in plain Go.
 type world struct {
 	*testing.T
@@ -187,8 +253,11 @@ type world struct {
 	arrays        []*nu.Array[uint32]
 	models        [][]uint32
 	memory, model []uint32 // the slices are parts of these
-	streams       []*nu.Stream
-	scope         launch.Scope
+	// Some arrays overlap: they are in viewed, or are views of its first.
+	viewed               []*nu.Array[uint32]
+	wrapped, viewedModel []uint32
+	streams              []*nu.Stream
+	scope                launch.Scope
 }
 
 const worldSize = 4000
@@ -211,7 +280,7 @@ func (w *world) step() {
 	a, b, n := w.arrays[i], w.arrays[j], w.IntN(worldSize-2)
 	p, q := w.IntN(7)*worldSize/2, w.IntN(7)*worldSize/2+w.IntN(2)
 	slice := func(s []uint32, at int) []uint32 { return s[at : at+worldSize] }
-	switch s := w.streams[w.IntN(len(w.streams))]; w.IntN(17) {
+	switch s := w.streams[w.IntN(len(w.streams))]; w.IntN(19) {
 	case 0:
 		require.True(w, slices.Equal(w.models[i], a.Read()))
 	case 1:
@@ -224,7 +293,7 @@ func (w *world) step() {
 	case 4:
 		require.NoError(w, s.Wait())
 	case 5:
-		if w.IntN(2) == 0 {
+		if w.IntN(2) == 0 && !slices.Contains(w.viewed, a) {
 			a.Free()
 		}
 		w.arrays[i], w.models[i] = nu.New[uint32](worldSize), make([]uint32, worldSize)
@@ -239,8 +308,20 @@ func (w *world) step() {
 		if run(blurArrays, w.options(), n, k, a, b) {
 			blurInGo(w.models[i], w.models[j], n, k)
 		}
+	case 17: // a view
+		at := w.IntN(worldSize)
+		w.arrays[i], w.models[i] = w.viewed[0].View(at, at+worldSize), slice(w.viewedModel, at)
+	case 18: // an array over memory that others have
+		at := w.IntN(2 * worldSize)
+		for _, v := range w.viewed {
+			v.Read()
+		}
+		w.arrays[i], w.models[i] = nu.Wrap(slice(w.wrapped, at)), slice(w.viewedModel, at)
+		w.viewed = append(w.viewed, w.arrays[i])
 	case 9:
-		require.True(w, run(evenArrays, w.options(), n/2, k, a, b))
+		if !run(evenArrays, w.options(), n/2, k, a, b) {
+			addInGo(2, a.Write(), b.Read(), n/2, k)
+		}
 		addInGo(2, w.models[i], w.models[j], n/2, k)
 	case 10:
 		require.Equal(w, totalInGo(w.models[i][:n], k), sum(totalArray, w.options(), n, k, a))
@@ -272,6 +353,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	if devices := nu.Devices(); len(devices) > 1 && seed%2 == 1 {
 		w.streams = append(w.streams, devices[1].NewStream())
 	}
+	w.wrapped, w.viewedModel = ramp(3*worldSize), ramp(3*worldSize)
+	w.viewed = append(w.viewed, nu.Wrap(w.wrapped[:2*worldSize]))
 	for range 7 {
 		w.arrays, w.models = append(w.arrays, nu.Wrap(ramp(worldSize))), append(w.models, ramp(worldSize))
 	}

@@ -45,7 +45,7 @@ func aligned[T any](n int) []T {
 }
 
 // Wrap returns an array whose host copy is s. From then on, s is up to date
-// only as the result of [Array.Read] or [Array.Write] is.
+// only as the result of [Array.Read] or [Array.Write] is. Arrays that overlap share their elements.
 func Wrap[T any](s []T) *Array[T] { return adopt("Wrap", s, false) }
 
 func adopt[T any](op string, s []T, zero bool) *Array[T] {
@@ -54,8 +54,19 @@ func adopt[T any](op string, s []T, zero bool) *Array[T] {
 		must(op, fmt.Errorf("the element type %s holds pointers, which mean nothing on a device", t))
 	}
 	a := &Array[T]{data: s[:len(s):len(s)]}
-	a.core.Init(unsafe.Pointer(unsafe.SliceData(s)), int64(len(s))*int64(t.Size()), len(s), zero)
+	must(op, a.core.Adopt(unsafe.Pointer(unsafe.SliceData(s)), int64(len(s))*int64(t.Size()), len(s), zero))
 	return a
+}
+
+// View returns an array of the elements from lo up to hi, which it shares with a, on the host and on
+// the device. It copies nothing, and panics as a.Read()[lo:hi] would. Freeing a ends its views too.
+func (a *Array[T]) View(lo, hi int) *Array[T] {
+	_, _, err := a.core.Memory()
+	must("View", err)
+	s := a.data[lo:hi]
+	v := &Array[T]{data: s[:len(s):len(s)]}
+	v.core.View(&a.core, unsafe.Pointer(unsafe.SliceData(s)), int64(len(s))*int64(unsafe.Sizeof(s[0])), len(s))
+	return v
 }
 
 // The accessors are written out in full so that they stay within the compiler's budget for inlining.
@@ -65,6 +76,11 @@ func toRead(a *coherence.Array) { must("reading an array", a.Acquire(false, "the
 
 //go:noinline
 func toWrite(a *coherence.Array) { must("writing an array", a.Acquire(true, "the host writes it")) }
+
+//go:noinline
+func toSet(a *coherence.Array, i int) {
+	must("writing an array", a.AcquireElement(i, "the host sets an element"))
+}
 
 // Len returns the number of elements.
 func (a *Array[T]) Len() int { return a.core.Len }
@@ -77,10 +93,10 @@ func (a *Array[T]) At(i int) T {
 	return a.data[i]
 }
 
-// Set sets element i.
+// Set sets element i. If the array is on a device, only that element goes there again.
 func (a *Array[T]) Set(i int, v T) {
 	if atomic.LoadUint32(&a.core.Gate) != coherence.Writable {
-		toWrite(&a.core)
+		toSet(&a.core, i)
 	}
 	a.data[i] = v
 }

@@ -1,9 +1,9 @@
 // Package coherence knows which copy of each byte is current, and moves data
 // only when the other side needs it.
 //
-// A [Region] is a range of host memory. An [Array] owns one for life; a
-// [Scope] owns those of plain slices for a launch or a function call. Only
-// this package's transfer.go changes where a region's bytes are current.
+// A [Region] is a range of host memory. Arrays that overlap share one for
+// life; a [Scope] owns those of plain slices for a launch or a function call.
+// Only this package's transfer.go changes where a region's bytes are current.
 //
 // Callers hold device.Mu unless a function says otherwise.
 package coherence
@@ -28,7 +28,7 @@ type Region struct {
 	// base is the memory, unless owner has it: a region with device memory is
 	// reachable from here, and must not keep a dropped array's elements alive.
 	base    unsafe.Pointer
-	owner   weak.Pointer[Array]
+	owner   weak.Pointer[store]
 	isArray bool
 
 	stale    set       // bytes that are newer in a replica, and not on their way back

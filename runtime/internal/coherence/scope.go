@@ -13,24 +13,30 @@ import (
 // host is known not to touch them. It belongs to one goroutine, which needs
 // no lock to look at their addresses.
 type Scope struct {
-	regions []*Region // least recently used first
+	regions []*Region // by address
 	spare   []*Region
 }
 
 // IsEmpty reports whether the scope, which may be nil, holds nothing.
 func (s *Scope) IsEmpty() bool { return s == nil || len(s.regions) == 0 }
 
+func (s *Scope) find(addresses Span) (i, j int) {
+	if s == nil {
+		return 0, 0
+	}
+	return overlapping(s.regions, addresses, (*Region).Address)
+}
+
 // Overlaps reports whether the scope, which may be nil, holds any of these addresses.
 func (s *Scope) Overlaps(addresses Span) bool {
-	return s != nil && slices.ContainsFunc(s.regions, func(r *Region) bool { return r.Address().Overlaps(addresses) })
+	i, j := s.find(addresses)
+	return i < j
 }
 
 // Widen returns addresses, extended over the regions that they overlap.
 func (s *Scope) Widen(addresses Span) Span {
-	for _, r := range s.regions {
-		if r.Address().Overlaps(addresses) {
-			addresses = addresses.Hull(r.Address())
-		}
+	if i, j := s.find(addresses); i < j {
+		return addresses.Hull(s.regions[i].Address()).Hull(s.regions[j-1].Address())
 	}
 	return addresses
 }
@@ -39,35 +45,65 @@ func (s *Scope) Widen(addresses Span) Span {
 // others that overlap them. It must be guarded if a launch may write only part of a range.
 func (s *Scope) Region(base unsafe.Pointer, size int64, guarded bool, name, pos string) (*Region, error) {
 	addresses := Span{0, size}.Shift(int64(uintptr(base)))
-	for i, r := range slices.Backward(s.regions) {
-		if r.Address() == addresses && (r.guarded || !guarded) {
-			s.regions = append(slices.Delete(s.regions, i, i+1), r)
-			return r, nil
-		}
-		if r.Address().Overlaps(addresses) {
-			if err := s.drop(i, "a loop uses another range of the same memory", device.Ticket.Block); err != nil {
-				return nil, err
-			}
-		}
+	i, j := s.find(addresses)
+	if i < j && s.regions[i].Address() == addresses && (s.regions[i].guarded || !guarded) {
+		return s.regions[i], nil
+	}
+	if err := s.Evict(addresses, "a loop uses another range of the same memory"); err != nil {
+		return nil, err
 	}
 	if len(s.spare) == 0 {
 		s.spare = append(s.spare, new(Region))
 	}
 	r := s.spare[len(s.spare)-1]
-	s.spare, s.regions = s.spare[:len(s.spare)-1], append(s.regions, r)
+	s.spare, s.regions = s.spare[:len(s.spare)-1], slices.Insert(s.regions, i, r)
 	r.id, r.name, r.base, r.address, r.size = record.NewArray(), name, base, addresses.Lo, size
-	r.guarded, r.leaving = guarded, false
+	r.guarded, r.leaving, r.epoch = guarded, false, epoch
 	if record.On() {
 		r.emit(record.Declare, r.all(), "", func(e *record.Event) { e.Class, e.Addr, e.Pos = record.Plain, uint64(r.address), pos })
 	}
 	return r, nil
 }
 
+// Release lets the host access some addresses, and leaves the rest where it is. Whatever uses memory
+// other than through the scope's regions, under any name, comes here or to Evict first. It gives up Mu while it waits.
+func (s *Scope) Release(addresses Span, how Access, why string) error {
+	i, j := s.find(addresses)
+	for _, r := range s.regions[i:j] {
+		part := addresses.Shift(-r.address).Meet(r.all())
+		if err := r.ready(part, how, why, device.Ticket.Wait); err != nil {
+			return lostError{err}
+		}
+		r.taken(part, how)
+	}
+	return nil
+}
+
+// Evict writes back, and forgets, the regions that have any of these addresses.
+func (s *Scope) Evict(addresses Span, why string) error {
+	for i, j := s.find(addresses); i < j; j-- {
+		if err := s.drop(i, why, device.Ticket.Block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// idlest returns the index of the region that has been idle longest.
+func (s *Scope) idlest() (idlest int) {
+	for i, r := range s.regions {
+		if other := s.regions[idlest]; r.epoch < other.epoch || r.epoch == other.epoch && r.id < other.id {
+			idlest = i
+		}
+	}
+	return idlest
+}
+
 // Shrink writes back the regions that have been idle longest, until keep are left.
 // Regions that Region has returned may be gone afterwards.
 func (s *Scope) Shrink(keep int, why string) error {
 	for len(s.regions) > keep {
-		if err := s.drop(0, why, device.Ticket.Block); err != nil {
+		if err := s.drop(s.idlest(), why, device.Ticket.Block); err != nil {
 			return err
 		}
 	}

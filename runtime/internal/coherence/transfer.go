@@ -172,8 +172,17 @@ func (r *Region) home(s Span, write bool, why string, wait waiter) error {
 		if err := r.Download(nil, s, why); err != nil {
 			return err
 		}
+		if err := r.quiet(s, write, why, wait); err != nil || r.stale.within(s).IsEmpty() {
+			return err
+		}
+	}
+}
+
+// quiet waits for the commands that keep the host from reading its copy of s, or writing it.
+func (r *Region) quiet(s Span, write bool, why string, wait waiter) error {
+	for {
 		var err error
-		if slices.ContainsFunc(r.landings, func(l landing) bool { return l.span.Overlaps(s) }) {
+		if r.isLanding(s) {
 			err = r.land(wait, why)
 		} else if t, busy := r.conflict(s, write); busy {
 			err = wait(t, why)

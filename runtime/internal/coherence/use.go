@@ -17,8 +17,8 @@ type Use struct {
 	Dense bool
 	// Bare says that the kernel takes no offset, so that the region must start its buffer.
 	Bare bool
-	// Lasting says that the region stays for later launches, and that this one is not a piece of a cut loop.
-	Lasting bool
+	// Lasting is what stays for later launches, and may be uploaded ahead of need.
+	Lasting Span
 
 	// Prepare sets these: the buffer, and where the region starts in it.
 	Mem    device.Mem
@@ -90,8 +90,9 @@ func (u *Use) replicate(q *device.Queue) (err error) {
 	}
 	const reads, partly = "the device reads it, and the host's copy is newer", "the device writes only part of it, and must keep the rest"
 	// The rest of a region that is mostly needed will be needed soon, and one copy is cheaper than three.
-	if most := u.Read.Hull(u.Write); u.Lasting && len(rep.valid) == 0 && most.Len() >= r.size/4*3 && (!u.Dense || u.Write != r.all()) {
-		if err := r.upload(q, rep, r.all(), reads); err != nil {
+	all := u.Lasting
+	if most := u.Read.Hull(u.Write); !all.IsEmpty() && rep.valid.within(all).IsEmpty() && most.Len() >= all.Len()/4*3 && (!u.Dense || u.Write != all) {
+		if err := r.upload(q, rep, all, reads); err != nil {
 			return err
 		}
 	}

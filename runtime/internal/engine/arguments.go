@@ -54,7 +54,14 @@ func (r *run) prepareOperands(p *piece) error {
 		}
 		start := addressOf(o.base) - u.Region.Address().Lo
 		u.Name, u.Pos, u.Dense = o.Name, r.Pos, t.dense
-		u.Lasting = len(r.pieces) == 1 && (o.resident() || r.private.IsEmpty())
+		switch {
+		case len(r.pieces) > 1 || r.private.Overlaps(t.all().Shift(addressOf(o.base))):
+			u.Lasting = span{}
+		case o.resident():
+			u.Lasting = span{Hi: o.size}.Shift(start)
+		default:
+			u.Lasting = span{Hi: u.Region.Address().Len()}
+		}
 		u.Read, u.Write = t.read.Shift(start), t.write.Shift(start)
 		u.Pin()
 	}

@@ -94,7 +94,10 @@ func (r *run) bind(roots []Root) error {
 			return err
 		}
 	}
-	return r.distinctResults()
+	if err := r.distinctResults(); err != nil {
+		return err
+	}
+	return r.settle()
 }
 
 func (o *operand) bind(s *source, roots []Root) (err error) {
@@ -142,13 +145,17 @@ func (s *source) header(at unsafe.Pointer) (data unsafe.Pointer, extent int64, h
 	return h.data, int64(h.len), h
 }
 
-// demoteOverlapping finds arrays whose host copy the launch also reaches in another way.
+// demoteOverlapping finds arrays whose host copy the launch also reaches other than through their store.
 func (r *run) demoteOverlapping() {
-	for a := range r.ops {
-		o := &r.ops[a]
-		for b := 0; o.array != nil && b < len(r.ops); b++ {
-			if other := &r.ops[b]; other.array != o.array && other.extent().Overlaps(o.extent()) {
-				o.demoted = true
+	for again := true; again; {
+		again = false
+		for a := range r.ops {
+			o := &r.ops[a]
+			for b := 0; o.resident() && b < len(r.ops); b++ {
+				other := &r.ops[b]
+				if other.extent().Overlaps(o.extent()) && (!other.resident() || !other.array.Shares(o.array)) {
+					o.demoted, again = true, true
+				}
 			}
 		}
 	}

@@ -98,17 +98,48 @@ func (h *HandWritten) Launch(c *Config, args []any, asBuffer func(any) (Buffer, 
 	if isEmpty(&grid) {
 		return nil
 	}
+	if err := borrowViews(buffers); err != nil {
+		return err
+	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
 	q, err := c.stream.Queue(d)
 	if err != nil {
 		return err
 	}
-	err = coherence.WithRoom(d, func() error { return h.enqueue(q, k, &grid, args, buffers) })
+	apart := make([]coherence.Scope, len(buffers)) // for views
+	err = coherence.WithRoom(d, func() error { return h.enqueue(q, k, &grid, args, buffers, apart) })
+	for i := range apart {
+		err = cmp.Or(err, apart[i].Sync("a hand-written kernel took a view", ""))
+	}
 	return cmp.Or(err, q.Pace())
 }
 
-func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range, args []any, buffers []Buffer) error {
+func (b Buffer) isSame(other Buffer) bool {
+	return other.Array != nil && other.Array.Addresses() == b.Array.Addresses()
+}
+
+// borrowViews brings to the host the arrays that a kernel cannot be given where they are: a buffer has no offset.
+func borrowViews(buffers []Buffer) error {
+	for _, b := range buffers {
+		if b.Array == nil {
+			continue
+		}
+		for _, other := range buffers {
+			if other.Array != nil && b.Write && !b.isSame(other) && other.Array.Addresses().Overlaps(b.Array.Addresses()) {
+				return errors.New("two of its arrays overlap in part, and one is written; pass the whole array and an offset")
+			}
+		}
+		if !b.Array.IsWhole() {
+			if err := b.Array.Borrow(b.Write, "a hand-written kernel takes a view"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range, args []any, buffers []Buffer, apart []coherence.Scope) error {
 	unused, _, err := q.Anchor()
 	if err != nil {
 		return err
@@ -119,9 +150,14 @@ func (h *HandWritten) enqueue(q *device.Queue, k *device.Kernel, grid *cl.Range,
 		if b.Array == nil {
 			continue
 		}
-		if _, size, _ := b.Array.Memory(); size > 0 {
+		if base, size, _ := b.Array.Memory(); size > 0 {
 			u := &uses[i]
-			*u = coherence.Use{Region: b.Array.Lend(b.Write), Name: k.Parameters[i].Name, Bare: true, Dense: !b.Read}
+			*u = coherence.Use{Name: k.Parameters[i].Name, Bare: true, Dense: !b.Read}
+			if b.Array.IsWhole() {
+				u.Region = b.Array.Lend(b.Write)
+			} else if u.Region, err = apart[slices.IndexFunc(buffers, b.isSame)].Region(base, size, false, u.Name, ""); err != nil {
+				return err
+			}
 			if b.Read {
 				u.Read.Hi = size
 			}

@@ -1,18 +1,73 @@
 package engine
 
-import "github.com/nugo-gpu/nugo/runtime/internal/coherence"
+import (
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+)
 
 // chooseScope returns the caller's scope if the launch can leave its plain memory there.
 func (r *run) chooseScope() (*coherence.Scope, error) {
-	stay := r.scope != nil && !r.tight && !r.hasTables && !r.isolated
+	if r.scope == nil || r.tight || r.isolated {
+		return &r.private, syncScope(r.scope, "a loop needs its data on the host", r.Pos)
+	}
+	stay := !r.hasTables
 	for k := 0; stay && k < len(r.ops); k++ {
 		o := &r.ops[k]
 		stay = !o.demoted && !o.copied && (o.array == nil || !r.scope.Overlaps(o.extent()))
+		for _, v := range r.watched {
+			// The host stores a result, which no copy that outlives the launch may then have.
+			stay = stay && (!v.isResult || !v.addresses.Overlaps(o.extent()))
+		}
 	}
 	if stay {
 		return r.scope, nil
 	}
-	return &r.private, syncScope(r.scope, "a loop needs its data on the host", r.Pos)
+	return &r.private, r.reclaim("a loop needs its data on the host")
+}
+
+// settle makes current, by their addresses, what the runtime itself reads or stores for any launch: rows and results.
+func (r *run) settle() error {
+	if r.scope.IsEmpty() || !r.hasTables && len(r.watched) == 0 {
+		return nil
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	for _, v := range r.watched {
+		if v.isResult {
+			if err := r.scope.Evict(v.addresses, "a loop's result is stored in it"); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range r.tables.rows {
+		w := &r.tables.rows[i]
+		if err := r.scope.Release(w.addresses(), r.ops[w.operand].access(), "a loop uses it as a row"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reclaim makes the launch's operands current on the host, and leaves the scope its other memory.
+func (r *run) reclaim(why string) error {
+	if r.scope.IsEmpty() {
+		return nil
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	for k := range r.ops {
+		if err := r.scope.Release(r.ops[k].extent(), r.ops[k].access(), why); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *source) access() coherence.Access {
+	if s.mayWrite {
+		return coherence.Update
+	}
+	return coherence.Read
 }
 
 func (r *run) hasPlainMemory() bool {

@@ -13,7 +13,11 @@ import (
 func (r *run) hasAmpleRoom(p *piece) bool {
 	total := r.overhead(p)
 	for k := range r.ops {
-		total += 2 * (r.ops[k].size + 128) // more than its footprint
+		size := r.ops[k].size
+		if r.ops[k].resident() {
+			size = r.ops[k].array.Whole().Len()
+		}
+		total += 2 * (size + 128) // more than its footprint
 	}
 	return total <= p.device.Capacity && (p.device.Flat || total <= p.device.MaxBuffer)
 }
@@ -54,9 +58,9 @@ func (r *run) clustersFit(pieces []piece, shares int64) error {
 	}
 	for k := range r.ops {
 		o := &r.ops[k]
-		counted := func(p operand) bool { return p.array == o.array && !p.touched.IsEmpty() }
+		counted := func(p operand) bool { return p.resident() && p.array.Shares(o.array) && !p.touched.IsEmpty() }
 		if o.resident() && counted(*o) && !slices.ContainsFunc(r.ops[:k], counted) {
-			add(o.Name, o.size)
+			add(o.Name, o.array.Whole().Len())
 		}
 	}
 	for i := range pieces {
