@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/token"
+	"go/types"
 	"hash/crc32"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,7 @@ func (w *writer) declare(word string, unit *offload.Unit) string {
 		}
 	})}
 	for _, global := range unit.Globals {
-		args = append(args, jen.Op("&").Id(w.imports.object(global)))
+		args = append(args, jen.Op("&").Id(w.global(global)))
 	}
 
 	name, loop := w.prefix+"_"+word, w.imports.launch("Loop")
@@ -52,6 +53,19 @@ func (w *writer) declare(word string, unit *offload.Unit) string {
 		)),
 	)
 	return render(jen.Id(site).Call(jen.Id(name).Values()).Dot("loop").Call())
+}
+
+// global returns a name for a package variable. Another package's unexported string, which the linker's -X may set, is linked to.
+func (w *writer) global(v *types.Var) string {
+	path := v.Pkg().Path()
+	if v.Exported() || path == w.Package.Types.Path() {
+		return w.imports.object(v)
+	}
+	last := strings.LastIndex(path, "/") + 1
+	symbol := path[:last] + strings.ReplaceAll(path[last:], ".", "%%2e") + "." + v.Name()
+	word := fmt.Sprintf("%s_%08x", v.Name(), crc32.ChecksumIEEE([]byte(symbol)))
+	w.helper("pointer", "type %s = "+w.imports.name("unsafe", "unsafe")+".Pointer") // go:linkname needs the import
+	return w.helper(word, "//go:linkname %[1]s "+symbol+"\nvar %[1]s string")
 }
 
 // adopt imports what the translations' Go text uses. It comes before any other import, since those names are fixed.

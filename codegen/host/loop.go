@@ -71,7 +71,9 @@ type site struct {
 	roots    []jen.Code
 	run      string
 
-	low, high string // the variables that hold the index's first value and its bound
+	// The variables that hold the index's first value, the first value that is compared, and the bound.
+	low, tested, high string
+	starts            map[*types.Var]string // the first values of the header's variables that are declared earlier
 }
 
 // pairs are the two sides of an assignment.
@@ -119,11 +121,19 @@ func (s *site) root(root source.Root) {
 	case source.TypeArg:
 		s.arg("Copy", "(*"+s.names.of(root.Type.Obj())+")(nil)")
 	case source.Low:
-		s.pass("first", s.first())
+		s.low = s.start(root)
+		s.tested = s.low
+		s.pass("first", s.low)
+	case source.Start:
+		s.pass("first", s.start(root))
+	case source.Shifted:
+		s.tested = s.indexed("tested", "%s "+root.Op.String()+"= "+s.expr(root.Expr))
+	case source.Last:
+		s.results.add(s.pass("last", s.starts[root.Var]), s.names.of(root.Var))
 	case source.High:
 		s.high = s.indexed("high", "%s = "+s.expr(root.Expr))
 	case source.Step:
-		s.step(root.Expr)
+		s.step(root.Expr, root.Op)
 	case source.Range:
 		operand := s.once("range", root.Expr)
 		if _, isArray := s.Package.Info.TypeOf(root.Expr).Underlying().(*types.Array); isArray {
@@ -173,24 +183,33 @@ func (s *site) once(word string, e ast.Expr) string {
 	return name
 }
 
-// first returns a variable that holds the index's first value. It is no root if it is constant.
-func (s *site) first() string {
-	if s.low == "" {
-		s.low = s.once("low", s.Stmt.(*ast.ForStmt).Init.(*ast.AssignStmt).Rhs[0])
+// start returns a variable that holds the first value of one of the header's variables.
+func (s *site) start(root source.Root) string {
+	if root.Var == nil {
+		return s.once("low", root.Expr)
 	}
-	return s.low
+	name := s.fresh("low")
+	s.before = append(s.before, name+" := "+s.names.of(root.Var))
+	if e := root.Expr; e != nil {
+		s.before, s.replaced = append(s.before, name+" = "+s.expr(e)), append(s.replaced, edit{e.Pos(), e.End(), name})
+	}
+	if s.starts == nil {
+		s.starts = map[*types.Var]string{}
+	}
+	s.starts[root.Var] = name
+	return name
 }
 
 // indexed makes the next root a variable of the index's type, which may have
 // no name here, and sets it by a statement in which the first %s stands for it.
 func (s *site) indexed(word, set string) string {
-	low, name := s.first(), s.fresh(word)
+	low, name := s.low, s.fresh(word)
 	s.before = append(s.before, name+" := "+low, strings.Replace(set, "%s", name, 1))
 	s.arg("Copy", "&"+name)
 	return name
 }
 
-func (s *site) step(e ast.Expr) {
+func (s *site) step(e ast.Expr, cmp token.Token) {
 	switch {
 	case e == nil:
 		s.indexed("step", "%s = 1")
@@ -198,22 +217,9 @@ func (s *site) step(e ast.Expr) {
 		s.indexed("step", "%s = "+s.expr(e))
 	default:
 		// Go never evaluates the step of an empty loop, and it may panic.
-		cond := ast.Unparen(s.Stmt.(*ast.ForStmt).Cond).(*ast.BinaryExpr)
 		step := s.indexed("step", "%s = 1")
-		s.before = append(s.before, fmt.Sprintf("if %s %s %s { %s = %s }", s.side(cond.X), cond.Op, s.side(cond.Y), step, s.expr(e)))
+		s.before = append(s.before, fmt.Sprintf("if %s %s %s { %s = %s }", s.tested, cmp, s.high, step, s.expr(e)))
 	}
-}
-
-// side returns one side of the loop's condition, as it is before the first iteration.
-func (s *site) side(e ast.Expr) string {
-	id, _ := ast.Unparen(e).(*ast.Ident)
-	switch obj := s.Package.Info.Uses[id]; {
-	case obj != nil && contains(s.Stmt, obj.Pos()):
-		return s.first()
-	case s.high != "":
-		return s.high
-	}
-	return "(" + s.expr(e) + ")"
 }
 
 func (s *site) splice() {

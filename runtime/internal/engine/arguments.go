@@ -23,6 +23,11 @@ func (r *run) wordCount(v *variant) int { return max(len(r.values)+len(r.ops)+le
 func (r *run) fillWords(p *piece) []uint64 {
 	words := resize(r.args.words, r.wordCount(p.variant))
 	clear(words[copy(words, r.values):])
+	for k := 0; r.hasTables && k < len(r.ops); k++ {
+		if o := &r.ops[k]; o.Class > 0 && o.scattered { // its offsets are addresses
+			words[len(r.values)+k] = uint64(-addressOf(o.base))
+		}
+	}
 	for i, n := range p.variant.Words {
 		if v := p.vals[n]; !v.IsEmpty() {
 			words[len(r.values)+len(r.ops)+i] = uint64(v.Lo)
@@ -70,7 +75,7 @@ func (r *run) prepareOperands(p *piece) error {
 		o, u := &r.ops[k], &a.uses[k]
 		if u.Region == nil {
 			if a.mems = append(a.mems, anchor); o.scattered && o.base != nil {
-				offsets[k] = uint64(addressOf(o.base) - int64(anchorAt))
+				offsets[k] += uint64(addressOf(o.base) - int64(anchorAt))
 			}
 			continue
 		}

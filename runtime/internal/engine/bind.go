@@ -64,6 +64,9 @@ func (in *instance) readsFrom(scope *coherence.Scope, roots []Root) bool {
 
 // bind reads the caller's variables.
 func (r *run) bind(roots []Root) error {
+	if err := r.bindValues(roots); err != nil {
+		return err
+	}
 	r.values, r.watched, r.initial = resize(r.values, len(r.params)), r.watched[:0], r.initial[:0]
 	watch := func(s *scalar, at unsafe.Pointer, p *plan.Param, isResult bool) {
 		if s.mutable && !s.onStack(roots) && at != nil {
