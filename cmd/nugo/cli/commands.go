@@ -48,6 +48,7 @@ var commands = []command{
 		`For name.go with kernels it writes name.launch.go, which every build uses.
 For name.go with marked loops it writes name.nu.go, which go build -tags nugo
 takes instead, and adds !nugo to the build constraint of name.go.
+Commit name.nucode.go and the .txt files too: they hold the translated loops.
 With -check it writes nothing, and fails if a file is stale.`,
 		"//go:generate go tool nugo generate", (*invocation).generate,
 	},
