@@ -54,6 +54,7 @@ const (
 	finish                  function = 47
 	enqueueReadBuffer       function = 48
 	enqueueWriteBuffer      function = 49
+	enqueueCopyBuffer       function = 50
 	enqueueMapBuffer        function = 56
 	enqueueUnmapMemObject   function = 58
 	enqueueNDRangeKernel    function = 59
@@ -76,7 +77,7 @@ var names = [...]string{
 	releaseEvent: "clReleaseEvent", flush: "clFlush", finish: "clFinish",
 	enqueueReadBuffer: "clEnqueueReadBuffer", enqueueWriteBuffer: "clEnqueueWriteBuffer", enqueueFillBuffer: "clEnqueueFillBuffer",
 	enqueueMapBuffer: "clEnqueueMapBuffer", enqueueUnmapMemObject: "clEnqueueUnmapMemObject",
-	enqueueNDRangeKernel: "clEnqueueNDRangeKernel",
+	enqueueCopyBuffer: "clEnqueueCopyBuffer", enqueueNDRangeKernel: "clEnqueueNDRangeKernel",
 }
 
 // A Platform is one driver, with the functions that reach it.

@@ -23,6 +23,13 @@ func (p *Platform) Read(q Queue, m Mem, offset int64, to []byte, after []Event) 
 	return p.enqueue(f, enqueueReadBuffer, after, [6]uintptr{uintptr(q), uintptr(m), 0, uintptr(offset), uintptr(len(to)), first(to)})
 }
 
+// Move starts a copy within the device, between ranges that do not overlap.
+func (p *Platform) Move(q Queue, to Mem, toOffset int64, from Mem, fromOffset, size int64, after []Event) (Event, error) {
+	f := newFrame()
+	defer f.free()
+	return p.enqueue(f, enqueueCopyBuffer, after, [6]uintptr{uintptr(q), uintptr(from), uintptr(to), uintptr(fromOffset), uintptr(toOffset), uintptr(size)})
+}
+
 // Fill starts to set bytes of m to b.
 func (p *Platform) Fill(q Queue, m Mem, offset, size int64, b byte, after []Event) (Event, error) {
 	f := newFrame()

@@ -192,6 +192,16 @@ func (q *Queue) Read(m Mem, offset int64, to []byte, e *record.Event) (Ticket, e
 	return q.enqueued(event, err, e)
 }
 
+// Move starts a copy within the device, between ranges that do not overlap.
+func (q *Queue) Move(to Mem, toOffset int64, from Mem, fromOffset, size int64, e *record.Event) (Ticket, error) {
+	if err := q.begin(); err != nil {
+		return Ticket{}, err
+	}
+	e.Kind, e.Bytes = record.Move, size
+	event, err := q.Device.api.Move(q.handle, to.handle, toOffset, from.handle, fromOffset, size, q.events)
+	return q.enqueued(event, err, e)
+}
+
 // Fill starts to set bytes of m to b.
 func (q *Queue) Fill(m Mem, offset, size int64, b byte, e *record.Event) (Ticket, error) {
 	if err := q.begin(); err != nil {

@@ -60,7 +60,7 @@ var nowhere [16]uint64
 
 // onGoroutines runs a marked loop's host variant.
 func (r *run) onGoroutines(why string) error {
-	if err := syncScope(r.scope, "a loop runs on goroutines", r.Pos); err != nil {
+	if err := r.reclaim("a loop runs on goroutines"); err != nil {
 		return err
 	}
 	// With -race, Go forbids pointer arithmetic that leads from one allocation to another.

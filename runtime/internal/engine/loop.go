@@ -65,6 +65,7 @@ type instance struct {
 	operands []source
 	variants []*variant
 	small    shortcut
+	more     values
 
 	hasTables, hasArrays, hasRetry, hasAtomics bool
 
@@ -116,7 +117,7 @@ func stale(format string, args ...any) error {
 	return fmt.Errorf("the generated code is out of date: "+format+"; run nugo generate again", args...)
 }
 
-// instance returns the instance for the roots' types, ready to run.
+// instance returns the instance for the roots, ready to run. With neither it nor a failure, the original loop must run.
 func (l *Loop) instance(roots []Root) (*instance, *Failure) {
 	if in := l.again(roots); in != nil {
 		return in, nil
@@ -136,20 +137,22 @@ func (l *Loop) instance(roots []Root) (*instance, *Failure) {
 		}
 		return in, in.failure(in.err)
 	}
-	return nil, l.instances[0].failure(stale("it was not translated for these type arguments"))
+	return nil, l.unsuited(roots)
 }
 
 // again returns the instance that ran last, if it is the one for these roots.
 func (l *Loop) again(roots []Root) *instance {
-	if in := l.recent.Load(); in != nil && (len(in.When) == 0 || in.suits(roots)) {
+	if in := l.recent.Load(); in != nil && in.suits(roots) {
 		return in
 	}
 	return nil
 }
 
-func (in *instance) suits(roots []Root) bool {
-	for _, arg := range in.When {
-		if arg.Root >= len(roots) || reflect.TypeOf(roots[arg.Root].Type).Elem().Kind().String() != arg.Kind {
+func (in *instance) suits(roots []Root) bool { return in.suitsTypes(roots) && in.more.hold(roots) }
+
+func (in *instance) suitsTypes(roots []Root) bool {
+	for i, arg := range in.When {
+		if arg.Root >= len(roots) || reflect.TypeOf(roots[arg.Root].Type).Elem().Kind().String() != arg.Kind || !isNamed(&in.When[i], roots[arg.Root].Type) {
 			return false
 		}
 	}
@@ -165,6 +168,7 @@ func (l *Loop) readPlans() {
 		in := &l.instances[i]
 		in.code, in.globals = &l.Codes[i], l.Globals
 		err := json.Unmarshal([]byte(in.code.Plan), &in.Plan)
+		in.more.start(&in.Plan, l.Globals)
 		if in.Version > plan.Version {
 			l.err = fmt.Errorf("its plan has version %d, and this runtime reads up to %d; update github.com/nugo-gpu/nugo", in.Version, plan.Version)
 		} else if err != nil || in.Version < 1 {
@@ -178,6 +182,9 @@ func (in *instance) resolve(roots []Root) (err error) {
 	r := resolver{roots: make([]reflect.Type, len(roots)), globals: in.globals}
 	for i, root := range roots {
 		r.roots[i] = reflect.TypeOf(root.Type)
+	}
+	if err = in.more.resolve(&r, &in.Plan); err != nil {
+		return err
 	}
 	if in.params, err = r.scalars(in.Params); err != nil {
 		return err
@@ -204,7 +211,7 @@ func (in *instance) resolve(roots []Root) (err error) {
 		}
 		in.variants = append(in.variants, v)
 	}
-	in.hasTables = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Table })
+	in.hasTables = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Table || op.Class > 0 })
 	in.hasArrays = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Kind == plan.Array })
 	in.hasAtomics = slices.ContainsFunc(in.Operands, func(op plan.Operand) bool { return op.Atomic.Size > 0 && op.Kind != plan.Array })
 	in.hasRetry = slices.ContainsFunc(in.Checks, func(c plan.Check) bool { return c.Retry })

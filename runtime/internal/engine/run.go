@@ -12,34 +12,6 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
-// A Scope is launch.Scope.
-type Scope struct{ held *coherence.Scope }
-
-var scopes = sync.Pool{New: func() any { return new(coherence.Scope) }}
-
-// IsEmpty reports whether Sync has nothing to do.
-func (s *Scope) IsEmpty() bool { return s == nil || s.held == nil }
-
-// Sync writes back what the scope holds. s may be nil.
-func (s *Scope) Sync(why string) error {
-	if s.IsEmpty() {
-		return nil
-	}
-	held := s.held
-	s.held = nil
-	defer scopes.Put(held)
-	return syncScope(held, why, "")
-}
-
-func syncScope(s *coherence.Scope, why, pos string) error {
-	if s.IsEmpty() {
-		return nil
-	}
-	device.Mu.Lock()
-	defer device.Mu.Unlock()
-	return s.Sync(why, pos)
-}
-
 // A refusal says why the launch's values call for the original loop.
 type refusal string
 
@@ -50,6 +22,8 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 	in, failure := l.instance(roots)
 	if failure != nil {
 		return false, nil, failure
+	} else if in == nil {
+		return false, nil, l.instances[0].original(scope, "it was not translated for what its variables hold")
 	}
 	config := settings.Get()
 	if config.Err != nil {
@@ -87,7 +61,9 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 		r := newRun(in, config, stream)
 		r.trips, r.split = trips, split
 		r.middling = small || free && config.Tune == 0 && in.staysOnGoroutines(cost)
-		if done, check, failure = r.loop(scope, roots); check == nil || !in.roundsUnlikeGo() {
+		if done, check, failure = r.loop(scope, roots); !done && failure == nil && in.more.isOutgrown() {
+			return l.Run(scope, stream, split, roots)
+		} else if check == nil || !in.roundsUnlikeGo() {
 			return done, check, failure
 		}
 		r = newRun(in, config, stream)
@@ -124,10 +100,16 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 		err = r.isolate()
 	}
 	if err == nil {
+		err = r.backUp()
+	}
+	if err == nil {
 		err = r.execute()
 	}
 	if err == nil {
 		err = r.passSuspects()
+	}
+	if err == nil && r.fault != nil && in.Checks[r.fault.Check].Retry {
+		err = r.undo(&in.Checks[r.fault.Check])
 	}
 	if scope != nil && scope.held.IsEmpty() {
 		scopes.Put(scope.held)
@@ -137,8 +119,6 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 	switch {
 	case err != nil:
 		raised = nil
-	case raised != nil && in.Checks[raised.Check].Retry:
-		err = refusal("a check failed that Go might not have reached")
 	case r.config.Check:
 		check, err = r.newCheck(), refusal("NU_CHECK=1")
 	default:

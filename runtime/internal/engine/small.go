@@ -71,6 +71,9 @@ func (l *Loop) IsSmall(roots []Root) bool {
 			return false
 		}
 	}
+	if in.Values.Guards != nil && !in.more.hold(roots) { // the params lie behind what the guards test
+		return false
+	}
 	for _, w := range s.words {
 		at := roots[w.root].Ptr
 		if w.indirect {

@@ -47,6 +47,7 @@ type launch struct {
 	tight    bool // each piece has buffers of its own, because the whole does not fit
 	started  bool // a kernel has been enqueued, so it is too late to run elsewhere
 	trial    *trial
+	reach    reach
 
 	fault      *plan.Fault
 	prints     []printed
