@@ -21,7 +21,7 @@ func (a *assembler) addChecking(doubts []analysis.Trust) {
 	body, accesses := trust.Report(a.f, a.g, doubts, a.index)
 	for _, x := range accesses {
 		does := map[ir.Do]plan.Does{ir.Load: plan.Reads, ir.Store: plan.Writes, ir.Update: plan.Updates, ir.Atomic: plan.Updates}[x.Do]
-		access := plan.Access{Operand: slices.Index(a.operands, x.Mem), Size: x.Moved().Size(), Does: does, Indices: x.Indices, Text: x.Describe(), Pos: a.Plan.Pos}
+		access := plan.Access{Operand: slices.Index(a.operands, x.Mem), Size: x.Moved().Size(), Does: does, Text: x.Describe(), Pos: a.Plan.Pos}
 		if x.Site != nil {
 			access.Pos = x.Site.Where
 		}

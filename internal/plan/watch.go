@@ -5,18 +5,16 @@ package plan
 //
 // Before each access that might meet another iteration's, it prints: the statement is an index into
 // the plan's Watched, and the words are the byte offset in the operand, the value if it is a store (else 0),
-// and the value of each of the Access's Indices.
+// and the index of each loop around it that is declared independent, outermost first. There are at most MaxIndices.
 const Watch Target = "watch"
 
 // An Access is a place where a loop uses an operand that it writes.
 type Access struct {
-	Operand int   `json:"operand"`
-	Size    int64 `json:"size"` // in bytes
-	Does    Does  `json:"does"`
-	// Indices names those of the loops around it that are declared independent, outermost first. There are at most MaxIndices.
-	Indices []string `json:"indices"`
-	Text    string   `json:"text"` // the Go expression
-	Pos     string   `json:"pos"`
+	Operand int    `json:"operand"`
+	Size    int64  `json:"size"` // in bytes
+	Does    Does   `json:"does"`
+	Text    string `json:"text"` // the Go expression
+	Pos     string `json:"pos"`
 }
 
 // MaxIndices is how many loops a directive can declare independent.

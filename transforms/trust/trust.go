@@ -11,18 +11,11 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
-// An Access is a statement that the code reports.
-type Access struct {
-	*ir.Stmt
-	// Indices names the loops around it that the user has declared independent.
-	Indices []string
-}
-
 // Report returns one iteration of a normalized marked loop, which prints what plan.Watch describes
-// before each access to the memory in doubt. index gives the loop's index from the iteration's number.
+// before each access to the memory in doubt, and those accesses. index gives the loop's index from the iteration's number.
 //
 //	for i { x := a[i]; out[x] = v; s += x }  =>  i := global id; x := a[i]; print 0(x, v, index(i)); out[x] = v
-func Report(f *ir.Func, g *analysis.Graph, doubts []analysis.Trust, index func(*ir.Expr) *ir.Expr) ([]*ir.Stmt, []Access) {
+func Report(f *ir.Func, g *analysis.Graph, doubts []analysis.Trust, index func(*ir.Expr) *ir.Expr) (body, accesses []*ir.Stmt) {
 	r := reporter{doubted: map[*ir.Mem]bool{}}
 	for _, t := range doubts {
 		r.doubted[t.Write.Mem] = true
@@ -35,21 +28,21 @@ func Report(f *ir.Func, g *analysis.Graph, doubts []analysis.Trust, index func(*
 
 	var b ir.Builder
 	b.Add(&ir.Stmt{Do: ir.Let, Var: loop.Var, Args: []*ir.Expr{ir.Position(ir.GlobalID, 0)}})
-	b.Add(r.list(loop.Body, []string{loop.Info.Site.Text}, []*ir.Expr{index(loop.Var.Ref())})...)
+	b.Add(r.list(loop.Body, []*ir.Expr{index(loop.Var.Ref())})...)
 	return lower.Finish(lower.Checks(b.List, loop.Var.Ref())), r.accesses
 }
 
 type reporter struct {
 	doubted  map[*ir.Mem]bool
-	accesses []Access
+	accesses []*ir.Stmt
 }
 
-func (r *reporter) list(list []*ir.Stmt, names []string, indices []*ir.Expr) []*ir.Stmt {
+func (r *reporter) list(list []*ir.Stmt, indices []*ir.Expr) []*ir.Stmt {
 	return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 		switch {
 		case s.Do == ir.Reduce: // nothing in the loop reads its result
-		case s.Do == ir.For && s.Info != nil && s.Info.Declared && len(names) < plan.MaxIndices:
-			b.Add(s.WithBody(r.list(s.Body, append(slices.Clip(names), s.Info.Site.Text), append(slices.Clip(indices), s.Var.Ref()))))
+		case s.Do == ir.For && s.Info != nil && s.Info.Declared && len(indices) < plan.MaxIndices:
+			b.Add(s.WithBody(r.list(s.Body, append(slices.Clip(indices), s.Var.Ref()))))
 		case s.IsAccess():
 			if r.doubted[s.Mem] {
 				stored := ir.Long(0)
@@ -61,7 +54,7 @@ func (r *reporter) list(list []*ir.Stmt, names []string, indices []*ir.Expr) []*
 					words = append(words, ir.Word(i))
 				}
 				b.Add(&ir.Stmt{Do: ir.Print, ID: len(r.accesses), Args: slices.Insert(words, 0, ir.Long(0))})
-				r.accesses = append(r.accesses, Access{s, names})
+				r.accesses = append(r.accesses, s)
 			}
 			if s.Do == ir.Update || s.Do == ir.Atomic {
 				prove.PlainUpdate(b, s)

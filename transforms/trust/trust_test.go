@@ -25,7 +25,6 @@ func TestOnlyMemoryInDoubtIsReported(t *testing.T) {
 	body, accesses := Report(f, analysis.NewGraph(f), doubts, func(n *ir.Expr) *ir.Expr { return ir.Plus(n, ir.Long(5)) })
 	require.Len(t, accesses, 1)
 	assert.Equal(t, out, accesses[0].Mem)
-	assert.Equal(t, []string{"i"}, accesses[0].Indices)
 	assert.Equal(t, `i := globalid0()
 x := at[i]
 print 0, uint64(x), uint64(i), uint64((i + 5))

@@ -39,6 +39,7 @@ type cell struct {
 type visit struct {
 	*plan.Access
 	index [plan.MaxIndices]int64
+	depth int // how many of index count
 }
 
 // apart reports whether v and w belong to iterations that may run in either order.
@@ -46,23 +47,23 @@ func (v *visit) apart(w *visit) bool {
 	if w == nil {
 		return false
 	}
-	n := min(len(v.Indices), len(w.Indices))
+	n := min(v.depth, w.depth)
 	return !slices.Equal(v.index[:n], w.index[:n])
 }
 
 // replace makes v the witness in a cell if it is apart from more iterations than the one there.
 func (v *visit) replace(witness **visit) {
-	if w := *witness; w == nil || !v.apart(w) && len(v.Indices) > len(w.Indices) {
+	if w := *witness; w == nil || !v.apart(w) && v.depth > w.depth {
 		*witness = v
 	}
 }
 
 func (v *visit) String() string {
-	indices := make([]string, len(v.Indices))
-	for i, name := range v.Indices {
-		indices[i] = fmt.Sprintf("%s=%d", name, v.index[i])
+	var index any = v.index[:v.depth]
+	if v.depth == 1 {
+		index = v.index[0]
 	}
-	return fmt.Sprintf("iteration %s %s it (%s at %s)", strings.Join(indices, " "), v.Does, v.Text, v.Pos)
+	return fmt.Sprintf("iteration %d %s it (%s at %s)", index, v.Does, v.Text, v.Pos)
 }
 
 // enter records a visit, and returns an earlier one that it meets, if any.
@@ -95,7 +96,7 @@ func (c *cell) enter(v *visit, changes bool) *visit {
 
 // see takes what the variant prints before an access.
 func (w *watcher) see(access int, words []uint64) {
-	v := &visit{Access: &w.r.Watched[access]}
+	v := &visit{Access: &w.r.Watched[access], depth: len(words) - 2}
 	for i, word := range words[2:] {
 		v.index[i] = int64(word)
 	}
