@@ -27,6 +27,7 @@ func criticalPath(r *run) *tally[stretch, int64] {
 		}
 	}
 	blockers, ends := r.blockers(), r.inOrderOfStart()
+	lateBuilds := r.lateBuilds()
 	byEnd := func(c *event, t int64) int { return cmp.Compare(c.ran.end, t) }
 	slices.SortStableFunc(ends, func(a, b *event) int { return byEnd(a, b.ran.end) })
 	// ahead returns what c started after: what it had to wait for, or else what kept its device busy.
@@ -47,6 +48,9 @@ func criticalPath(r *run) *tally[stretch, int64] {
 		for {
 			back(c.ran.end, inDriver, "")
 			back(c.ran.start, c.verb()+" "+r.family(c), c.Pos)
+			if delay := lateBuilds[c]; delay > 0 {
+				back(c.ran.start-delay, "the driver finishing its build of "+c.Name, c.Pos)
+			}
 			before := ahead(c)
 			if before == nil {
 				back(c.T, inDriver, "")
@@ -59,7 +63,7 @@ func criticalPath(r *run) *tally[stretch, int64] {
 		onDevice(r.commands[i])
 	}
 	for _, e := range slices.Backward(r.events) {
-		if e.Kind == tracefile.Done || e.Dur == 0 || e.T-e.Dur >= now {
+		if e.Kind == tracefile.Done || e.Dur == 0 || e.Background || e.T-e.Dur >= now {
 			continue
 		}
 		back(e.T, onHost, "")

@@ -9,9 +9,9 @@ func exportCommand(flags *flag.FlagSet) func(*job) error {
 	format := flags.String("format", "", "")
 	out := flags.String("o", "", "")
 	return func(j *job) error {
-		write := map[string]func(*run, string) ([]byte, error){"pnml": pnml, "dot": dot, "svg": svg, "chrome": chrome}[*format]
+		write := map[string]func(*run, string) ([]byte, error){"pnml": pnml, "dot": dot, "svg": svg, "chrome": chrome, "pprof": pprof}[*format]
 		if write == nil {
-			return usageError{fmt.Errorf("-format is pnml, dot, svg or chrome, not %q", *format)}
+			return usageError{fmt.Errorf("-format is pnml, dot, svg, chrome or pprof, not %q", *format)}
 		}
 		r, err := j.load()
 		if err != nil {

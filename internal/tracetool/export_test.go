@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/pprof/profile"
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/runtime/tracefile"
@@ -102,4 +104,17 @@ func TestChromeSlicesDoNotOverlap(t *testing.T) {
 	}
 	require.Len(t, ends, 3)
 	require.Equal(t, 4000.0, took["launch step"])
+}
+
+func TestProfileHasEachLinesTime(t *testing.T) {
+	p, err := profile.ParseData([]byte(ok(t, "export", "-format", "pprof", bounce("u", 3).save(t))))
+	require.NoError(t, err)
+	got := map[string][]int64{}
+	for _, s := range p.Sample {
+		at := s.Location[0].Line[0]
+		got[fmt.Sprint(at.Function.Name, " in ", at.Function.Filename, " ", at.Line)] = s.Value
+	}
+	require.Equal(t, []int64{6 * ms, 0, 0, 3}, got["launch step at main.go:10 in main.go 10"])
+	require.Equal(t, []int64{3 * ms, 0, 3 * mb, 3}, got["download u at main.go:20 in main.go 20"])
+	require.InEpsilon(t, 12*ms, got["wait at main.go:20 in main.go 20"][1], 0.01)
 }

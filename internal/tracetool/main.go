@@ -23,10 +23,10 @@ host's memory, add NU_ZEROCOPY=0 to see the copies that a GPU would make.
 
   summary   time and bytes by source line, the critical path, and advice
   check     replay the trace on the Petri net; exit 1 at the first event that is not enabled
-  view      write one offline HTML file: the net, its moving tokens and the timeline
+  view      write one offline HTML file: the advice, the timeline, the net, and every event
               -o file         default: the trace's name, with .html
-  export    write the net or the timeline for other tools
-              -format f       pnml, dot, svg, or chrome (for Perfetto)
+  export    write the net, the timeline or a profile for other tools
+              -format f       pnml, dot, svg, chrome (for Perfetto), or pprof
               -o file         default: standard output
   predict   run the timed net under other assumptions
               -bandwidth b    of the bus, such as 25GB/s
@@ -45,6 +45,8 @@ type job struct {
 	file   string
 	out    *bytes.Buffer
 	stderr io.Writer
+
+	cutShort int // the line in the middle of which the trace ends, if it does
 }
 
 // A usageError is a wrong command line.

@@ -15,6 +15,7 @@ import (
 var everyCommand = [][]string{
 	{"summary"}, {"check"}, {"view", "-o", "-"}, {"predict", "-split", "2"},
 	{"export", "-format", "pnml"}, {"export", "-format", "dot"}, {"export", "-format", "svg"}, {"export", "-format", "chrome"},
+	{"export", "-format", "pprof"},
 }
 
 func TestWrongUsage(t *testing.T) {
@@ -57,11 +58,17 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
-func TestVersion1StillWorks(t *testing.T) {
+func TestEveryVersionOpens(t *testing.T) {
 	const sample = "../../runtime/tracefile/testdata/version1.jsonl"
 	require.Contains(t, ok(t, "check", sample), "3 copies, 1 fill, 2 launches")
 	for _, args := range everyCommand {
 		require.NotEmpty(t, ok(t, append(args, sample)...))
+	}
+	require.Contains(t, ok(t, "check", strings.Replace(sample, "1", "2", 1)), "all 19 events")
+	for name, want := range map[string]string{
+		"bounce": "212 events: 40 copies", "pipeline": "118 events: 20 copies", "heat": "60 copies, 3 fills, 3060 launches",
+	} {
+		require.Contains(t, ok(t, "check", saveText(t, unzipped(t, "release1/"+name))), want)
 	}
 }
 
@@ -79,7 +86,7 @@ func TestOutputNeverReplacesTheTrace(t *testing.T) {
 func TestNonsense(t *testing.T) {
 	kinds := []tracefile.Kind{
 		tracefile.Declare, tracefile.Alloc, tracefile.Free, tracefile.Copy, tracefile.Fill, tracefile.Launch, tracefile.Done,
-		tracefile.Wait, tracefile.Read, tracefile.Write, tracefile.Host, tracefile.Build, tracefile.Device,
+		tracefile.Wait, tracefile.Read, tracefile.Write, tracefile.Host, tracefile.Build, tracefile.Device, tracefile.Move,
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		n := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(r, "n") }

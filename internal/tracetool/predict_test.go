@@ -68,15 +68,20 @@ func TestAModelThatDoesNotFitSaysSo(t *testing.T) {
 	require.Contains(t, words(ok(t, "predict", s.save(t))), "whole run 150%. Single commands lie 100% from their modelled times, on average. The model does not fit")
 }
 
-func recorded(t *testing.T, name string) *run {
-	f, err := os.Open("testdata/runs/" + name + ".jsonl.gz")
+// unzipped returns a trace in testdata.
+func unzipped(t *testing.T, name string) string {
+	f, err := os.Open("testdata/" + name + ".jsonl.gz")
 	require.NoError(t, err)
 	z, err := gzip.NewReader(f)
 	require.NoError(t, err)
 	text, err := io.ReadAll(z)
 	require.NoError(t, err)
 	require.NoError(t, f.Close())
-	r, err := (&job{file: saveText(t, string(text))}).load()
+	return string(text)
+}
+
+func recorded(t *testing.T, name string) *run {
+	r, err := (&job{file: saveText(t, unzipped(t, name))}).load()
 	require.NoError(t, err)
 	return r
 }
@@ -84,7 +89,7 @@ func recorded(t *testing.T, name string) *run {
 // Real runs are predicted from their own parameters, and from those of another run of the same program.
 func TestPredictRecordedRuns(t *testing.T) {
 	for _, shape := range []string{"serial", "streams", "goroutines", "whole", "split"} {
-		first, second := recorded(t, shape+"-1"), recorded(t, shape+"-2")
+		first, second := recorded(t, "runs/"+shape+"-1"), recorded(t, "runs/"+shape+"-2")
 		p, own, err := calibrate(first)
 		require.NoError(t, err)
 		other, err := simulate(second, p)

@@ -61,10 +61,12 @@ func newReplay(file string, name func(*event) string) *replay {
 	}
 }
 
-// replay fires the whole run, and tells watch of each firing and its cause.
+// replay fires the whole run, and tells watch, which may be nil, of each firing and its cause.
 func (r *run) replay(file string, watch func(petri.Step, *event)) error {
-	p := newReplay(file, r.subject)
-	p.marking.Watch = func(s petri.Step) { watch(s, p.cause) }
+	p := newReplay(file, r.token)
+	if watch != nil {
+		p.marking.Watch = func(s petri.Step) { watch(s, p.cause) }
+	}
 	for _, e := range r.events {
 		if err := p.event(e); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/runtime/petri"
 	"github.com/nugo-gpu/nugo/runtime/tracefile"
@@ -26,6 +27,24 @@ func (e *event) isCommand() bool {
 
 // blocks reports whether the host spent e.Dur waiting for the device.
 func (e *event) blocks() bool { return e.Dur > 0 && e.Kind == tracefile.Wait }
+
+// setsUp reports whether the program spent e.Dur loading a driver or building a kernel.
+func (e *event) setsUp() bool {
+	return (e.Kind == tracefile.Build || e.Kind == tracefile.Driver) && !e.Background
+}
+
+// lasts reports whether e is the end of something that took the host time.
+func (e *event) lasts() bool { return e.Dur > 0 && e.Kind != tracefile.Done && !e.isCommand() }
+
+func (e *event) extent() extent { return extent{e.Offset, e.Offset + e.Bytes} }
+
+// took returns how long e took: a command, the device; anything else, the host.
+func (e *event) took() int64 {
+	if e.isCommand() {
+		return e.ran.length()
+	}
+	return e.Dur
+}
 
 func (e *event) stream() petri.Stream {
 	return petri.Stream{Device: uint16(e.Device), ID: int32(e.Stream)}
@@ -49,6 +68,7 @@ func (j *job) each(visit func(*event) error) error {
 			return fmt.Errorf("%s:%d: %s", j.file, bad.Line, bad.Msg)
 		case errors.Is(err, io.EOF):
 			if r.Truncated() {
+				j.cutShort = r.Line()
 				j.warnf("%s:%d: warning: the trace is cut short here; using the events before this line", j.file, r.Line())
 			}
 			return nil
@@ -78,21 +98,17 @@ type run struct {
 	arrays   map[int64]*array
 	devices  map[int]string
 	span     interval
-}
-
-// An array is what the trace says of one. Plain memory is a new array each time
-// it goes to the device; all that are the same memory share one of these.
-type array struct {
-	name   string // unlike any other's
-	family string // the program's name for it, which others may have too
-	plain  bool
+	sources  sources
 }
 
 func (j *job) load() (*run, error) {
-	r := &run{byID: map[int64]*event{}, arrays: map[int64]*array{}, devices: map[int]string{}}
+	r := &run{byID: map[int64]*event{}, arrays: map[int64]*array{}, devices: map[int]string{}, sources: sources{}}
 	err := j.each(func(e *event) error {
 		r.events = append(r.events, e)
 		switch {
+		case e.Kind == tracefile.Host:
+			// The first release had no key for this.
+			e.Quicker = e.Quicker || strings.Contains(e.Why, "it is too small to repay")
 		case e.Kind == tracefile.Device:
 			r.devices[e.Device] = e.Name
 		case e.isCommand():
@@ -111,65 +127,6 @@ func (j *job) load() (*run, error) {
 	}
 	r.nameArrays()
 	return r, nil
-}
-
-// nameArrays calls each array by the first name that the program used for it,
-// and numbers those that would be confused.
-func (r *run) nameArrays() {
-	type memory struct {
-		addr  uint64
-		bytes int64
-	}
-	plain, uses := map[memory]*array{}, map[string]int{}
-	var all []*array
-	mention := func(id int64, name string) {
-		if id != 0 && r.arrays[id] == nil {
-			r.arrays[id] = new(array)
-			all = append(all, r.arrays[id])
-		}
-		if a := r.arrays[id]; a != nil && a.family == "" {
-			a.family = name
-		}
-	}
-	for _, e := range r.events[1:] {
-		m := memory{e.Addr, e.Bytes}
-		if e.Kind == tracefile.Declare && plain[m] != nil {
-			r.arrays[e.Array] = plain[m]
-			continue
-		}
-		mention(e.Array, e.Name)
-		if a := r.arrays[e.Array]; e.Kind == tracefile.Declare && a != nil {
-			if a.plain = e.Class == tracefile.Plain; a.plain && e.Addr != 0 {
-				plain[m] = a
-			}
-		}
-		for _, u := range e.Uses {
-			mention(u.Array, u.Name)
-		}
-	}
-	for _, a := range all {
-		a.family = cmp.Or(a.family, "array")
-		a.name = a.family
-		if uses[a.name]++; uses[a.name] > 1 {
-			a.name = fmt.Sprint(a.name, "#", uses[a.name])
-		}
-	}
-}
-
-// subject returns the name of what e is about.
-func (r *run) subject(e *event) string {
-	if a := r.arrays[e.Array]; a != nil && e.Kind != tracefile.Header {
-		return a.name
-	}
-	return e.Name
-}
-
-// family is like subject, for adding up over arrays that the program treats alike.
-func (r *run) family(e *event) string {
-	if a := r.arrays[e.Array]; a != nil {
-		return a.family
-	}
-	return e.Name
 }
 
 // An interval is a stretch of the trace's clock. The zero value is "unknown".

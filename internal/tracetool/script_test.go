@@ -82,7 +82,7 @@ func (s *script) launch(name, mode string, array int64, stream int, after ...int
 
 // wait waits for everything.
 func (s *script) wait() {
-	e, began := tracefile.Event{Kind: tracefile.Wait}, s.now
+	e, began := tracefile.Event{Kind: tracefile.Wait, Why: "it needs the result"}, s.now
 	for _, d := range s.done {
 		e.After, s.now = append(e.After, d.ID), max(s.now, d.T+d.Dur)
 	}
@@ -114,12 +114,14 @@ func bounce(name string, steps int) *script {
 	return s
 }
 
-func (s *script) save(t testing.TB) string {
+func (s *script) save(t testing.TB) string { return saveText(t, s.text()) }
+
+func (s *script) text() string {
 	var text []byte
 	for _, e := range s.events {
 		text = e.AppendLine(text)
 	}
-	return saveText(t, string(text))
+	return string(text)
 }
 
 func saveText(t testing.TB, text string) string {

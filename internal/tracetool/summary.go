@@ -27,17 +27,18 @@ func summary(j *job) error {
 	}
 	j.totals(r)
 	j.byLine(r)
+	j.byArray(r)
 	j.reasons(r, "Why data was copied", tracefile.Copy)
 	j.reasons(r, "Loops that stayed on the host", tracefile.Host)
 	j.criticalPath(r)
 	j.printf("\nAdvice\n")
 	advice := advise(r)
 	for _, a := range advice[:min(len(advice), mostRows)] {
-		j.paragraph(a)
+		j.paragraph(a.String())
 	}
 	j.more(len(advice) - mostRows)
 	if len(advice) == 0 {
-		j.printf("  None: no data bounces, no copy went unread, and no streams failed to overlap.\n")
+		j.printf("  None: no copy was needless, no streams failed to overlap, and waits, builds and host loops cost little.\n")
 	}
 	return nil
 }
@@ -89,7 +90,7 @@ func (j *job) byLine(r *run) {
 			lines.at(e.Pos).compute.add(0, e.ran.length())
 		case e.Kind == tracefile.Host && e.Dur > 0:
 			lines.at(e.Pos).host.add(0, e.Dur)
-		case e.Kind == tracefile.Build || e.Kind == tracefile.Driver:
+		case e.setsUp():
 			lines.at(e.Pos).setUp.add(0, e.Dur)
 		}
 		if e.Kind == tracefile.Launch {
@@ -125,6 +126,36 @@ func (j *job) byLine(r *run) {
 	j.printf("\nBy source line\n")
 	j.table("lrrrrrrrr", rows)
 	j.more(len(lines.keys) - mostRows)
+}
+
+// byArray lists the arrays that were copied. Those of one name and owner count together.
+func (j *job) byArray(r *run) {
+	type key struct{ name, owner string }
+	type traffic struct{ up, down group }
+	var arrays tally[key, traffic]
+	for _, c := range r.commands {
+		if a := r.arrays[c.Array]; a != nil && c.Dir == tracefile.Upload {
+			arrays.at(key{a.family, a.owner}).up.add(c)
+		} else if a != nil && c.Dir == tracefile.Download {
+			arrays.at(key{a.family, a.owner}).down.add(c)
+		}
+	}
+	if len(arrays.keys) == 0 {
+		return
+	}
+	moved := map[key]int64{}
+	for k, t := range arrays.byKey {
+		moved[k] = t.up.bytes() + t.down.bytes()
+	}
+	slices.SortStableFunc(arrays.keys, func(a, b key) int { return cmp.Compare(moved[b], moved[a]) })
+	rows := [][]string{{"array", "declared at", "up", "down", "copying"}}
+	for _, k := range arrays.keys[:min(len(arrays.keys), mostRows)] {
+		t := arrays.at(k)
+		rows = append(rows, []string{k.name, short(k.owner), size(t.up.bytes()), size(t.down.bytes()), duration(t.up.time() + t.down.time())})
+	}
+	j.printf("\nBy array\n")
+	j.table("llrrr", rows)
+	j.more(len(arrays.keys) - mostRows)
 }
 
 func (j *job) reasons(r *run, title string, kind tracefile.Kind) {

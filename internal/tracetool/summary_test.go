@@ -30,7 +30,7 @@ func TestSummary(t *testing.T) {
 		"main.go:20 10 x download u 9.54 MiB it is asked for",
 		"main.go:30 1 x main.tiny 5 ms too small",
 		"Critical path 44% 20 ms launch step main.go:10",
-		"main.go:20: u bounces between host and device: 9 times",
+		"main.go:20: u bounces between host and device 9 times: 9 downloads here (8.58 MiB) and 9 uploads at main.go:10 (8.58 MiB) take 18 ms",
 		"takes it for writing at main.go:20",
 	} {
 		require.Contains(t, out, want)
@@ -91,7 +91,7 @@ func TestAdvice(t *testing.T) {
 				s.launch("k", "r", id, 0)
 			}
 		},
-		"y is uploaded again 4 times": func(s *script) { // in two pieces
+		"y is uploaded again 2 times: 4 uploads (1.91 MiB) take 4 ms": func(s *script) { // in two pieces
 			for id := int64(2); id < 5; id++ {
 				s.array(id, "y", "slice")
 				for piece := range int64(2) {
@@ -100,7 +100,7 @@ func TestAdvice(t *testing.T) {
 				s.launch("k", "r", id, 0)
 			}
 		},
-		"w bounces between host and device: 4 times": func(s *script) { // two arrays of one name
+		"w bounces between host and device 4 times": func(s *script) { // two arrays of one name
 			for id := int64(2); id < 4; id++ {
 				s.array(id, "w", "array")
 				for range 3 {
@@ -124,7 +124,7 @@ func TestAdvice(t *testing.T) {
 			require.Empty(t, advice)
 		} else {
 			require.Len(t, advice, 1, want)
-			require.Contains(t, advice[0], want)
+			require.Contains(t, advice[0].text, want)
 		}
 	}
 }

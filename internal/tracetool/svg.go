@@ -15,7 +15,7 @@ import (
 //
 //go:generate go test -run TestLayout -update
 
-//go:embed web/net.json web/net.css web/view.css web/view.html web/view.js web/timeline.js
+//go:embed web/net.json web/net.css web/view.css web/view.html web/*.js
 var web embed.FS
 
 func asset(name string) string {
@@ -55,7 +55,7 @@ func (f *figure) svg() string {
 	}
 	bb := numbers(l.BB)
 	b := new(bytes.Buffer)
-	fmt.Fprintf(b, `<svg xmlns="http://www.w3.org/2000/svg" id="net" role="img" aria-label="The Petri net" viewBox="-8 %g %g %g">`+"\n", -bb[3]-8, bb[2]+16, bb[3]+16)
+	fmt.Fprintf(b, `<svg xmlns="http://www.w3.org/2000/svg" id="net" role="group" aria-label="The Petri net" viewBox="-8 %g %g %g">`+"\n", -bb[3]-8, bb[2]+16, bb[3]+16)
 	fmt.Fprintf(b, "<style>%s</style>\n", asset("net.css"))
 	b.WriteString(`<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" ` +
 		`orient="auto-start-reverse"><path d="M0 .8L8 4L0 7.2z"/></marker>` + "\n")

@@ -3,13 +3,13 @@ package tracetool
 import (
 	"encoding/json"
 	"flag"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/nugo-gpu/nugo/runtime/tracefile"
@@ -17,20 +17,44 @@ import (
 
 var shots = flag.String("shots", "", "save a screenshot of each viewer test in this `folder`")
 
-// A sight is what web/browse.cjs saw of one step.
-type sight struct {
-	Title, Fired, Source string
-	RAM, Device          []string
+// tracesToView returns those that web/browse.cjs opens, by name.
+func tracesToView(t *testing.T) map[string]string {
+	source := filepath.Join(t.TempDir(), "main.go")
+	require.NoError(t, os.WriteFile(source, []byte(strings.Repeat("\n", 9)+"for i := range u { // "+awkward+"\n"), 0o666))
+	small := bounce(awkward, 3)
+	for i, e := range small.events {
+		small.events[i].Pos = strings.Replace(e.Pos, "main.go", source, 1)
+	}
+
+	long := newScript()
+	long.array(1, "u", "array")
+	for range 100_000 {
+		long.launch("step", "w", 1, 0)
+	}
+	long.wait()
+	long.access(tracefile.Read, 1)
+
+	devices := bounce("u", 1)
+	devices.host(tracefile.Event{Kind: tracefile.Device, Device: 1, Name: "other"})
+	devices.host(tracefile.Event{Kind: tracefile.Alloc, Device: 1, Array: 1, Bytes: mb})
+	devices.command(tracefile.Event{Kind: tracefile.Copy, Dir: tracefile.Upload, Device: 1, Array: 1, Bytes: mb}, ms)
+	devices.wait()
+
+	cut := bounce("u", 2).text()
+	cut = cut[:strings.LastIndex(cut, `"download"`)]
+	all := map[string]string{
+		"small": small.text(), "long": long.text(), "devices": devices.text(), "cut": cut, "nothing": "", "header": cut[:strings.Index(cut, "\n")],
+	}
+	for _, name := range []string{"bounce", "pipeline", "heat"} {
+		all[name] = unzipped(t, "release1/"+name)
+	}
+	return all
 }
 
-type visit struct {
-	Problems, Steps, Advice, Injected []string
-	Opened, Next, End, Clicked        sight
-	Moved                             int
-	Verdict                           string
-}
-
-func browse(t *testing.T, file, step string) visit {
+func TestViewerInABrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	var browser string
 	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil && browser == "" {
@@ -38,55 +62,31 @@ func browse(t *testing.T, file, step string) visit {
 		}
 	}
 	require.NotEmpty(t, browser, "install Chromium (apt-get install chromium), or name it in $CHROMIUM")
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "name"), []byte(awkward), 0o666))
+	for name, text := range tracesToView(t) {
+		file := filepath.Join(dir, name+".jsonl")
+		require.NoError(t, os.WriteFile(file, []byte(text), 0o666))
+		status, _, errs := tool("view", file)
+		require.Zero(t, status, errs)
+	}
+	out, err := runScript(t, "browse.cjs", browser, dir, *shots)
+	require.NoError(t, err)
+	require.NotEmpty(t, out)
+	for line := range strings.Lines(out) {
+		var scenario struct {
+			Name     string
+			Problems []string
+		}
+		require.NoError(t, json.Unmarshal([]byte(line), &scenario))
+		assert.Empty(t, scenario.Problems, scenario.Name)
+	}
+}
+
+func TestAHugeTraceIsRefusedUnread(t *testing.T) {
+	file := saveText(t, "")
+	require.NoError(t, os.Truncate(file, mostViewedBytes+1))
 	status, _, errs := tool("view", file)
-	require.Zero(t, status, errs)
-	address := url.URL{Scheme: "file", Path: strings.TrimSuffix(file, ".jsonl") + ".html", Fragment: step}
-	args := []string{"browse.cjs", browser, address.String()}
-	if *shots != "" {
-		args = append(args, filepath.Join(*shots, t.Name()+".png"))
-	}
-	out, err := runScript(t, args...)
-	require.NoError(t, err)
-	var v visit
-	require.NoError(t, json.Unmarshal([]byte(out), &v))
-	require.Empty(t, v.Problems)
-	require.Empty(t, v.Injected)
-	return v
-}
-
-func TestViewer(t *testing.T) {
-	source := filepath.Join(t.TempDir(), "main.go")
-	require.NoError(t, os.WriteFile(source, []byte(strings.Repeat("\n", 9)+"for i := range u { // "+awkward+"\n"), 0o666))
-	s := bounce(awkward, 3)
-	for i, e := range s.events {
-		s.events[i].Pos = strings.Replace(e.Pos, "main.go", source, 1)
-	}
-	v := browse(t, s.save(t), "3")
-	code := "10for i := range u { // " + awkward
-	require.Equal(t, sight{"upload " + awkward + " at main.go:10", "upload", code, []string{awkward}, []string{awkward}}, v.Opened)
-	require.Equal(t, sight{"launch step at main.go:10", "launch", code, []string{awkward + " (stale)"}, []string{awkward}}, v.Next)
-	require.GreaterOrEqual(t, v.Moved, 8)
-	require.Equal(t, []string{awkward + " (stale)"}, v.End.Device)
-	require.Equal(t, "upload", v.Clicked.Fired)
-	require.Contains(t, v.Advice[0], awkward+" bounces")
-	require.Equal(t, "The net allows every event", v.Verdict)
-}
-
-func TestViewerFoldsRepeatsAndShowsARefusal(t *testing.T) {
-	s := newScript()
-	s.array(1, "u", "array")
-	for range 100_000 {
-		s.launch("step", "w", 1, 0)
-	}
-	s.wait()
-	s.access(tracefile.Read, 1)
-	file := s.save(t)
-	v := browse(t, file, "")
-	require.Less(t, len(v.Steps), 20)
-	require.Contains(t, v.Steps, "99998 repeated firings")
-	require.Equal(t, "refused: read u at main.go:1", v.Opened.Title)
-	require.Equal(t, "The net refuses an event", v.Verdict)
-	info, err := os.Stat(strings.TrimSuffix(file, ".jsonl") + ".html")
-	require.NoError(t, err)
-	require.Less(t, info.Size(), int64(mb))
+	require.Equal(t, 1, status)
+	require.Contains(t, errs, "a page holds 400 MiB")
 }

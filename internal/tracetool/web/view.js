@@ -1,101 +1,81 @@
-// Steps through the frames that story.go made. The program's names reach the page only as textContent.
+// Joins the parts. One number, the current step, is the moment that they all show; it, the filters and the zooms are in the address.
 
-/**
- * @typedef {{place: string, name: string, state?: string, count?: number}} Token
- * @typedef {{title: string, detail: string, kind: string, pos: string, line: number, time: number, device: boolean,
- *   transition: string, box: string, took: Token[] | null, put: Token[] | null, marking: Record<string, Token[]>}} Frame
- * @typedef {{facts: string[], advice: string[] | null, length: number, frames: Frame[], lanes: string[] | null,
- *   slices: Slice[] | null, sources: Record<string, {first: number, at: number, lines: string[]}>}} Page
- */
+const run = new Run(JSON.parse(byId("data").textContent ?? ""));
+const lastStep = run.times.length - 1;
+const slider = /** @type {HTMLInputElement} */ (byId("slider"));
+const fields = /** @type {const} */ (["q", "kind", "array", "line", "stream"]);
+/** @type {Filter} */
+const noFilter = { q: "", kind: "", array: "", line: "", stream: "", advice: "" };
+let filter = noFilter, current = 0, playTimer = 0, saveTimer = 0, shownHash = "";
 
 /** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
-/** @type {Page} */
-const page = JSON.parse(byId("data").textContent ?? "");
-const net = byId("net");
-const slider = /** @type {HTMLInputElement} */ (byId("slider"));
-const travelTime = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 340;
+const timeline = new Timeline(run, jump, save);
+const net = new Net(run, (array) => narrow({ array: run.page.arrays[array] }), save);
+const list = new StepList(run, jump);
 
-/** @param {Element} parent @param {string} tag @param {Record<string, string | number>} attributes */
-function append(parent, tag, attributes = {}, text = "") {
-  const e = /** @type {HTMLElement | SVGElement} */ (document.createElementNS(parent.namespaceURI, tag));
-  for (const [name, value] of Object.entries(attributes)) e.setAttribute(name, String(value));
-  e.textContent = text;
-  return parent.appendChild(e);
+/** @param {number} step */
+function go(step) {
+  const from = current;
+  current = clamp(step, 0, lastStep);
+  slider.value = String(current);
+  byId("where").textContent = `step ${current} of ${lastStep}`;
+  showDetails();
+  showSource(run.like(run.eventAt[current]).pos);
+  net.show(current, current === from + 1);
+  list.follow(current);
+  timeline.follow(current);
+  save();
 }
 
-/** @param {string} selector */
-const inNet = (selector) => /** @type {SVGElement[]} */ ([...net.querySelectorAll(selector)]);
-
-const arrayColours = ["#0b7285", "#a15c07", "#a61e64", "#4d7c0f", "#3b49a8", "#7a4a36"];
-/** @type {Map<string, string>} */
-const arrays = new Map();
-
-/** An array keeps one colour wherever it is, and a command has its kind's. @param {Token} t */
-function colourOf(t) {
-  if (t.place !== "RAM" && t.place !== "device") return kindColours.get(t.name.split(" ")[0]) ?? "#3e4a57";
-  const name = t.name.replace(/ on \d+$/, "");
-  if (!arrays.has(name)) arrays.set(name, arrayColours[arrays.size % arrayColours.length]);
-  return arrays.get(name);
+/** @param {number} step */
+function jump(step) {
+  play(false);
+  go(step);
 }
 
-/** @param {Element} parent @param {Token} t @param {number} width */
-function drawChip(parent, t, width) {
-  const g = append(parent, "g", { class: `token ${t.state ?? ""}`, style: `--colour: ${colourOf(t)}` });
-  // The stream tells commands apart, so it is the package's name that gives way.
-  const [, whole, stream] = /^(.*?)(?:, stream (-?\d+)(?: of device \d+)?)?$/s.exec(t.name) ?? [];
-  const state = (t.state && t.state !== "more" ? ` (${t.state})` : "") + ((t.count ?? 1) > 1 ? ` ×${t.count}` : "");
-  const suffix = (Number(stream) ? ` · s${stream}` : "") + state, room = Math.floor(width / 6.1) - suffix.length;
-  const name = whole.length > room ? whole.replace(/^launch \w+\./, "") : whole;
-  append(g, "title", {}, t.name + state);
-  append(g, "rect", { x: -width / 2, y: -8.5, width, height: 17, rx: 8.5 });
-  append(g, "text", {}, (name.length > room ? `${name.slice(0, room - 1)}…` : name) + suffix);
-  return g;
+/** Returns the nearest step after from, or before it, that the filters allow; or else the current one. @param {1 | -1} way */
+function neighbour(way, from = current) {
+  for (let step = from + way; step >= 0 && step <= lastStep; step += way) if (run.allows(run.eventAt[step])) return step;
+  return current;
 }
 
-/** @param {Record<string, Token[]>} marking */
-function drawMarking(marking) {
-  for (const e of inNet(".held")) e.remove();
-  for (const place of inNet(".place")) {
-    const tokens = marking[place.dataset.place ?? ""] ?? [], width = Number(place.dataset.width);
-    const held = append(place, "g", { class: "held" });
-    tokens.forEach((t, i) => {
-      if (place.dataset.room !== "0") {
-        drawChip(held, t, width - 18).setAttribute("transform", `translate(${width / 2} ${35 + 19.5 * i})`);
-      } else {
-        const cx = width / 2 + 10 * (i - (tokens.length - 1) / 2);
-        append(append(held, "circle", { cx, cy: 34, r: 4, style: `--colour: ${colourOf(t)}` }), "title", {}, t.name);
-      }
-    });
-  }
+/** @param {boolean} on */
+function play(on) {
+  clearTimeout(playTimer);
+  playTimer = on && neighbour(1) !== current ? window.setTimeout(() => play(true), 700) : 0;
+  byId("play").textContent = playTimer ? "Pause" : "Play";
+  if (playTimer) go(neighbour(1));
 }
 
-/** @param {Frame} f @param {Token} t */
-const arcOf = (f, t) => /** @type {SVGPathElement} */ (inNet(`.arc[data-place="${t.place}"][data-box="${f.box}"]`)[0]);
+function showDetails() {
+  const e = run.eventAt[current], like = run.like(e), { line, doneLine, took, end, after } = run.events, { refusal } = run.page;
+  byId("title").textContent = `${run.title(current)}${like.pos && ` (${shortPos(like.pos)})`}`;
+  byId("detail").textContent = [
+    refusal && (refusal.line === line[e] || refusal.line === doneLine[e]) && `The net refuses ${refusal.text}`,
+    `at ${clock(run.times[current])}`,
+    took[e] > 0 && `takes ${duration(took[e])} on the ${run.isCommand(e) ? "device" : "host"}`,
+    run.isCommand(e) && end[e] < 0 && "not seen to run", like.stream, ...like.facts, `line ${line[e]} of the trace`,
+  ].filter(Boolean).join(" · ");
 
-/** Moves tokens along their arcs, which all run from a place to a box. @param {Frame} f @param {"takes" | "puts"} way */
-async function travel(f, way) {
-  const moving = ((way === "takes" ? f.took : f.put) ?? []).filter((t) => arcOf(f, t).classList.contains(way));
-  await Promise.all(moving.map(async (t) => {
-    const arc = arcOf(f, t), g = append(net, "g", { class: "moving" });
-    if (arc.classList.contains("main")) drawChip(g, t, 110);
-    else append(g, "circle", { r: 4, style: `--colour: ${colourOf(t)}` });
-    const path = Array.from({ length: 13 }, (_, i) => {
-      const p = arc.getPointAtLength(arc.getTotalLength() * i / 12);
-      return { transform: `translate(${p.x}px, ${p.y}px)` };
-    });
-    await g.animate(path, { duration: travelTime, direction: way === "takes" ? "normal" : "reverse", fill: "both" }).finished;
-    g.remove();
-  }));
+  const links = byId("links"), focused = links.contains(document.activeElement), steps = run.stepsOf(e);
+  const link = (/** @type {string} */ text, /** @type {number} */ step) => {
+    const button = append(links, "button", { "aria-pressed": String(step === current) }, text);
+    button.addEventListener("click", () => jump(step));
+    if (focused && step === current) button.focus();
+  };
+  links.replaceChildren();
+  for (const step of steps.length > 1 ? steps : []) link(run.moment(step), step);
+  for (const before of after[e] ?? []) link(`waits for ${run.like(before).title}`, run.mainStep(before));
 }
 
-/** @param {Frame} f */
-function drawSource(f) {
-  const box = byId("source"), excerpt = Object.hasOwn(page.sources, f.pos) && page.sources[f.pos];
+/** @param {string} pos */
+function showSource(pos) {
+  const box = byId("source"), excerpt = Object.hasOwn(run.page.sources, pos) && run.page.sources[pos];
   box.replaceChildren();
   if (!excerpt) {
-    append(box, "div", {}, f.pos && `${shortPos(f.pos)}: the source is not at hand`);
+    append(box, "div", {}, pos && `${shortPos(pos)}: the source is not at hand`);
     return;
   }
   excerpt.lines.forEach((text, i) => {
@@ -105,91 +85,160 @@ function drawSource(f) {
   });
 }
 
-const rows = page.frames.map((f, i) => {
-  const row = append(byId("list"), "li", { class: f.device ? "device" : f.kind, style: `--colour: ${kindColour(f.kind)}` });
-  append(row, "span", {}, f.title);
-  append(row, "span", {}, f.device ? "" : shortPos(f.pos));
-  row.onclick = () => jump(i);
-  return row;
-});
-
-const timeline = new Timeline(
-  /** @type {HTMLCanvasElement} */ (byId("timeline")), byId("hint"),
-  { lanes: page.lanes ?? [], slices: page.slices ?? [], length: page.length },
-  (s) => {
-    // A bar that has no step of its own is in the next fold.
-    const own = page.frames.findIndex((f) => f.line === s.line), later = page.frames.findIndex((f) => f.line > s.line);
-    jump([own, later, rows.length - 1].find((i) => i >= 0) ?? 0);
-  },
-);
-
-let current = 0, turn = 0, playing = false;
-
-/** Shows step i. Going one step forward moves the tokens. @param {number} i */
-async function go(i) {
-  const from = current, mine = ++turn;
-  current = Math.max(0, Math.min(i, rows.length - 1));
-  const f = page.frames[current];
-  rows[from].classList.remove("current");
-  rows[current].classList.add("current");
-  const list = byId("steps"), y = /** @type {HTMLElement} */ (rows[current]).offsetTop;
-  if (y < list.scrollTop || y > list.scrollTop + list.clientHeight - 40) list.scrollTop = y - list.clientHeight / 2;
-  slider.value = String(current);
-  byId("where").textContent = `step ${current} of ${rows.length - 1}`;
-  byId("title").textContent = f.title + (f.pos && ` at ${shortPos(f.pos)}`);
-  byId("detail").textContent = [f.detail, `line ${f.line} of the trace`].filter(Boolean).join(" · ");
-  drawSource(f);
-  timeline.point(f.time, f.line);
-  for (const e of inNet(".moving")) e.remove();
-  for (const e of inNet(".fired, .used")) e.classList.remove("fired", "used");
-  for (const e of inNet(`[data-transition="${f.transition}"]`)) e.classList.add("fired");
-  for (const t of [...f.took ?? [], ...f.put ?? []]) arcOf(f, t).classList.add("used");
-  if (current === from + 1) {
-    drawMarking(page.frames[from].marking);
-    await travel(f, "takes");
-    if (turn === mine) await travel(f, "puts");
-  }
-  if (turn === mine) drawMarking(f.marking);
+/** @param {Filter} f */
+function setFilter(f) {
+  run.filter(filter = f);
+  for (const name of fields) if (field(name).value !== f[name]) field(name).value = f[name];
+  [...byId("advice").children].forEach((button, i) => button.setAttribute("aria-pressed", String(f.advice === String(i + 1))));
+  const { events, bytes, device, host } = run.totals();
+  byId("found").textContent = !run.allowed ? "" : [
+    count(events, "event"), bytes && size(bytes), device && `${duration(device)} on the device`, host && `${duration(host)} on the host`,
+  ].filter(Boolean).join(" · ");
+  list.update();
+  timeline.redraw();
 }
 
-let playTimer = 0;
-
-/** @param {boolean} on */
-function play(on) {
-  playing = on && current < rows.length - 1;
-  byId("play").textContent = playing ? "Pause" : "Play";
-  clearTimeout(playTimer);
-  if (!playing) return;
-  go(current + 1);
-  playTimer = window.setTimeout(() => play(true), 1000);
+/** Changes the filters, and goes to the first match unless the current step is one. @param {Partial<Filter>} change */
+function narrow(change) {
+  setFilter({ ...filter, ...change });
+  jump(run.allows(run.eventAt[current]) ? current : neighbour(1, -1));
 }
 
-/** @param {number} i */
-function jump(i) {
-  play(false);
-  go(i);
+/** Shows only the events behind a piece of advice, or all again. @param {number} i */
+function followAdvice(i) {
+  const again = filter.advice === String(i + 1);
+  setFilter({ ...noFilter, advice: again ? "" : String(i + 1) });
+  if (!again) timeline.frame(run.times[neighbour(1, -1)], run.times[neighbour(-1, lastStep + 1)]);
+  jump(again ? current : neighbour(1, -1));
 }
 
-byId("back").onclick = () => jump(current - 1);
-byId("next").onclick = () => jump(current + 1);
-byId("play").onclick = () => {
-  if (current === rows.length - 1) go(0);
-  play(!playing);
-};
-slider.max = String(rows.length - 1);
-slider.oninput = () => jump(slider.valueAsNumber);
+/** Writes the view into the address, once it has come to rest: browsers limit how often that may be done. */
+function save() {
+  clearTimeout(saveTimer);
+  saveTimer = window.setTimeout(() => {
+    if (location.hash !== shownHash) return; // The user has just changed it.
+    const view = { step: current, from: Math.floor(timeline.from), to: Math.ceil(timeline.to), ...filter, net: net.chosen ? net.chosen.toFixed(2) : "" };
+    history.replaceState(null, "", `#${new URLSearchParams(Object.entries(view).filter(([, v]) => v !== "").map(([k, v]) => [k, String(v)]))}`);
+    shownHash = location.hash;
+  }, 100);
+}
+
+/** Set-up would squeeze everything else into a corner. Returns the first step of a command after it, if most commands come then; or 0. */
+function afterSetUp() {
+  const { start, end } = run.events, events = [...start.keys()];
+  const setUp = (/** @type {number} */ e) => ["build", "driver"].includes(run.like(e).kind);
+  const built = events.filter(setUp).reduce((last, e) => Math.max(last, end[e]), 0);
+  const commands = events.filter((e) => run.isCommand(e) && start[e] >= 0), later = commands.filter((e) => start[e] > built && run.like(e).kind === "launch");
+  const first = later.reduce((least, e) => Math.min(least, start[e]), lastStep);
+  return built > 0 && commands.filter((e) => start[e] >= first).length * 2 > commands.length ? first : 0;
+}
+
+/** Shows the view that the address holds. #12 names a step, and #event=12 a line of the trace. */
+function restore() {
+  shownHash = location.hash;
+  const saved = new URLSearchParams(location.hash.replace(/^#(\d+)$/, "step=$1").replace(/^#/, ""));
+  const number = (/** @type {string} */ name) => (/^\d+(\.\d+)?$/.test(saved.get(name) ?? "") ? Number(saved.get(name)) : undefined);
+  setFilter({ ...noFilter, ...Object.fromEntries([...saved].filter(([name]) => Object.hasOwn(noFilter, name))) });
+  const line = number("event") ?? run.page.refusal?.line, ofLine = line === undefined ? -1 : run.stepOfLine(line), first = afterSetUp();
+  const from = number("from"), to = number("to");
+  timeline.frame(run.times[first], run.times[lastStep], 0.01);
+  net.zoom(number("net") ?? 0);
+  jump(Math.floor(number("step") ?? (ofLine >= 0 ? ofLine : run.allowed ? neighbour(1, -1) : first)));
+  if (from !== undefined && to !== undefined) timeline.show(from, to);
+}
+
+/** What a key does, and the button with the same effect. @type {[string, string, () => void][]} */
+const actions = [
+  ["ArrowLeft", "back", () => jump(neighbour(-1))],
+  ["ArrowRight", "next", () => jump(neighbour(1))],
+  ["Shift ArrowLeft", "", () => jump(neighbour(-1, list.foldOf(current - 1)?.first))],
+  ["Shift ArrowRight", "", () => jump(neighbour(1, list.foldOf(current + 1)?.last))],
+  ["Home", "", () => jump(neighbour(1, -1))],
+  ["End", "", () => jump(neighbour(-1, lastStep + 1))],
+  [" ", "play", () => play(!playTimer)],
+  ["[", "", () => jump(run.stepsOf(run.eventAt[current]).filter((s) => s < current).at(-1) ?? current)],
+  ["]", "", () => jump(run.stepsOf(run.eventAt[current]).find((s) => s > current) ?? current)],
+  [",", "", () => jump(timeline.along(-1))],
+  [".", "", () => jump(timeline.along(1))],
+  ["w", "zoom-in", () => timeline.zoom(0.5)],
+  ["s", "zoom-out", () => timeline.zoom(2)],
+  ["a", "", () => timeline.pan(-0.2)],
+  ["d", "", () => timeline.pan(0.2)],
+  ["f", "zoom-event", () => timeline.frameEvent()],
+  ["0", "zoom-all", () => timeline.show(0, Infinity)],
+  ["+", "net-in", () => net.zoom(net.scale * 1.25)],
+  ["-", "net-out", () => net.zoom(net.scale / 1.25)],
+  ["=", "net-fit", () => net.zoom(net.fitting)],
+  ["/", "", () => byId("q").focus()],
+  ["Escape", "clear", () => narrow(noFilter)],
+  ["?", "help", () => /** @type {HTMLDialogElement} */ (byId("keys")).showModal()],
+];
+
+/** Reports whether the focused element has its own use for a key. @param {Element} target @param {string} key */
+function isTaken(target, key) {
+  if (target.closest("dialog")) return true;
+  if (target.matches("#q, select")) return key !== "Escape";
+  return target.matches("button") ? key === " " : target.matches("#paper, #source") && key.startsWith("Arrow");
+}
+
 document.onkeydown = (e) => {
-  const to = new Map([["ArrowLeft", current - 1], ["ArrowRight", current + 1], ["Home", 0], ["End", rows.length]]).get(e.key);
-  if (e.altKey || e.ctrlKey || e.metaKey || (to === undefined && e.key !== " ")) return;
+  const key = e.key.length === 1 ? e.key.toLowerCase() : (e.shiftKey ? "Shift " : "") + e.key, action = actions.find(([k]) => k === key);
+  if (!action || e.altKey || e.ctrlKey || e.metaKey || isTaken(/** @type {Element} */ (e.target), e.key)) return;
   e.preventDefault();
-  if (to === undefined) byId("play").click();
-  else jump(to);
+  action[2]();
+};
+for (const [, button, action] of actions) if (button) byId(button).onclick = action;
+
+byId("steps").onkeydown = (e) => {
+  const by = new Map([["ArrowUp", -1], ["ArrowDown", 1], ["PageUp", -20], ["PageDown", 20]]).get(e.key);
+  if (e.key === "Enter") {
+    list.toggle(list.foldOf(current));
+    list.reveal();
+  }
+  if (!by) return;
+  e.preventDefault();
+  let step = current;
+  for (let n = Math.abs(by), next; n > 0 && (next = neighbour(by > 0 ? 1 : -1, step)) !== current; n--) step = next;
+  jump(step);
+};
+slider.max = String(lastStep);
+slider.oninput = () => jump(slider.valueAsNumber);
+for (const name of fields) field(name).oninput = () => narrow({ [name]: field(name).value });
+byId("filter").onsubmit = (e) => {
+  e.preventDefault();
+  jump(neighbour(1) === current ? neighbour(1, -1) : neighbour(1));
 };
 
-const refused = page.frames[rows.length - 1].kind === "refused";
-byId("facts").textContent = page.facts.join(" · ");
-byId("verdict").textContent = refused ? "The net refuses an event" : "The net allows every event";
-byId("verdict").classList.toggle("refused", refused);
-for (const text of page.advice ?? []) append(byId("advice"), "p", {}, text);
-// A link may name a step: run.html#12.
-go(parseInt(location.hash.slice(1)) || (refused ? rows.length : 0));
+/** @param {string} id @param {string[]} values @param {(value: string) => string} label */
+function offer(id, values, label = (value) => value) {
+  const sorted = [...new Set(values)].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
+  for (const value of sorted) append(byId(id), "option", { value }, label(value));
+}
+
+function showRun() {
+  const { likes, arrays, advice, facts, cutShort, refusal } = run.page, verdict = /** @type {HTMLButtonElement} */ (byId("verdict"));
+  byId("facts").textContent = [cutShort && `The trace is cut short at line ${cutShort}`, ...facts].filter(Boolean).join(" · ");
+  verdict.textContent = refusal ? "The net refuses an event" : "The net allows every event";
+  verdict.disabled = !refusal;
+  verdict.onclick = () => jump(run.stepOfLine(refusal?.line ?? 1));
+  offer("kind", likes.map((l) => l.kind));
+  offer("array", arrays);
+  offer("line", likes.map((l) => l.pos), shortPos);
+  offer("stream", likes.map((l) => l.stream));
+  for (const [kind, { word, colour }] of kinds) {
+    if (likes.some((l) => l.kind === kind)) append(byId("kinds"), "span", { class: "swatch", style: `--colour: ${colour}` }, word);
+  }
+  append(byId("kinds"), "span", { class: "swatch", style: `--colour: ${kindColour("")}` }, "other call");
+  advice.forEach(({ gain, text, events }, i) => {
+    const button = append(byId("advice"), "button");
+    append(button, "strong", {}, `Up to ${gain}. `);
+    button.append(`${text} `);
+    append(button, "u", {}, `Show ${count(events.length, "event")}`);
+    button.addEventListener("click", () => followAdvice(i));
+  });
+  if (advice.length === 0) append(byId("advice"), "p", {}, "None: nothing in this trace looks wasteful.");
+}
+
+showRun();
+restore();
+addEventListener("hashchange", restore);
