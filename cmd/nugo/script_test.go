@@ -54,7 +54,7 @@ func sharedEnv(t *testing.T) []string {
 	require.NoError(t, json.Unmarshal(out, &values))
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)
-	env := []string{"GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "XDG_CACHE_HOME=" + cache, "NU_DEVICE=opencl", "NU_CACHE=" + t.TempDir()}
+	env := []string{"GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "XDG_CACHE_HOME=" + cache, "NU_DEVICE=opencl", "NU_CACHE=" + t.TempDir(), scratch.CompileOnce}
 	for name, value := range values {
 		env = append(env, name+"="+value)
 	}

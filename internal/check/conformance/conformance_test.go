@@ -32,7 +32,7 @@ func TestCases(t *testing.T) {
 		setting Setting
 		groups  []string // all if empty
 	}{
-		{"pocl", Setting{PoCL: true}, nil},
+		{"pocl", Setting{PoCL: true, Env: []string{scratch.CompileOnce}}, nil},
 		{"pocl-gpu", Setting{PoCL: true, Env: []string{"NU_SCHEDULE=gpu"}}, []string{"kernels", "regress"}},
 		{"oclgrind-cpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=cpu"}, oclgrind...)}, []string{"kernels", "regress"}},
 		{"oclgrind-gpu", Setting{Quiet: true, Env: append([]string{"NU_SCHEDULE=gpu"}, oclgrind...)}, []string{"kernels", "regress"}},

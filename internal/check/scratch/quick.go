@@ -2,6 +2,9 @@ package scratch
 
 import "testing"
 
+// CompileOnce keeps PoCL from compiling a kernel again for its group's shape, which is a third of a test's time.
+const CompileOnce = "POCL_WORK_GROUP_SPECIALIZATION=0"
+
 // SkipIfShort leaves a test that builds programs to the full run.
 func SkipIfShort(t testing.TB) {
 	t.Helper()
