@@ -24,6 +24,8 @@ type Loop struct {
 	Tile    *Sizes
 	Permute *Names
 	Pack    *Names
+	// Schedules has each //nu:schedule, in order.
+	Schedules []Text
 }
 
 // A Func is the directives on one function.
@@ -45,6 +47,12 @@ type Sizes struct {
 type Names struct {
 	Pos   token.Pos
 	Names []string
+}
+
+// Text is a directive whose words a later stage reads.
+type Text struct {
+	Pos  token.Pos
+	Text string
 }
 
 // Work is a //nu:work or //nu:kernel directive.

@@ -57,7 +57,7 @@ func (p *parser) mark(m Mark) {
 	switch {
 	case !m.text.exact():
 		bad = p.nearMiss(m)
-	case !Builtin(m.Name):
+	case !slices.Contains(directives, m.Name):
 		bad = p.unknown(m)
 	default:
 		bad = p.directive(m)
@@ -84,6 +84,9 @@ func (p *parser) isProse(m Mark) bool {
 		return false
 	}
 	args, err := m.Args()
+	if len(args) > 1 && strings.EqualFold(m.Name, "schedule") && slices.Contains([]string{"cpu", "gpu", "host"}, args[0]) && strings.Contains(m.text.rest, "(") {
+		return false
+	}
 	return err != nil || slices.ContainsFunc(args, func(arg string) bool {
 		if !unicode.IsLetter([]rune(arg)[0]) || strings.Contains(arg, "=") || slices.Contains(clauses, arg) {
 			return false
@@ -114,6 +117,12 @@ func (p *parser) directive(m Mark) *mistake {
 	_, onLoop := loopBody(m.Target)
 	if bad := misplaced(m.Name, onFunc, onLoop); bad != nil {
 		return bad
+	}
+	if m.Name == "schedule" {
+		text, _, _ := strings.Cut(m.text.rest, "//")
+		loop := p.loop(m.Target.(ast.Stmt))
+		loop.Schedules = append(loop.Schedules, Text{m.Comment.Pos(), strings.TrimSpace(text)})
+		return nil
 	}
 	if p.placed[placement{m.Target, m.Name}] {
 		return &mistake{fmt.Sprintf("//nu:%s is given twice", m.Name), "keep one"}
@@ -180,12 +189,15 @@ func (p *parser) onFunc(m Mark, decl *ast.FuncDecl, args []string) (bad *mistake
 	return bad
 }
 
-func (p *parser) onLoop(m Mark, stmt ast.Stmt, args []string) (bad *mistake) {
-	loop := p.set.Loops[stmt]
-	if loop == nil {
-		loop = &Loop{Stmt: stmt}
-		p.set.Loops[stmt] = loop
+func (p *parser) loop(stmt ast.Stmt) *Loop {
+	if p.set.Loops[stmt] == nil {
+		p.set.Loops[stmt] = &Loop{Stmt: stmt}
 	}
+	return p.set.Loops[stmt]
+}
+
+func (p *parser) onLoop(m Mark, stmt ast.Stmt, args []string) (bad *mistake) {
+	loop := p.loop(stmt)
 	switch m.Name {
 	case "work":
 		loop.Work, bad = p.work(m, args)
@@ -215,6 +227,10 @@ func (p *parser) finish(file *ast.File) {
 		if loop := p.set.Loops[stmt]; loop != nil && loop.Pack != nil && !p.placed[placement{stmt, "work"}] {
 			p.errs.Add(loop.Pack.Pos, "//nu:pack is on a loop without //nu:work", "move it to the //nu:work loop")
 			loop.Pack = nil
+		}
+		if loop := p.set.Loops[stmt]; loop != nil && loop.Schedules != nil && !p.placed[placement{stmt, "work"}] {
+			p.errs.Add(loop.Schedules[0].Pos, "//nu:schedule is on a loop without //nu:work", "put it beside that line, not in its place")
+			loop.Schedules = nil
 		}
 		return true
 	})

@@ -8,12 +8,13 @@ import (
 )
 
 var (
-	directives = []string{"work", "kernel", "code", "inline", "dmine", "unroll", "tile", "permute", "pack"}
+	directives = []string{"work", "kernel", "code", "inline", "dmine", "unroll", "tile", "permute", "pack", "schedule"}
 	clauses    = []string{"fma", "ftz", "fastmath", "on", "split"}
 )
 
-// Builtin reports whether //nu:name is one of nugo's own directives.
-func Builtin(name string) bool { return slices.Contains(directives, name) }
+// Builtin reports whether //nu:name is one of nugo's own directives, whose name no macro may take.
+// A macro may take the place of //nu:schedule, which is younger than macros.
+func Builtin(name string) bool { return slices.Contains(directives, name) && name != "schedule" }
 
 // resemblance matches a directive and its near misses: the prefix, the name, the rest.
 // "un" needs a colon, since "un-pack" is English.

@@ -5,33 +5,46 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/draft"
+	"github.com/nugo-gpu/nugo/transforms/gpu"
 	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/nest"
 	"github.com/nugo-gpu/nugo/transforms/pass"
-	"github.com/nugo-gpu/nugo/transforms/reshape"
 )
 
-// ScheduleKernel makes the one variant of a normalized explicit kernel.
-func ScheduleKernel(f *ir.Func, g *analysis.Graph) (*Schedule, diag.List) {
-	described, errs := nest.DescribeKernel(f, g, nil)
-	if errs = append(errs, lower.BarrierErrors(described.Body)...); len(errs) > 0 {
+// kernelPasses is the part of passes that an explicit kernel needs, whose author has spread it.
+var kernelPasses = []pass.Pass[draft.Draft]{
+	row("threads", always, threads),
+	row("updates", updates, gpu.Updates),
+	row("unroll", unrolls, draft.Unroll),
+	row("finish", always, draft.Finish),
+}
+
+// ScheduleKernel makes the one variant of a normalized explicit kernel. watch may be nil.
+func ScheduleKernel(f *ir.Func, g *analysis.Graph, watch pass.Watch) (*Schedule, diag.List) {
+	n, errs := nest.DescribeKernel(f, g, watch)
+	if errs = append(errs, lower.BarrierErrors(n.Body)...); len(errs) > 0 {
 		return nil, errs
 	}
-	n := &work{described}
-	n.Body = n.scheduleInner(nil)
-
-	var b ir.Builder
-	zeroLocals(&b, n.Body)
-	thread := lower.Linear(ir.GlobalID, ir.GlobalSize)
-	b.Add(lower.ThreadChecks(lower.Numbered(n.Body, thread), thread)...)
-	body := lower.Finish(reshape.UnrollMarked(lower.Updates(b.List, func(*ir.Mem) bool { return false })))
-	for m, use := range n.Uses {
+	d := draft.Start(nest.Dmine(n, nil), plan.GPU)
+	d.Main.Name = "kernel"
+	d = pass.Run("kernel", d, kernelPasses, watch)
+	for m, use := range d.Uses {
 		use.Dense = nil // how many threads run is not known
-		n.Uses[m] = use
+		d.Uses[m] = use
 	}
-	v := &Variant{Name: "kernel", Target: plan.GPU, Notes: n.Notes, Uses: n.Uses,
-		Program: pass.Program{Steps: []pass.Step{{Kernel: ir.Kernel{Name: "kernel", Body: body}}}}}
+	v := &Variant{Name: "kernel", Target: plan.GPU, Notes: d.Notes, Uses: d.Uses, Program: pass.Program{Steps: d.Program().Steps}}
 	return &Schedule{Variants: []*Variant{v}}, nil
+}
+
+// threads clears local memory, and has a thread's number stand for its iteration in prints and faults.
+func threads(d draft.Draft) draft.Draft {
+	var b ir.Builder
+	zeroLocals(&b, d.Body)
+	thread := lower.Linear(ir.GlobalID, ir.GlobalSize)
+	b.Add(lower.ThreadChecks(lower.Numbered(d.Body, thread), thread)...)
+	d.Main.Body, d.IsSpread = b.List, true
+	return d
 }
 
 // zeroLocals clears the local memory that a list uses.

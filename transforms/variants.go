@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms/cpu"
 	"github.com/nugo-gpu/nugo/transforms/gpu"
 	"github.com/nugo-gpu/nugo/transforms/machine"
@@ -20,21 +22,23 @@ import (
 type Schedule struct {
 	Variants []*Variant
 	Cost     *analysis.Node
+	// Trusted has the writes whose independence rests on the user's word.
+	Trusted []analysis.Trust
+	// Refused says, for each of Options.Asked, why it could not be applied; or has nil.
+	Refused []error
 }
 
 // Options say which variants to make.
 type Options struct {
+	// CPU is the machine to choose a CPU's schedules for. The zero Machine stands for machine.CPU.
+	CPU machine.Machine
 	// Asked has the schedules that come before nugo's own.
-	Asked []Asked
+	Asked []schedule.Schedule
+	// Tuned has the winners that tuning has stored. They become trials, as far as they can be applied.
+	Tuned []plan.Winner
 	// Trials adds the candidates that tuning tries.
 	Trials bool
 	Watch  pass.Watch
-}
-
-// An Asked schedule is one that the user has written at a Site.
-type Asked struct {
-	schedule.Schedule
-	Site *ir.Site
 }
 
 // A class is the variants of one kind of device.
@@ -43,17 +47,19 @@ type class struct {
 	wishes, trials []schedule.Wish
 }
 
-var classes = []class{
-	{machine.CPU, cpu.Wishes, cpu.Trials},
-	{machine.GPU, gpu.Wishes, gpu.Trials},
-	{machine.Host, cpu.HostWishes, nil},
+func classes(processor machine.Machine) []class {
+	return []class{
+		{processor, cpu.Wishes, cpu.Trials},
+		{machine.GPU, gpu.Wishes, gpu.Trials},
+		{machine.Host, cpu.HostWishes, nil},
+	}
 }
 
 // A candidate is a variant that is still to be made.
 type candidate struct {
 	name string
 	schedule.Schedule
-	site  *ir.Site // if it was asked for
+	asked int // its place in Options.Asked, from 1
 	trial bool
 }
 
@@ -64,25 +70,25 @@ func ScheduleLoop(f *ir.Func, g *analysis.Graph, o Options) (*Schedule, diag.Lis
 		return nil, errs
 	}
 	var ordinary, trials []candidate
-	for _, c := range classes {
+	for _, c := range classes(cmp.Or(o.CPU, machine.CPU)) {
 		ordinary = append(ordinary, c.withAsked(c.grant(loop, c.wishes, false), o.Asked)...)
 		if o.Trials {
 			trials = append(trials, c.grant(loop, c.trials, true)...)
 		}
 	}
-	out := &Schedule{Cost: loop.Cost}
-	for _, c := range append(ordinary, trials...) {
+	out := &Schedule{Cost: loop.Cost, Trusted: loop.Trusted, Refused: make([]error, len(o.Asked))}
+	for _, c := range withTuned(loop, append(ordinary, trials...), o.Tuned) {
 		switch v, err := apply(c.name, loop.At(c.Basis), c.Schedule, o.Watch); {
 		case err == nil:
 			v.Trial = c.trial
 			out.Variants = append(out.Variants, v)
-		case c.site != nil:
-			errs = append(errs, c.site.Error("this schedule cannot be applied: "+err.Error(), "change it, or remove it and paste the one that nugo explain then prints"))
+		case c.asked > 0:
+			out.Refused[c.asked-1] = err
 		case !c.trial && !errors.Is(err, errNever):
 			panic(fmt.Sprintf("the cost model chose %v, but %v", c.Schedule, err))
 		}
 	}
-	return out, errs
+	return out, nil
 }
 
 // grant returns the schedules for those of some wishes that can be granted.
@@ -96,18 +102,43 @@ func (c class) grant(loop *nest.Loop, wishes []schedule.Wish, trial bool) (list 
 }
 
 // withAsked puts the schedules that were asked for first. One that nugo would choose anyway keeps its name.
-func (c class) withAsked(own []candidate, asked []Asked) (list []candidate) {
-	for _, a := range asked {
-		if a.Target != c.machine.Target {
+func (c class) withAsked(own []candidate, asked []schedule.Schedule) (list []candidate) {
+	for k, s := range asked {
+		if s.Instance = 0; s.Target != c.machine.Target {
 			continue
 		}
-		first := candidate{name: fmt.Sprint(a.Target, "-asked-", len(list)+1), Schedule: a.Schedule}
-		if i := slices.IndexFunc(own, func(o candidate) bool { return o.String() == a.String() }); i >= 0 {
-			first = own[i]
+		first := candidate{name: fmt.Sprint(s.Target, "-asked-", len(list)+1), Schedule: s}
+		if i := slices.IndexFunc(own, func(o candidate) bool { return o.String() == s.String() }); i >= 0 {
+			first.name, first.Why = own[i].name, own[i].Why
 			own = slices.Delete(own, i, i+1)
 		}
-		first.site = a.Site
+		first.asked = k + 1
 		list = append(list, first)
 	}
 	return append(list, own...)
+}
+
+// withTuned adds a trial for each stored winner that a list lacks.
+func withTuned(loop *nest.Loop, list []candidate, tuned []plan.Winner) []candidate {
+	named := func(name string) bool {
+		return slices.ContainsFunc(list, func(c candidate) bool { return c.name == name })
+	}
+	for _, w := range tuned {
+		if w.Variant != nil { // the first format knows a wish's name, and the one CPU that there was
+			for _, c := range classes(machine.CPU) {
+				wishes := slices.DeleteFunc(slices.Clone(c.trials), func(wish schedule.Wish) bool { return wish.Name != w.Variant.Name || named(wish.Name) })
+				list = append(list, c.grant(loop, wishes, true)...)
+			}
+			continue
+		}
+		s, err := schedule.Parse(w.Schedule)
+		if err != nil || slices.ContainsFunc(list, func(c candidate) bool { return c.String() == w.Schedule }) {
+			continue
+		}
+		if named(w.Name) {
+			w.Name = fmt.Sprint(s.Target, "-tuned-", len(list))
+		}
+		list = append(list, candidate{name: w.Name, Schedule: s, trial: true})
+	}
+	return list
 }

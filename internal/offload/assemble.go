@@ -1,9 +1,6 @@
 package offload
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,13 +22,25 @@ type assembler struct {
 	rounds   bool // the original loop may round differently
 	params   []*ir.Param
 	operands []*ir.Mem
-	checks   map[int]int // from the function's numbers to the plan's
+	checks   map[int]int           // from the function's numbers to the plan's
+	kept     []*transforms.Variant // those of the plan
 }
 
-func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz bool) *Instance {
-	f := in.Func
-	p := &plan.Plan{Version: plan.Version, Name: f.Name, Pos: f.Site.Where, When: in.When, Values: in.Values, Prints: f.Prints, Record: lower.RecordWords(f)}
-	a := &assembler{Instance: &Instance{Plan: p, Imports: map[string]string{}}, f: f, g: g, rounds: in.Rounds, checks: map[int]int{}}
+// Assemble prints variants, and returns the plan that runs them.
+func Assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule) *Instance {
+	return assemble(newInstance(in), in, g, s, false).Instance
+}
+
+func newInstance(in *lift.Instance) *Instance {
+	p := &plan.Plan{Version: plan.Version, Name: in.Func.Name, Pos: in.Func.Site.Where}
+	return &Instance{Plan: p, Imports: map[string]string{}, Report: slices.Clone(in.Notes)}
+}
+
+// assemble fills in a new instance.
+func assemble(out *Instance, in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz bool) *assembler {
+	f, p := in.Func, out.Plan
+	p.When, p.Values, p.Prints, p.Record = in.When, in.Values, f.Prints, lower.RecordWords(f)
+	a := &assembler{Instance: out, f: f, g: g, rounds: in.Rounds, checks: map[int]int{}}
 	a.collect(in, s)
 	if in.Header != nil {
 		p.Header = new(*in.Header)
@@ -52,20 +61,17 @@ func assemble(in *lift.Instance, g *analysis.Graph, s *transforms.Schedule, ftz 
 	if p.Record > 0 {
 		a.Merge = golang.Merge(lower.Merge(f), a.Imports)
 	}
-	var kept []*transforms.Variant
 	for _, v := range s.Variants {
 		if a.add(v) {
-			kept = append(kept, v)
+			a.kept = append(a.kept, v)
 		}
 	}
-	p.ID = digest(p)
 	a.addTraits(ftz)
-	a.Report = append(slices.Clone(in.Notes), a.report(kept)...)
-	return a.Instance
+	a.addChecking(s.Trusted)
+	return a
 }
 
-// collect finds the params, operands and checks that are used. Trials use no
-// others, so that a tuning result fits a build without them.
+// collect finds the params, operands and checks that are used.
 func (a *assembler) collect(in *lift.Instance, s *transforms.Schedule) {
 	reads, touched, faults := ir.Reads(a.f.Body), map[*ir.Mem]bool{}, map[int]bool{}
 	ir.Walk(a.f.Body, func(s *ir.Stmt) {
@@ -92,7 +98,7 @@ func (a *assembler) collect(in *lift.Instance, s *transforms.Schedule) {
 	left := map[int]bool{}
 	for _, v := range s.Variants {
 		for _, step := range v.Steps {
-			ir.Walk(step.Body, func(s *ir.Stmt) { left[s.ID] = left[s.ID] || s.Do == ir.Fault && !v.Trial })
+			ir.Walk(step.Body, func(s *ir.Stmt) { left[s.ID] = left[s.ID] || s.Do == ir.Fault })
 		}
 	}
 	for id, c := range a.f.Checks {
@@ -213,8 +219,8 @@ func (a *assembler) redundant(v *transforms.Variant, out *plan.Variant) bool {
 		if earlier.Target != v.Target {
 			return false
 		}
-		if v.Trial {
-			return earlier.Source == out.Source && fmt.Sprint(earlier.Program) == fmt.Sprint(out.Program)
+		if v.Trial { // the runtime finds a winner by its schedule
+			return earlier.Schedule == out.Schedule
 		}
 		// A variant that needs a large group, or memory of its own, may be passed over for that.
 		demanding := len(earlier.Scratch) > 0 || earlier.Target == plan.GPU && earlier.Steps[0].Fixed || earlier.Needs.Local > 0
@@ -225,26 +231,4 @@ func (a *assembler) redundant(v *transforms.Variant, out *plan.Variant) bool {
 func (a *assembler) approximates() (found bool) {
 	ir.VisitExprs(a.f.Body, func(e *ir.Expr) { found = found || e.IsApproximate() })
 	return found
-}
-
-// digest identifies what a plan computes and how, wherever in its file the loop stands.
-func digest(p *plan.Plan) string {
-	bare := plan.Plan{Version: p.Version, Name: p.Name, When: p.When, Values: p.Values, Header: p.Header, Params: p.Params, Operands: p.Operands,
-		Results: p.Results, Prints: p.Prints, Record: p.Record}
-	for _, c := range p.Checks {
-		c.Pos = ""
-		bare.Checks = append(bare.Checks, c)
-	}
-	h := sha256.New()
-	if err := json.NewEncoder(h).Encode(bare); err != nil {
-		panic(err)
-	}
-	for _, v := range p.Variants {
-		for line := range strings.Lines(v.Source) {
-			if !v.Trial && !strings.HasPrefix(strings.TrimSpace(line), "//") {
-				h.Write([]byte(line))
-			}
-		}
-	}
-	return fmt.Sprintf("%x", h.Sum(nil)[:12])
 }

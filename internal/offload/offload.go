@@ -1,26 +1,45 @@
 package offload
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/front/lift"
 	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms"
 	"github.com/nugo-gpu/nugo/transforms/normalize"
+	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
 // Loop translates a loop marked //nu:work. It may be called concurrently.
 func Loop(prog source.Program, pkg *source.Package, loop *annotate.Loop, o Options) (*Unit, diag.List) {
 	lifted, errs := lift.Loop(prog, pkg, loop)
-	o.ftz = loop.Work.FTZ
-	return translate(lifted, errs, o)
+	all, more := parseAsked(loop)
+	if errs = append(errs, more...); len(errs) > 0 {
+		return nil, errs
+	}
+	return (&translation{o, identity(pkg, loop.Stmt), loop.Work.FTZ, all}).unit(lifted)
+}
+
+// Kernel is Options.Kernel with no options.
+func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
+	return Options{}.Kernel(prog, pkg, fn)
 }
 
 // Kernel translates a function marked //nu:kernel, after checking its signature.
-func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
+func (o Options) Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
 	lifted, errs := lift.Kernel(prog, pkg, fn)
-	return translate(lifted, errs, Options{ftz: fn.Kernel.FTZ})
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	return (&translation{o, identity(pkg, fn.Decl.Body), fn.Kernel.FTZ, nil}).unit(lifted)
 }
 
 // Code checks that a function marked //nu:code can run on a device.
@@ -28,33 +47,81 @@ func Code(prog source.Program, pkg *source.Package, fn *annotate.Func) diag.List
 	return lift.Code(prog, pkg, fn)
 }
 
-func translate(lifted *lift.Unit, errs diag.List, o Options) (*Unit, diag.List) {
-	if len(errs) > 0 {
-		return nil, errs
-	}
+// A translation is what the instances of a unit share.
+type translation struct {
+	Options
+	identity string
+	ftz      bool
+	asked    []*asked
+}
+
+func (t *translation) unit(lifted *lift.Unit) (*Unit, diag.List) {
 	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
-	errs = lifted.Each(func(in *lift.Instance) (errs diag.List) {
-		f := in.Func
-		if errs := normalize.Func(f, o.Watch); len(errs) > 0 {
-			return errs
+	errs := lifted.Each(func(in *lift.Instance) diag.List {
+		out, errs := t.instance(in, len(unit.Instances)+1)
+		if len(errs) == 0 {
+			unit.Instances = append(unit.Instances, out)
 		}
-		g := analysis.NewGraph(f)
-		var schedule *transforms.Schedule
-		if in.Header == nil {
-			schedule, errs = transforms.ScheduleKernel(f, g)
-		} else {
-			schedule, errs = transforms.ScheduleLoop(f, g, transforms.Options{Trials: o.Trials, Watch: o.Watch})
-		}
-		if len(errs) > 0 {
-			return errs
-		}
-		unit.Instances = append(unit.Instances, assemble(in, g, schedule, o.ftz))
-		return nil
+		return errs
 	})
+	if len(errs) == 0 {
+		errs = askedErrors(t.asked)
+	}
 	if len(errs) > 0 {
 		return nil, errs
 	}
 	last := unit.Instances[len(unit.Instances)-1]
 	last.Report = append(last.Report, lifted.Notes...)
 	return unit, nil
+}
+
+// instance translates one instance, counted from 1.
+func (t *translation) instance(in *lift.Instance, number int) (*Instance, diag.List) {
+	f, out := in.Func, newInstance(in)
+	out.Plan.ID = digest(f.Name, t.identity, number)
+	watch := t.Watch
+	if t.KeepStages {
+		watch = func(s pass.Stage) { out.Stages = append(out.Stages, s) }
+	}
+	if errs := normalize.Func(f, watch); len(errs) > 0 {
+		return nil, errs
+	}
+	g := analysis.NewGraph(f)
+	var s *transforms.Schedule
+	var errs diag.List
+	if in.Header == nil {
+		s, errs = transforms.ScheduleKernel(f, g, watch)
+	} else {
+		s, errs = t.schedule(out, f, g, number, watch)
+	}
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	assemble(out, in, g, s, t.ftz).report(s, number)
+	return out, nil
+}
+
+// schedule makes the variants of a loop's instance: those that are asked for, nugo's own, and those that tuning has stored.
+func (t *translation) schedule(out *Instance, f *ir.Func, g *analysis.Graph, number int, watch pass.Watch) (*transforms.Schedule, diag.List) {
+	o, mine := transforms.Options{CPU: t.CPU, Trials: t.Trials, Watch: watch}, forInstance(t.asked, number)
+	for _, a := range mine {
+		o.Asked = append(o.Asked, a.Schedule)
+	}
+	for _, tuning := range t.Tuned {
+		if tuning.Concerns(out.Plan) {
+			for _, class := range slices.Sorted(maps.Keys(tuning.Winners)) {
+				o.Tuned = append(o.Tuned, tuning.Winners[class])
+			}
+		}
+	}
+	s, errs := transforms.ScheduleLoop(f, g, o)
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	for i, a := range mine {
+		if a.applied, a.refusal = a.applied || s.Refused[i] == nil, cmp.Or(a.refusal, s.Refused[i]); s.Refused[i] != nil {
+			out.Report = append(out.Report, fmt.Sprintf("the schedule for a %s is not applied here: %v", strings.ToUpper(string(a.Target)), s.Refused[i]))
+		}
+	}
+	return s, nil
 }

@@ -61,14 +61,14 @@ func TestSchedules(t *testing.T) {
 		line := prog.FileSet().Position(stmt.Pos()).Line
 		unit, errs := offload.Loop(prog, pkg, loop, offload.Options{Trials: true})
 		require.Empty(t, errs, "line %d", line)
-		report := strings.Join(unit.Instances[0].Report, "\n")
+		plain, _ := offload.Loop(prog, pkg, loop, offload.Options{})
+		report := strings.Join(plain.Instances[0].Report, "\n")
 		assert.NotEmpty(t, wants[line], "line %d expects nothing", line)
 		for _, want := range wants[line] {
 			text, lacks := strings.CutPrefix(want, "!")
 			assert.Equal(t, !lacks, strings.Contains(report, text), "line %d: %q in\n%s", line, want, report)
 		}
 
-		plain, _ := offload.Loop(prog, pkg, loop, offload.Options{})
 		assert.Equal(t, plain.Instances[0].Plan.ID, unit.Instances[0].Plan.ID, "line %d: a tuning result must fit the ordinary build", line)
 	}
 }
@@ -84,7 +84,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for _, fn := range pkg.Directives.Funcs {
 		if fn.Kernel != nil {
-			_, more := offload.Kernel(prog, pkg, fn)
+			_, more := offload.Options{}.Kernel(prog, pkg, fn)
 			errs = append(errs, more...)
 		} else {
 			errs = append(errs, offload.Code(prog, pkg, fn)...)

@@ -11,9 +11,10 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
-// report returns the lines of nugo explain. variants matches the plan's.
-func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
-	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+// report adds the lines of nugo explain for an instance, counted from 1.
+func (a *assembler) report(s *transforms.Schedule, instance int) {
+	variants := a.kept
+	say := func(format string, args ...any) { a.Report = append(a.Report, fmt.Sprintf(format, args...)) }
 	for _, w := range a.Plan.When {
 		say("for a type argument of kind %s", w.Kind)
 	}
@@ -27,6 +28,9 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 			say("%s: a reduction", t.Name)
 		}
 	}
+	for _, t := range s.Trusted {
+		say("on your word: %v", t)
+	}
 	for _, target := range []plan.Target{plan.CPU, plan.GPU} {
 		first := slices.IndexFunc(variants, func(v *transforms.Variant) bool { return v.Target == target })
 		if first < 0 {
@@ -39,7 +43,11 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 			say("on a %s: %s in parallel", strings.ToUpper(string(target)), strings.Join(v.Parallel, ", "))
 		}
 		if v.Schedule != nil {
-			say("  //nu:schedule %v", v.Schedule)
+			printed := *v.Schedule
+			if instance > 1 {
+				printed.Instance = instance
+			}
+			say("  //nu:schedule %v", printed)
 		}
 		for _, line := range v.Notes {
 			say("  %s", line)
@@ -54,7 +62,9 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 		}
 		var others []string
 		for _, other := range variants[first+1:] {
-			if other.Target == target && !other.Trial {
+			if other.Target == target && other.Trial {
+				say("  tuning may choose: %v", other.Schedule)
+			} else if other.Target == target {
 				others = append(others, other.Name)
 			}
 		}
@@ -62,7 +72,6 @@ func (a *assembler) report(variants []*transforms.Variant) (lines []string) {
 			say("  failing that: %s", strings.Join(others, ", then "))
 		}
 	}
-	return lines
 }
 
 func launchTests(v *transforms.Variant) (tests []string) {

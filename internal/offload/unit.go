@@ -7,6 +7,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/transforms/machine"
 	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
@@ -14,10 +15,14 @@ import (
 type Options struct {
 	// Trials adds the candidate schedules that nugo tune tries.
 	Trials bool
+	// Tuned has the stored results of tuning. A loop gets a variant for each of its winners.
+	Tuned []plan.Tuning
+	// CPU is the machine to choose a CPU's schedules for. The zero Machine stands for a portable one.
+	CPU machine.Machine
+	// KeepStages fills in each instance's Stages, in the place of calling Watch.
+	KeepStages bool
 	// Watch, if not nil, sees the code after each pass.
 	Watch pass.Watch
-
-	ftz bool // the directive has that clause
 }
 
 // A Unit is a translated loop or kernel.
@@ -47,4 +52,6 @@ type Instance struct {
 	Panics []source.Panic
 	// Report is what nugo explain prints under the loop's position, line by line.
 	Report []string
+	// Stages has the code after each pass, if Options ask for that.
+	Stages []pass.Stage
 }

@@ -3,12 +3,10 @@ package launch_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 	"github.com/nugo-gpu/nugo/runtime/launch"
@@ -47,19 +45,6 @@ func TestCheck(t *testing.T) {
 	})
 }
 
-// tunable has a slow default, a fast trial, and a faster trial that is wrong.
-func tunable(withTrials bool) *launch.Loop {
-	return add(1, "dst", "src").with(func(p *plan.Plan) {
-		fast, wrong := p.Variants[0], p.Variants[0]
-		fast.Name, fast.Trial, wrong.Name, wrong.Trial = "fast", true, "wrong", true
-		wrong.Source = strings.Replace(wrong.Source, "+ k;", ";", 1)
-		p.Variants[0].Source = strings.Replace(fast.Source, "+ k;", "+ k; for (volatile int n = 0; n < 50000; n++) {}", 1)
-		if withTrials {
-			p.Variants = append(p.Variants, wrong, fast)
-		}
-	}).loop()
-}
-
 // variantUsed runs l once, checks the result, and returns the name of the variant.
 func variantUsed(t *testing.T, vars string, l *launch.Loop) string {
 	settings.Set(parse(vars))
@@ -68,38 +53,6 @@ func variantUsed(t *testing.T, vars string, l *launch.Loop) string {
 	addInGo(1, want, want, 1000, 1)
 	require.Equal(t, want, got)
 	return launches[len(launches)-1].Why
-}
-
-func TestTuning(t *testing.T) {
-	dir := t.TempDir()
-	vars := separate + " NU_CACHE=" + dir
-	require.Equal(t, "cpu", variantUsed(t, vars, tunable(true)), "trials run only if they have won")
-	said := stderrOf(t, func() { require.Equal(t, "fast", variantUsed(t, vars+" NU_TUNE=10m", tunable(true))) })
-	require.Contains(t, said, "wrong: rejected: dst[0] is 1 with the default, but 0 with this")
-	require.Equal(t, "fast", variantUsed(t, vars, tunable(false)), "an ordinary build runs the stored winner")
-
-	files, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-	require.NoError(t, err)
-	for _, name := range files {
-		data, err := os.ReadFile(name)
-		require.NoError(t, err)
-		data[len(data)/2]++
-		require.NoError(t, os.WriteFile(name, data, 0o666))
-	}
-	require.Equal(t, "cpu", variantUsed(t, vars, tunable(false)), "damage only costs time")
-}
-
-func TestStoredTuningStillRuns(t *testing.T) {
-	dir := t.TempDir()
-	vars := separate + " NU_CACHE=" + dir
-	stderrOf(t, func() { variantUsed(t, vars+" NU_TUNE=10m", add(1, "dst", "src").loop()) })
-	files, err := filepath.Glob(filepath.Join(dir, "tuning", "*"))
-	require.NoError(t, err)
-	require.Len(t, files, 1)
-	sample, err := os.ReadFile("../../testdata/formats/tuning-1")
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(files[0], sample, 0o666))
-	require.Equal(t, "fast", variantUsed(t, vars, tunable(false)))
 }
 
 func TestKernelCache(t *testing.T) {

@@ -19,6 +19,8 @@ type Machine struct {
 var (
 	// CPU has the vectors of AVX2. Its schedules also suit NEON, whose 32 registers are half as wide.
 	CPU = Machine{Target: plan.CPU, VectorBytes: 32, VectorRegisters: 16, CacheWays: 8, CacheBytes: 2 << 20}
+	// AVX512 has twice as many registers, twice as wide.
+	AVX512 = Machine{Target: plan.CPU, VectorBytes: 64, VectorRegisters: 32, CacheWays: 8, CacheBytes: 2 << 20}
 	// Host is goroutines, whose code has no vectors.
 	Host = Machine{Target: plan.Host, VectorBytes: CPU.VectorBytes}
 )

@@ -27,8 +27,8 @@ type Schedule struct {
 	Cache int `part:"cache" on:"cpu"`
 	OnGPU
 
-	// For, if not empty, limits the schedule to these kinds of a generic function's type arguments.
-	For []string `part:"for"`
+	// Instance limits the schedule to one translation, counted from 1, of a loop that has several, as a generic one may.
+	Instance int `part:"instance"`
 	// Why is for nugo explain: what the cost model decided against. It is no part of the schedule.
 	Why []string
 }

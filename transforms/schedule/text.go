@@ -95,7 +95,7 @@ func Parse(text string) (s Schedule, err error) {
 	for rest != "" && err == nil {
 		m := nextWord.FindStringSubmatch(rest)
 		switch {
-		case m == nil:
+		case m == nil || strings.HasPrefix(rest[len(m[0]):], "("):
 			return s, errors.New("its brackets do not match")
 		case m[2] != "":
 			l := Loop{Name: m[1]}

@@ -22,6 +22,9 @@ func (c *invocation) build(verb string, args []string, budget *time.Duration) er
 		return err
 	}
 	cfg.Tests, cfg.Deps, cfg.Options.Trials = verb == "test", true, budget != nil
+	if err := forThisMachine(&cfg); err != nil {
+		return err
+	}
 	env := os.Environ()
 	if budget != nil {
 		env = append(env, "NU_TUNE="+budget.String())

@@ -27,12 +27,15 @@ func parse(args []string, switches map[string]*bool) gocmd.Line {
 }
 
 // inspect translates the named packages without building them.
-func (c *invocation) inspect(line gocmd.Line, tests bool) (*driver.Result, string, error) {
+func (c *invocation) inspect(line gocmd.Line, tests, stages bool) (*driver.Result, string, error) {
 	cfg, err := c.config(line)
+	if err == nil {
+		err = forThisMachine(&cfg)
+	}
 	if err != nil {
 		return nil, "", err
 	}
-	cfg.Tests = tests
+	cfg.Tests, cfg.Options.KeepStages = tests, stages
 	r, err := driver.Translate(cfg)
 	if err != nil {
 		return nil, "", err
@@ -41,7 +44,7 @@ func (c *invocation) inspect(line gocmd.Line, tests bool) (*driver.Result, strin
 }
 
 func (c *invocation) vet(args []string) error {
-	r, _, err := c.inspect(parse(args, nil), true)
+	r, _, err := c.inspect(parse(args, nil), true, false)
 	if err != nil {
 		return err
 	}
@@ -50,8 +53,9 @@ func (c *invocation) vet(args []string) error {
 
 func (c *invocation) explain(args []string) error {
 	var sources, tests bool
+	args, filter := stageFlag(args)
 	line := parse(args, map[string]*bool{"cl": &sources, "test": &tests})
-	r, dir, err := c.inspect(line, tests)
+	r, dir, err := c.inspect(line, tests, filter != nil)
 	if err != nil {
 		return err
 	}
@@ -77,8 +81,12 @@ func (c *invocation) explain(args []string) error {
 			for _, inst := range e.unit.Instances {
 				fmt.Fprintf(&b, "%s: %s %s\n", driver.Where(dir, r.Fset.Position(e.pos)), e.what, inst.Plan.Name)
 				describe(&b, inst, sources)
+				filter.print(&b, inst.Stages)
 			}
 		}
+	}
+	if err := filter.unmatched(); err != nil {
+		return err
 	}
 	_, err = io.WriteString(c.stdout, b.String())
 	return err

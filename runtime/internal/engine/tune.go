@@ -86,7 +86,8 @@ func (r *run) tune() error {
 	if s.skipped > 0 {
 		r.report("its time is up, with %d left untried; a longer budget may find better", s.skipped)
 	}
-	if err := t.store(d, r.Name+" "+r.Pos, class, winner{s.best.Variant, s.best.groups, s.bestTime.Nanoseconds()}); err != nil {
+	w := plan.Winner{Name: s.best.Name, Schedule: s.best.Schedule, Groups: s.best.groups, Nanoseconds: s.bestTime.Nanoseconds()}
+	if err := t.store(d, &r.Plan, class, w); err != nil {
 		r.report("cannot keep the result: %v", err)
 	}
 	return nil
@@ -112,7 +113,7 @@ func (r *run) report(format string, args ...any) {
 func (v *variant) label() string {
 	text := v.Name
 	if v.Schedule != "" {
-		text += " [" + v.Schedule + "]"
+		text += " [//nu:schedule " + v.Schedule + "]"
 	}
 	if v.groups != nil {
 		text += fmt.Sprint(" groups ", v.groups)
@@ -151,7 +152,7 @@ func (s *search) explore(earlier *variant) {
 		if step.Fixed || len(step.Local) == 0 {
 			continue
 		}
-		for _, shape := range groupShapes(len(step.Global), s.best.Target == plan.CPU) {
+		for _, shape := range groupShapes(len(step.Global)) {
 			v := *s.best
 			v.groups = make([][]int64, len(v.Steps))
 			copy(v.groups, s.best.groups)
@@ -161,12 +162,9 @@ func (s *search) explore(earlier *variant) {
 	}
 }
 
-func groupShapes(dims int, cpu bool) (shapes [][]int64) {
+func groupShapes(dims int) (shapes [][]int64) {
 	all := [][]int64{{64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {32, 1, 1}, {512, 1, 1}, {8, 1, 1}, {1, 1, 1}}
-	switch {
-	case cpu: // a work-item is a large tile already
-		all = [][]int64{{2, 1, 1}, {4, 1, 1}}
-	case dims > 1:
+	if dims > 1 {
 		all = append([][]int64{{16, 16, 1}, {32, 8, 1}, {32, 4, 1}, {64, 4, 1}, {8, 8, 1}}, all...)
 	}
 	for _, shape := range all {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -11,20 +12,6 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/cache"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
-
-// A tuningFile holds the winners of one loop on one device.
-type tuningFile struct {
-	Device  string         `json:"device"` // for people, as is Loop
-	Loop    string         `json:"loop"`
-	Winners map[int]winner `json:"winners"` // by size class
-}
-
-// A winner is a whole variant, since ordinary builds lack the trials.
-type winner struct {
-	Variant     *plan.Variant `json:"variant"`
-	Groups      [][]int64     `json:"groups,omitempty"`
-	Nanoseconds int64         `json:"nanoseconds"`
-}
 
 // A tuning is what is known about one loop on one device.
 type tuning struct {
@@ -57,40 +44,76 @@ func (t *tuning) winner(class int) *variant {
 	return nil
 }
 
-// tuning returns what is known about the loop on d. Its file is read on first use.
+// tuning returns what is known about the loop on d. Its files are read on first use.
 func (r *run) tuning(d *device.Device) *tuning {
 	t := r.tunings.on(d)
 	t.read.Do(func() {
-		// A stored variant counts params, operands and checks by number, so they are part of the key.
-		layout, _ := json.Marshal([]any{r.Params, r.Operands, r.Results, r.Record, len(r.Checks), r.Prints}) // plain data cannot fail
-		t.shelf = cache.Shelf{Root: r.config.Cache, Folder: "tuning", Format: "nugo-tuning-1"}
-		t.key = cache.Key(d.Identity(), string(d.Target()), r.ID, string(layout))
-		for class, w := range t.load().Winners {
-			if w.Variant != nil && len(w.Variant.Uses) == len(r.Operands) && (w.Groups == nil || len(w.Groups) == len(w.Variant.Steps)) {
-				t.adopt(class, r.variantOf(w))
+		t.shelf = cache.Shelf{Root: r.config.Cache, Folder: plan.TuningFolder, Format: plan.TuningFormat}
+		t.key = cache.Key(d.Identity(), string(d.Target()), r.ID)
+		for _, file := range append(r.firstFormat(d), loadTuning(t.shelf, t.key)) {
+			for class, w := range file.Winners {
+				if v := r.variantOf(w, d.Target()); v != nil {
+					t.adopt(class, v)
+				}
 			}
 		}
 	})
 	return t
 }
 
-// variantOf shares the program's own build of a winner, if it has one.
-func (in *instance) variantOf(w winner) *variant {
-	v := newVariant(w.Variant)
-	v.groups = w.Groups
-	for _, own := range in.variants {
-		if own.Name == v.Name && own.Source == v.Source {
-			v.builds = own.builds
+// surveys has, for each cache, its files of the first format. Nothing writes those any more.
+var surveys sync.Map
+
+// firstFormat returns what files of the first format say about the loop on d, oldest first.
+func (r *run) firstFormat(d *device.Device) (files []plan.Tuning) {
+	shelf := cache.Shelf{Root: r.config.Cache, Folder: plan.TuningFolder, Format: plan.FirstTuningFormat}
+	if r.Version == 1 { // the plan is as old as the file, and has the ID that its name was made from
+		layout, _ := json.Marshal([]any{r.Params, r.Operands, r.Results, r.Record, len(r.Checks), r.Prints}) // plain data cannot fail
+		return []plan.Tuning{loadTuning(shelf, cache.Key(d.Identity(), string(d.Target()), r.ID, string(layout)))}
+	}
+	survey, _ := surveys.LoadOrStore(shelf.Root, sync.OnceValue(func() []plan.Tuning {
+		return slices.DeleteFunc(plan.ReadTunings(shelf.Root), func(t plan.Tuning) bool { return t.ID != "" })
+	}))
+	for _, t := range survey.(func() []plan.Tuning)() {
+		if t.Device == d.Identity() && t.Concerns(&r.Plan) {
+			files = append(files, loadTuning(shelf, t.File))
 		}
 	}
-	return v
+	return files
 }
 
-func (t *tuning) load() (f tuningFile) {
-	if json.Unmarshal(t.shelf.Load(t.key), &f) != nil || f.Winners == nil {
-		return tuningFile{Winners: map[int]winner{}}
+// variantOf returns the program's variant for a winner, or nil if it was built without that.
+func (in *instance) variantOf(w plan.Winner, target plan.Target) *variant {
+	i := slices.IndexFunc(in.variants, func(own *variant) bool {
+		if w.Variant != nil {
+			return own.Name == w.Variant.Name
+		}
+		// The first version's schedules do not tell its variants apart.
+		return own.Schedule == w.Schedule && (own.Name == w.Name || in.Version > 1)
+	})
+	var v variant
+	switch {
+	case i >= 0:
+		v = *in.variants[i]
+	case in.Version == 1 && w.Variant != nil && len(w.Variant.Uses) == len(in.Operands):
+		v = *newVariant(w.Variant) // from the translator that made the plan
+	default:
+		return nil
 	}
-	return f
+	if v.Target != target {
+		return nil
+	}
+	if slices.EqualFunc(w.Groups, v.Steps, func(shape []int64, s plan.Step) bool { return shape == nil || len(shape) == len(s.Global) && !s.Fixed }) {
+		v.groups = w.Groups
+	}
+	return &v
+}
+
+func loadTuning(shelf cache.Shelf, key string) (t plan.Tuning) {
+	if json.Unmarshal(shelf.Load(key), &t) != nil || t.Winners == nil {
+		return plan.Tuning{Winners: map[int]plan.Winner{}}
+	}
+	return t
 }
 
 func (t *tuning) adopt(class int, v *variant) {
@@ -103,9 +126,9 @@ func (t *tuning) adopt(class int, v *variant) {
 }
 
 // store adds a winner to the file, which another process may have changed meanwhile.
-func (t *tuning) store(d *device.Device, loop string, class int, w winner) error {
-	f := t.load()
-	f.Device, f.Loop, f.Winners[class] = d.Identity(), loop, w
+func (t *tuning) store(d *device.Device, p *plan.Plan, class int, w plan.Winner) error {
+	f := loadTuning(t.shelf, t.key)
+	f.Device, f.Loop, f.ID, f.Winners[class] = d.Identity(), p.Name+" "+p.Pos, p.ID, w
 	data, err := json.MarshalIndent(f, "", "\t")
 	if err != nil {
 		return err
