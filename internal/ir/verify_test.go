@@ -40,7 +40,24 @@ func TestVerifyNamesThePassAndTheFault(t *testing.T) {
 		"a bound that is not an int64":       func(b *ir.Builder) { b.For("i", n, ir.To(ir.I32, n), func(*ir.Expr) {}) },
 		"an offset that is not an int64":     func(b *ir.Builder) { b.Store(global, ir.To(ir.U64, n), n) },
 		"operands of mixed types":            func(b *ir.Builder) { b.Let("x", ir.Times(n, ir.To(ir.I32, n))) },
-		"a select of mixed types":            func(b *ir.Builder) { b.Let("x", ir.Choose(cond, n, ir.To(ir.I32, n))) },
+		"too few arguments":                  func(b *ir.Builder) { b.Add(&ir.Stmt{Do: ir.Store, Mem: global, Args: []*ir.Expr{n}}) },
+		"a body that never runs":             func(b *ir.Builder) { b.Add(&ir.Stmt{Do: ir.Barrier, Body: []*ir.Stmt{{Do: ir.Barrier}}}) },
+		"a mask that has no effect":          func(b *ir.Builder) { b.Add(&ir.Stmt{Do: ir.Barrier, Mask: cond}) },
+		"offsets for other lanes":            func(b *ir.Builder) { b.Store(global, ir.Spread(n, 4), ir.Spread(n, 8)) },
+		"a mask of the wrong type": func(b *ir.Builder) {
+			b.Store(global, n, ir.Spread(n, 8))
+			b.List[0].Mask = ir.Spread(cond, 4)
+		},
+		"an access with both or neither of memory and a tag": func(b *ir.Builder) { b.Store(nil, n, n) },
+		"an operand that the operation does not take":        func(b *ir.Builder) { b.Let("x", ir.Cast(ir.Bitcast, ir.F32, n)) },
+		"a result of the wrong type": func(b *ir.Builder) {
+			b.Let("x", &ir.Expr{Op: ir.Lt, Type: n.Type, Args: []*ir.Expr{n, n}})
+		},
+		"variable k out of scope": func(b *ir.Builder) {
+			b.For("k", n, n, func(*ir.Expr) {})
+			b.List[0].Args[1] = b.List[0].Var.Ref()
+		},
+		"a select of mixed types": func(b *ir.Builder) { b.Let("x", ir.Choose(cond, n, ir.To(ir.I32, n))) },
 	} {
 		var b ir.Builder
 		build(&b)

@@ -1,8 +1,6 @@
 package nest
 
 import (
-	"slices"
-
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -12,11 +10,16 @@ import (
 // ruleOutMeetings sends a launch to the original loop if its sizes make two iterations meet for certain.
 func ruleOutMeetings(n Nest) Nest {
 	a, loops := n.Analyze()
+	required := map[*analysis.Node]bool{}
+	for _, r := range n.Requires {
+		required[r.Node] = true
+	}
 	for d, loop := range loops {
 		for _, c := range a.Conflicts(analysis.Query{Same: loops[:d], Carrier: loop}, false) {
-			apart := n.Graph.Not(c.Cond)
-			if c.Tested() && !slices.ContainsFunc(n.Requires, func(r prove.Requirement) bool { return r.Node == apart }) {
-				n.Demand(n.Graph.High(apart), prove.Apartness(c))
+			if c.Tested() {
+				if apart := n.Graph.Not(c.Cond); !required[apart] {
+					n.Demand(n.Graph.High(apart), prove.Apartness(c))
+				}
 			}
 			if crowded(a, c) && c.From.Mem.Len != nil && !c.From.Mem.Operand.Cap { // as in out[next[k]] = v; next[k]++
 				m := c.From.Mem

@@ -16,11 +16,17 @@ import (
 // maxPrivate bounds the bytes of an iteration's own arrays.
 const maxPrivate = 256 << 10
 
+// maxOperations bounds lifted code, and so the time that its translation takes.
+const maxOperations = 1_000_000
+
 // Func resolves the pointers of a lifted function, keeps in variables what
 // it can, and reports the errors that only show then. It replaces f.Body.
 func Func(f *ir.Func, watch pass.Watch) diag.List {
 	after := func(name string, list []*ir.Stmt) {
 		watch.See(pass.Stage{Variant: "normalize", Pass: name, Program: pass.Sequential(list, prove.Terms{Distinct: f.Distinct})})
+	}
+	if ir.Size(f.Body) > maxOperations {
+		return diag.List{f.Site.Error(fmt.Sprintf("with its calls inlined, this code has over %d operations", maxOperations), "split it into several loops")}
 	}
 	after("lift", f.Body)
 	var errs diag.List

@@ -32,6 +32,14 @@ type Terms struct {
 	Test bool
 	// SizesOnly leaves a check on the device if it depends on data, as that of bins[b] does for a byte b.
 	SizesOnly bool
+
+	latest *ledger
+}
+
+// A ledger lets the copy of some Terms that was added to last go on adding, without a search or a copy of its own.
+type ledger struct {
+	list []Requirement
+	has  map[*analysis.Node]bool
 }
 
 // Require reports whether n may be relied on.
@@ -45,9 +53,20 @@ func (t *Terms) Require(n *analysis.Node, why string) bool {
 
 // Demand adds a requirement whether or not t tests.
 func (t *Terms) Demand(n *analysis.Node, why string) {
-	if !n.Static.Holds() && !slices.ContainsFunc(t.Requires, func(have Requirement) bool { return have.Node == n }) {
-		t.Requires = append(slices.Clip(t.Requires), Requirement{n, why})
+	if n.Static.Holds() {
+		return
 	}
+	l := t.latest
+	if l == nil || len(l.list) != len(t.Requires) || len(l.list) > 0 && &l.list[0] != &t.Requires[0] {
+		l = &ledger{slices.Clone(t.Requires), map[*analysis.Node]bool{}}
+		for _, r := range l.list {
+			l.has[r.Node] = true
+		}
+	}
+	if !l.has[n] {
+		l.list, l.has[n] = append(l.list, Requirement{n, why}), true
+	}
+	t.Requires, t.latest = slices.Clip(l.list), l
 }
 
 // DemandAll demands each of a list.
@@ -79,7 +98,12 @@ func (t *Terms) Impossible() bool {
 
 // Note adds a line for nugo explain.
 func (t *Terms) Note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(t.Notes, text) {
+	const most = 200 // more than anyone reads
+	text := fmt.Sprintf(format, args...)
+	if len(t.Notes) >= most {
+		text = "further notes are left out"
+	}
+	if !slices.Contains(t.Notes, text) {
 		t.Notes = append(slices.Clip(t.Notes), text)
 	}
 }

@@ -7,6 +7,22 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/machine"
 )
 
+// withFewerExits returns the body of a block without its final exits, unless they are many:
+// each nests what follows one deeper, and compilers limit nesting.
+func withFewerExits(block *ir.Stmt) []*ir.Stmt {
+	const most = 16
+	exits := 0
+	if ir.Contains(block.Body, func(s *ir.Stmt) bool {
+		if s.Do == ir.Exit && s.Label == block.Label {
+			exits++
+		}
+		return exits > most
+	}) || exits == 0 {
+		return block.Body
+	}
+	return withoutFinalExits(block.Body, block.Label)
+}
+
 // withoutFinalExits turns early returns and continues into branches, in the body of the block with a label.
 //
 //	l: { if c { A; exit l }; B }  =>  l: { if c { A } else { B } }
@@ -60,7 +76,7 @@ func (z *simplifier) branch(s *ir.Stmt) {
 	side := func(list []*ir.Stmt, holds bool) ([]*ir.Stmt, map[*ir.Var]*ir.Expr) {
 		z.assume(cond, holds)
 		list = z.Nested(func() { z.list(list) })
-		values := z.current
+		values := z.since(before)
 		z.rewind(before)
 		return list, values
 	}
@@ -104,7 +120,7 @@ func (z *simplifier) branch(s *ir.Stmt) {
 			}
 			return z.expr(v.Ref())
 		}
-		z.current[v] = z.name(v.Name, ir.Choose(cond, value(thenValues), value(elseValues)))
+		z.set(v, z.name(v.Name, ir.Choose(cond, value(thenValues), value(elseValues))))
 		z.Assign(v, z.current[v])
 	}
 }

@@ -3,7 +3,7 @@ package simplify
 
 import (
 	"fmt"
-	"maps"
+	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -20,6 +20,7 @@ type simplifier struct {
 	ir.Builder
 	renamed map[*ir.Var]*ir.Expr
 	current map[*ir.Var]*ir.Expr // the values of mutable variables, where known
+	changes []change             // to current, oldest first
 	// known maps the key of an expression, or of a load, to a cheaper expression for it.
 	known map[string]*ir.Expr
 	added []string
@@ -46,27 +47,48 @@ func (z *simplifier) remember(key string, e *ir.Expr) {
 	}
 }
 
-// A mark is a point to which what is known can be wound back.
-type mark struct {
-	added   int
-	current map[*ir.Var]*ir.Expr
+// A change is a variable's value before another took its place.
+type change struct {
+	v   *ir.Var
+	old *ir.Expr
 }
 
-func (z *simplifier) mark() mark { return mark{len(z.added), maps.Clone(z.current)} }
+// set records the value of a mutable variable, or with nil that it is not known.
+func (z *simplifier) set(v *ir.Var, value *ir.Expr) {
+	z.changes = append(z.changes, change{v, z.current[v]})
+	z.current[v] = value
+}
+
+// A mark is a point to which what is known can be wound back.
+type mark struct{ added, changes int }
+
+func (z *simplifier) mark() mark { return mark{len(z.added), len(z.changes)} }
+
+// since returns the values of the variables that have been set since m.
+func (z *simplifier) since(m mark) map[*ir.Var]*ir.Expr {
+	values := map[*ir.Var]*ir.Expr{}
+	for _, c := range z.changes[m.changes:] {
+		values[c.v] = z.current[c.v]
+	}
+	return values
+}
 
 // rewind forgets what was learned since m, and the values of the variables that some lists assign.
 func (z *simplifier) rewind(m mark, lists ...[]*ir.Stmt) {
 	for _, key := range z.added[m.added:] {
 		delete(z.known, key)
 	}
-	z.added, z.current = z.added[:m.added], maps.Clone(m.current)
+	for _, c := range slices.Backward(z.changes[m.changes:]) {
+		z.current[c.v] = c.old
+	}
+	z.added, z.changes = z.added[:m.added], z.changes[:m.changes]
 	z.forget(lists...)
 }
 
 func (z *simplifier) forget(lists ...[]*ir.Stmt) {
 	for _, list := range lists {
 		for _, v := range ir.Carried(list) {
-			delete(z.current, v)
+			z.set(v, nil)
 		}
 	}
 }
@@ -91,7 +113,7 @@ func (z *simplifier) expr(e *ir.Expr) *ir.Expr {
 			return x
 		case x.Op == ir.Ref && x.Var.Mutable:
 			if z.current[x.Var] == nil {
-				z.current[x.Var] = z.Let(x.Var.Name, x)
+				z.set(x.Var, z.Let(x.Var.Name, x))
 			}
 			x = z.current[x.Var]
 		case x.Op == ir.Ref && z.renamed[x.Var] != nil:
@@ -158,7 +180,7 @@ func (z *simplifier) stmt(s *ir.Stmt) {
 		if old := z.current[s.Var]; s.Do == ir.Decl || old == nil || !ir.Same(old, value) {
 			z.Add(&ir.Stmt{Do: s.Do, Var: s.Var, Args: []*ir.Expr{value}})
 		}
-		z.current[s.Var] = value
+		z.set(s.Var, value)
 	case ir.Load:
 		z.load(s.Map(z.expr))
 	case ir.Check:
@@ -215,7 +237,7 @@ func (z *simplifier) load(s *ir.Stmt) {
 
 func (z *simplifier) block(s *ir.Stmt) {
 	before := z.mark()
-	body := z.Nested(func() { z.list(withoutFinalExits(s.Body, s.Label)) })
+	body := z.Nested(func() { z.list(withFewerExits(s)) })
 	if n := len(body) - 1; n >= 0 && body[n].Do == ir.Exit && body[n].Label == s.Label {
 		body = body[:n]
 	}

@@ -14,15 +14,17 @@ type Analysis struct {
 	// Accesses has the loads and stores, in order.
 	Accesses []*Access
 
+	inLoop     map[*ir.Stmt][]*Access
+	byMem      map[*ir.Mem][]*Access
 	at         map[*ir.Stmt]*Scope
 	root       *Scope
 	defs       map[*ir.Var]*ir.Expr // what a Let defines, if that reads nothing mutable
-	homes      map[*ir.Var]*ir.Stmt
+	homes      map[*ir.Var]*ir.Stmt // of those that are not from a Let
 	variations map[*ir.Var]variation
-	fromData   map[*ir.Var]bool // depends on memory or a mutable variable
 	counters   map[*ir.Stmt]*Node
 	atoms      map[string]*atom
 	polys      map[*ir.Expr]poly
+	visits     int // one more than the atoms that the current question may still visit, or 0
 }
 
 // An Access is a statement that reads or writes memory.
@@ -65,8 +67,8 @@ func Skim(g *Graph, list []*ir.Stmt) *Analysis {
 
 func newAnalysis(g *Graph) *Analysis {
 	a := &Analysis{Graph: g, at: map[*ir.Stmt]*Scope{}, defs: map[*ir.Var]*ir.Expr{}, homes: map[*ir.Var]*ir.Stmt{},
-		variations: map[*ir.Var]variation{}, fromData: map[*ir.Var]bool{}, counters: map[*ir.Stmt]*Node{},
-		atoms: map[string]*atom{}, polys: map[*ir.Expr]poly{}}
+		variations: map[*ir.Var]variation{}, counters: map[*ir.Stmt]*Node{},
+		atoms: map[string]*atom{}, polys: map[*ir.Expr]poly{}, inLoop: map[*ir.Stmt][]*Access{}, byMem: map[*ir.Mem][]*Access{}}
 	a.root = &Scope{a: a, Certain: true, reach: g.Const(1), ranges: map[string]*Node{}}
 	return a
 }
@@ -92,7 +94,8 @@ func (a *Analysis) list(list []*ir.Stmt, sc *Scope) {
 		a.define(s, sc)
 		switch {
 		case s.IsAccess():
-			a.Accesses = append(a.Accesses, &Access{s, sc, a.poly(s.Args[0])})
+			x := &Access{s, sc, a.poly(s.Args[0])}
+			a.Accesses, a.byMem[s.Mem] = append(a.Accesses, x), append(a.byMem[s.Mem], x)
 		case s.Do == ir.If:
 			a.list(s.Body, sc.Assume(s.Args[0]).uncertain())
 			if len(s.Else) > 0 {
@@ -104,7 +107,9 @@ func (a *Analysis) list(list []*ir.Stmt, sc *Scope) {
 		case s.Do == ir.Block:
 			a.list(s.Body, sc)
 		case s.IsLoop():
+			first := len(a.Accesses)
 			a.list(s.Body, a.enter(s, sc))
+			a.inLoop[s] = a.Accesses[first:]
 		}
 		if sc.Certain && s.Body != nil && len(ir.Escapes([]*ir.Stmt{s})) > 0 {
 			sc = sc.uncertain()
@@ -117,19 +122,20 @@ func (a *Analysis) define(s *ir.Stmt, sc *Scope) {
 	if v == nil || s.Do == ir.Assign {
 		return
 	}
-	a.homes[v] = s
+	if s.Do != ir.Let {
+		a.homes[v] = s
+	}
 	switch {
 	case s.Do == ir.For:
-		a.variations[v] = variation{[]*ir.Stmt{s}, true}
-		a.fromData[v] = !a.FromIndices(s.Args[0]) || !a.FromIndices(s.Args[1])
+		a.variations[v] = variation{[]*ir.Stmt{s}, true, !a.FromIndices(s.Args[0]) || !a.FromIndices(s.Args[1])}
 	case s.Do == ir.Let && !s.Args[0].Has(func(e *ir.Expr) bool { return e.Op == ir.Ref && e.Var.Mutable }):
 		loops, varying := a.variesWith(s.Args[0])
-		a.defs[v], a.variations[v], a.fromData[v] = s.Args[0], variation{loops, varying}, !a.FromIndices(s.Args[0])
+		a.defs[v], a.variations[v] = s.Args[0], variation{loops, varying, !a.FromIndices(s.Args[0])}
 	case s.Do == ir.Load && s.Mem != nil && s.Mem.Immutable:
 		loops, _ := a.variesWith(s.Args[0])
-		a.variations[v], a.fromData[v] = variation{loops, true}, true
+		a.variations[v] = variation{loops, true, true}
 	default:
-		a.variations[v], a.fromData[v] = variation{sc.Loops, true}, true
+		a.variations[v] = variation{sc.Loops, true, true}
 	}
 }
 

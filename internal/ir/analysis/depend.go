@@ -57,8 +57,8 @@ func (a *Analysis) Conflicts(q Query, updates bool) (found []Conflict) {
 	written := ir.Written(q.Carrier.Body)
 	byMem := map[*ir.Mem][]*Access{}
 	var inside []*Access
-	for _, x := range a.Accesses {
-		if written[x.Mem] && !own[x.Mem] && slices.Contains(x.Loops, q.Carrier) && (q.Opposed == nil || slices.Contains(x.Loops, q.Opposed)) {
+	for _, x := range a.inLoop[q.Carrier] {
+		if written[x.Mem] && !own[x.Mem] && (q.Opposed == nil || slices.Contains(x.Loops, q.Opposed)) {
 			inside, byMem[x.Mem] = append(inside, x), append(byMem[x.Mem], x)
 		}
 	}

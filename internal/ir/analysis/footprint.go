@@ -23,10 +23,7 @@ func (x *Access) Bytes() *Node {
 func (a *Analysis) Footprint(m *ir.Mem, grid []*ir.Stmt) Footprint {
 	f := Footprint{Read: a.None(), Write: a.None()}
 	var all, writes []*Access
-	for _, x := range a.Accesses {
-		if x.Mem != m {
-			continue
-		}
+	for _, x := range a.byMem[m] {
 		all = append(all, x)
 		if x.Do != ir.Store {
 			f.Read = a.hull(f.Read, x.Bytes())

@@ -33,7 +33,12 @@ func byProduct(a, b term) int {
 	return slices.CompareFunc(a.atoms, b.atoms, func(x, y *atom) int { return cmp.Compare(x.id, y.id) })
 }
 
-func constant(c int64) poly { return normal(poly{{coef: c}}) }
+func constant(c int64) poly {
+	if c == 0 {
+		return nil
+	}
+	return poly{{coef: c}}
+}
 
 func normal(p poly) poly {
 	slices.SortStableFunc(p, byProduct)
@@ -51,11 +56,34 @@ func normal(p poly) poly {
 	return out
 }
 
-func (p poly) plus(q poly) poly    { return normal(slices.Concat(p, q)) }
-func (p poly) minus(q poly) poly   { return p.plus(q.scaled(-1)) }
-func (p poly) scaled(c int64) poly { return p.times(constant(c)) }
+func (p poly) plus(q poly) poly    { return p.plusMultiple(q, 1) }
+func (p poly) minus(q poly) poly   { return p.plusMultiple(q, -1) }
+func (p poly) scaled(c int64) poly { return poly(nil).plusMultiple(p, c) }
+
+// plusMultiple returns p + c*q.
+func (p poly) plusMultiple(q poly, c int64) poly {
+	out := make(poly, 0, len(p)+len(q))
+	for _, t := range q {
+		for len(p) > 0 && byProduct(p[0], t) < 0 {
+			out, p = append(out, p[0]), p[1:]
+		}
+		if t.coef *= c; len(p) > 0 && byProduct(p[0], t) == 0 {
+			t.coef, p = t.coef+p[0].coef, p[1:]
+		}
+		if t.coef != 0 {
+			out = append(out, t)
+		}
+	}
+	if out = append(out, p...); len(out) == 0 {
+		return nil
+	}
+	return out
+}
 
 func (p poly) times(q poly) poly {
+	if c, ok := q.value(); ok {
+		return p.scaled(c)
+	}
 	var out poly
 	for _, a := range p {
 		for _, b := range q {
@@ -84,6 +112,10 @@ func (p poly) key() string {
 		}
 	}
 	return string(b)
+}
+
+func (p poly) equal(q poly) bool {
+	return slices.EqualFunc(p, q, func(a, b term) bool { return a.coef == b.coef && byProduct(a, b) == 0 })
 }
 
 func (p poly) has(f func(*atom) bool) bool {
@@ -223,14 +255,20 @@ func (a *Analysis) atom(e *ir.Expr) *atom {
 
 // variation says with which loops a variable may change, and whether it may change at all.
 type variation struct {
-	loops   []*ir.Stmt
-	varying bool
+	loops    []*ir.Stmt
+	varying  bool
+	fromData bool // it depends on memory or a mutable variable
 }
 
 func (a *Analysis) variesWith(e *ir.Expr) (loops []*ir.Stmt, varying bool) {
 	e.Visit(func(x *ir.Expr) {
+		if varying = varying || x.Op.IsPosition() || x.Op == ir.Ramp; x.Op != ir.Ref {
+			return
+		}
 		v := a.variations[x.Var]
-		varying = varying || v.varying || x.Op.IsPosition() || x.Op == ir.Ramp
+		if varying = varying || v.varying; loops == nil {
+			loops = slices.Clip(v.loops)
+		}
 		for _, l := range v.loops {
 			if !slices.Contains(loops, l) {
 				loops = append(loops, l)
@@ -344,5 +382,5 @@ func (a *Analysis) OtherField(x, y *ir.Expr, size int64) bool {
 
 // FromIndices reports whether e depends on inputs and counters alone, not on data.
 func (a *Analysis) FromIndices(e *ir.Expr) bool {
-	return !e.Has(func(x *ir.Expr) bool { return x.Op == ir.Ref && a.fromData[x.Var] || x.Op.IsPosition() })
+	return !e.Has(func(x *ir.Expr) bool { return x.Op == ir.Ref && a.variations[x.Var].fromData || x.Op.IsPosition() })
 }

@@ -65,7 +65,27 @@ func (sc *Scope) polyRange(p poly) *Node {
 	return r
 }
 
+// atomRange bounds an atom by what it is made of. Every scope would look at the whole chain of definitions again, so one
+// question may only visit so many. The others count for what they can be anywhere, which is found once.
 func (sc *Scope) atomRange(x *atom) *Node {
+	const ofIndices, ofData = 400, 60
+	a := sc.a
+	switch {
+	case len(x.expr.Args) == 0:
+	case sc.facts == nil && sc.asking == nil && sc != a.root, sc != a.root && a.visits == 1:
+		return a.root.polyRange(poly{{1, []*atom{x}}})
+	case sc == a.root || a.visits == 0:
+		defer func(outer int) { a.visits = outer }(a.visits)
+		if a.visits = ofData; a.FromIndices(x.expr) {
+			a.visits = ofIndices
+		}
+	default:
+		a.visits--
+	}
+	return sc.partsRange(x)
+}
+
+func (sc *Scope) partsRange(x *atom) *Node {
 	a, e := sc.a, x.expr
 	k := e.Type.Kind
 	if x.counter != nil {
@@ -274,8 +294,7 @@ func (sc *Scope) bound(p poly, r *Node) {
 	if form[0].coef < 0 {
 		form, r = form.scaled(-1), a.Sub(a.Const(0), r)
 	}
-	key := form.key()
-	sc.facts = append(slices.DeleteFunc(slices.Clone(sc.facts), func(f fact) bool { return f.form.key() == key }), fact{form, r})
+	sc.facts = append(slices.DeleteFunc(slices.Clone(sc.facts), func(f fact) bool { return f.form.equal(form) }), fact{form, r})
 	const most = 12 // matching sums against facts is exponential in their number
 	sc.facts = sc.facts[max(0, len(sc.facts)-most):]
 	sc.ranges = map[string]*Node{}
