@@ -28,13 +28,8 @@ func Loop(prog source.Program, pkg *source.Package, loop *annotate.Loop, o Optio
 	return (&translation{o, identity(pkg, loop.Stmt), loop.Work.FTZ, all}).unit(lifted)
 }
 
-// Kernel is Options.Kernel with no options.
-func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
-	return Options{}.Kernel(prog, pkg, fn)
-}
-
 // Kernel translates a function marked //nu:kernel, after checking its signature.
-func (o Options) Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func) (*Unit, diag.List) {
+func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func, o Options) (*Unit, diag.List) {
 	lifted, errs := lift.Kernel(prog, pkg, fn)
 	if len(errs) > 0 {
 		return nil, errs

@@ -84,7 +84,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for _, fn := range pkg.Directives.Funcs {
 		if fn.Kernel != nil {
-			_, more := offload.Options{}.Kernel(prog, pkg, fn)
+			_, more := offload.Kernel(prog, pkg, fn, offload.Options{})
 			errs = append(errs, more...)
 		} else {
 			errs = append(errs, offload.Code(prog, pkg, fn)...)

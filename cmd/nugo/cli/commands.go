@@ -57,9 +57,10 @@ With -check it writes nothing, and fails if a file is stale.`,
 		"Test files are included. go vet -vettool=$(which nugo) reports the same errors.", "nugo vet ./...", (*invocation).vet,
 	},
 	{
-		"explain", "[-cl] [-test] [build flags] [packages]", "show how each marked loop runs",
+		"explain", "[-cl] [-ir[=stage]] [-test] [build flags] [packages]", "show how each marked loop runs",
 		`It says what is parallel, what is copied, which checks remain, what was
-transformed and what stood in the way. -cl adds the OpenCL C, and -test the test files.`,
+transformed and what stood in the way. -cl adds the OpenCL C, and -test the test files.
+-ir adds the IR after every pass, or only for a variant, a pass or variant/pass.`,
 		"nugo explain -cl .", (*invocation).explain,
 	},
 	{

@@ -122,7 +122,7 @@ func (r *Result) file(pkg *load.Package, syntax *ast.File) (jobs []job) {
 			i := len(file.Kernels)
 			file.Kernels = append(file.Kernels, host.Kernel{Func: fn})
 			jobs = append(jobs, job{n.Pos(), func() (errs diag.List) {
-				file.Kernels[i].Unit, errs = offload.Kernel(pkg.Program, pkg.Package, fn)
+				file.Kernels[i].Unit, errs = offload.Kernel(pkg.Program, pkg.Package, fn, r.cfg.Options)
 				return errs
 			}})
 			return false // a marked loop in device code is an ordinary inner loop
