@@ -20,6 +20,9 @@ type Check struct {
 	magnitudes []float64
 	terms      int64
 	outputs    []placed
+
+	// stop, if not nil, makes the Check only a stopwatch for the original loop.
+	stop func()
 }
 
 // placed is an output, and where the program has the same elements.
@@ -86,6 +89,10 @@ func (r *run) element(k int, offset, size int64) string {
 
 // Verify compares c with what the original loop left in the roots.
 func (c *Check) Verify(roots []Root) *Failure {
+	if c.stop != nil {
+		c.stop()
+		return nil
+	}
 	in := c.in
 	if f := c.fault; f != nil {
 		check := &in.Checks[f.Check]
