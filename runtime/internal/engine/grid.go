@@ -38,7 +38,12 @@ func (r *run) shapeGrid(p *piece, i int) {
 	for d, n := range step.Local {
 		g.Local[d] = max(p.number(n), 1)
 	}
-	if p.variant.groups != nil {
+	// A reduction has a record for each group, so it keeps their number. Its work-items stride over the grid.
+	reduces, groups := r.Record > 0 && !step.Fixed && !p.variant.Claims, g.Global
+	for d, n := range g.Local[:g.Dims] {
+		groups[d] = (groups[d] + n - 1) / n
+	}
+	if p.variant.groups != nil && !reduces {
 		copy(g.Local[:], p.variant.groups[i])
 	}
 	for d := 0; d < g.Dims && !step.Fixed; d++ {
@@ -51,7 +56,9 @@ func (r *run) shapeGrid(p *piece, i int) {
 		}
 	}
 	for d, n := range g.Local[:g.Dims] {
-		if n > 1 {
+		if reduces {
+			g.Global[d] = groups[d] * n
+		} else if n > 1 {
 			g.Global[d] = (g.Global[d] + n - 1) / n * n
 		}
 	}
