@@ -1,6 +1,9 @@
 package draft
 
-import "github.com/nugo-gpu/nugo/internal/ir"
+import (
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
+)
 
 // A PrivateCopy stands in for an operand that is only updated, such as the bins
 // of a histogram. It starts as the updates' identity and is merged at the end.
@@ -19,6 +22,8 @@ func (d Draft) Privatizable() (found []PrivateCopy) {
 			if s.Mem == m {
 				other := p.ops[s.Moved().Kind.String()]
 				ok, p.ops[s.Moved().Kind.String()] = ok && s.Do == ir.Update && (other == nil || other.Op == s.Op), s
+				// With no test at launch, the element may be one iteration's own, whose sum must have Go's bits.
+				ok = ok && (!s.Ordered || d.Basis != schedule.Checked)
 			}
 		})
 		if ok && len(p.ops) > 0 {
