@@ -1,8 +1,10 @@
 package difftest
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,20 +15,19 @@ import (
 	"github.com/nugo-gpu/nugo/internal/check/scratch"
 )
 
-func generate(n uint64) (loops []Loop) {
-	for seed := range n {
-		loops = append(loops, Generate(seed))
-	}
-	return loops
-}
-
-func TestRandomLoopsGiveGosResults(t *testing.T) {
+// Package direct has the breadth. This one build is for what it leaves out: lift, launch code, residency and goroutines.
+func TestRandomProgramsGiveGosResults(t *testing.T) {
+	scratch.SkipIfShort(t)
 	dir := t.TempDir()
 	checkout, err := scratch.Build(dir)
 	require.NoError(t, err)
-	modes, err := Modes(dir, "cpu", "copies", "gpu", "host")
+	modes, err := Modes(dir, "copies", "host")
 	require.NoError(t, err)
-	failures, _, err := Tester{checkout.Nugo, dir}.Compare(generate(16), modes)
+	var loops []Loop
+	for seed := range uint64(len(programShapes)) {
+		loops = append(loops, Generate(seed), GenerateProgram(seed))
+	}
+	failures, _, err := Tester{checkout, dir}.Compare(loops, modes)
 	require.NoError(t, err)
 	for _, f := range failures {
 		t.Errorf("%v\n%s", f, f.Source)
@@ -36,25 +37,28 @@ func TestRandomLoopsGiveGosResults(t *testing.T) {
 func TestGeneratorIsSeededAndBroad(t *testing.T) {
 	assert.Equal(t, Generate(7), Generate(7))
 	var all strings.Builder
-	for _, l := range generate(200) {
-		all.WriteString(l.Source)
+	for seed := range uint64(500) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), name: "loop"}
+		all.WriteString(g.file(seed, pick(g, slices.Concat(loopShapes, programShapes)...)))
 	}
 	for _, feature := range []string{"nu:dmine", "nu:unroll", "nu:inline", "nu:tile", "nu:permute", "nu:pack", "split=", "fma",
-		"goto", "fallthrough", "continue inner", "complex128", "jagged", "overlap", "short", "panic(", "copy(", ":= func", "counts["} {
+		"goto", "fallthrough", "continue inner", "complex128", "jagged", "overlap", "short", "panic(", "copy(", ":= func", "counts[",
+		"twin(", "edge[", "optional(", "Mask(", ".apply", "range rows", "*first", "nu.Wrap", "nu:kernel", "F applier"} {
 		assert.True(t, strings.Contains(all.String(), feature), feature)
 	}
 }
 
 // The tester must notice a wrong translator: here, one that turns a sum into a difference.
 func TestWrongResultIsFoundAndShrunk(t *testing.T) {
+	scratch.SkipIfShort(t)
 	dir := t.TempDir()
 	wrong := filepath.Join(dir, "wrong")
-	script := "#!/bin/sh\nmkdir -p ../wrong.d && cd ../wrong.d && rm -f * && cp ../source/* . && perl -pi -e 's/ \\+= 7/ -= 7/' *.go && exec go \"$@\"\n"
+	script := "#!/bin/sh\nrm -rf ../wrong.d && cp -r ../source ../wrong.d && cd ../wrong.d && perl -pi -e 's/ \\+= 7/ -= 7/' *.go && exec go \"$@\"\n"
 	require.NoError(t, os.WriteFile(wrong, []byte(script), 0o777))
 	source, err := repair(`package main
 func init() { loops["loopX"] = loopX }
 func loopX(t *trial) {
-	n, m, p, k := t.start(1, 1)
+	n, m, p, k := t.Start(1, 1)
 	a := slice[int](t, "a", n)
 	//nu:work
 	for i := range n {
@@ -63,7 +67,9 @@ func loopX(t *trial) {
 	}
 }`)
 	require.NoError(t, err)
-	tester := Tester{wrong, dir}
+	root, err := filepath.Abs("../../..")
+	require.NoError(t, err)
+	tester := Tester{scratch.Checkout{Root: root, Nugo: wrong}, dir}
 	failures, _, err := tester.Compare([]Loop{{"loopX", source}}, []Mode{{Name: "wrong"}})
 	require.NoError(t, err)
 	require.Len(t, failures, 1)

@@ -70,8 +70,8 @@ func (g *generator) leaf(t scalar) expr {
 	case g.one(7):
 		name := g.fresh("s")
 		if g.one(4) {
-			g.before("%s := &struct{ unused map[int]int; v %s }{v: value[%[2]s](t)}", name, t)
-			return expr{name + ".v", t}
+			g.before("%s := value[*struct{ Unused map[int]int; V %s }](t)", name, t)
+			return expr{name + ".V", t}
 		}
 		g.before("%s := value[%s](t)", name, t)
 		return expr{name, t}
@@ -161,7 +161,7 @@ func (g *generator) shiftCount(t scalar, depth int) string {
 	if g.one(2) {
 		return fmt.Sprint(pick(g, 1, 2, 3, 7, t.bits-1, t.bits, 70))
 	}
-	return fmt.Sprintf(pick(g, "uint8(%s)", "(%s & 7)", "(%s & 63)", "(uint64(%s) %% 80)"), g.expr(t, depth))
+	return fmt.Sprintf(pick(g, "uint8(%s)", "(%s & 7)", "(%s & 63)", "(uint64(%s) %% 80)", "(1 << (%s & 63))"), g.expr(t, depth))
 }
 
 func (g *generator) divisor(t scalar, depth int) string {

@@ -2,33 +2,63 @@
 //
 // A loop is free of races by construction: an iteration writes only elements that it owns, reductions and histograms.
 // It keeps away from all that nugo may round differently, and from the orders of evaluation that Go leaves open.
-// testdata/harness.go supplies each loop with sizes and data, and prints the results.
+// Package trial supplies each loop with sizes and data, and testdata/harness.go runs it and prints the results.
 package difftest
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"path"
+	"slices"
 	"strings"
 )
 
-// A Loop is a Go file with one marked loop, for the harness. Every name that it declares begins with Name.
+// A Loop is a Go file for the harness. Every name that it declares begins with Name.
 type Loop struct {
 	Name   string
 	Source string
 }
 
-// Generate returns the loop of a seed.
-func Generate(seed uint64) Loop {
+// refusable marks a file that asks for something which nugo may refuse.
+const refusable = "// may be refused"
+
+// MayBeRefused reports whether an error in translation is no failure.
+func (l Loop) MayBeRefused() bool { return strings.Contains(l.Source, refusable) }
+
+// A shape writes the body of a loop's function. Each stands in its list as often as it should be drawn.
+type shape func(*generator)
+
+var (
+	// loopShapes write one marked loop, whose data comes from the harness's functions alone.
+	loopShapes = []shape{(*generator).elementwise, (*generator).elementwise, (*generator).elementwise,
+		(*generator).general, (*generator).general, (*generator).general, (*generator).reducing, (*generator).reducing,
+		(*generator).stencil, (*generator).product, (*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
+	// programShapes write any Go, which only a real build can run.
+	programShapes = []shape{(*generator).sequence, (*generator).sequence, (*generator).sequence, (*generator).wrapped,
+		(*generator).generic, (*generator).kernel}
+)
+
+// Generate returns the loop of a seed. It can be tested with or without a build.
+func Generate(seed uint64) Loop { return generate("loop", seed, loopShapes) }
+
+// GenerateProgram returns the program of a seed: a sequence of loops, a generic loop or a kernel.
+// Neighbouring seeds take the shapes in turn.
+func GenerateProgram(seed uint64) Loop {
+	return generate("program", seed, programShapes[seed%uint64(len(programShapes)):][:1])
+}
+
+func generate(prefix string, seed uint64, shapes []shape) Loop {
 	var err error
 	// A draw can fail to compile, as when a constant index is out of range. Drawing again is simpler than preventing it.
 	for attempt := range uint64(20) {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, attempt)), name: fmt.Sprint("loop", seed)}
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, attempt)), name: fmt.Sprint(prefix, seed)}
 		var source string
-		if source, err = repair(g.file(seed)); err == nil {
+		if source, err = repair(g.file(seed, pick(g, shapes...))); err == nil {
 			return Loop{g.name, source}
 		}
 	}
-	panic(fmt.Sprintf("difftest: seed %d gives no valid Go: %v", seed, err))
+	panic(fmt.Sprintf("difftest: %s%d gives no valid Go: %v", prefix, seed, err))
 }
 
 // A generator holds the state of one loop while it is written.
@@ -43,7 +73,9 @@ type generator struct {
 	faulty  bool // some trials panic
 	lazy    bool // r && e may skip an e that can panic, which nugo accepts only if nothing is updated in place
 
+	depth      int      // of the sizes that the trial draws, if not that of nest
 	setup      []string // statements before the loop
+	last       []string // more, which use the operands
 	functions  []string
 	operands   []*operand
 	reductions []func()
@@ -110,16 +142,25 @@ func (g *generator) aside(f func()) string {
 	return g.body.String()
 }
 
-func (g *generator) file(seed uint64) string {
-	shape := pick(g, g.elementwise, g.elementwise, g.elementwise, g.general, g.general, g.general, g.general,
-		g.reducing, g.reducing, g.stencil, g.product)
-	loop := g.aside(shape)
+// declarations returns the statements that make what has been written so far its data, and forgets them.
+func (g *generator) declarations() string {
+	lines := slices.Concat(g.setup, g.declareOperands(), g.last, []string{""})
+	g.setup, g.operands, g.last = nil, nil, nil
+	return strings.Join(lines, "\n")
+}
+
+func (g *generator) file(seed uint64, s shape) string {
+	loop := g.aside(func() { s(g) })
 	var b strings.Builder
-	fmt.Fprintf(&b, "package main\n\nimport (\n\"math\"\n\"math/bits\"\n)\n\nfunc init() { loops[%q] = %[1]s }\n\n", g.name)
-	fmt.Fprintf(&b, "func %s(t *trial) {\nn, m, p, k := t.start(%d, %d)\n", g.name, seed, len(g.nest))
-	for _, line := range append(g.setup, g.declareOperands()...) {
-		fmt.Fprintln(&b, line)
+	b.WriteString("package main\n\nimport (\n")
+	code := strings.Join(append(g.functions, loop, strings.Join(g.setup, "")), "")
+	for _, name := range importable {
+		if strings.Contains(code, path.Base(name)+".") {
+			fmt.Fprintf(&b, "%q\n", name)
+		}
 	}
-	fmt.Fprintf(&b, "%s}\n\n%s", loop, strings.Join(g.functions, "\n"))
+	fmt.Fprintf(&b, ")\n\nfunc init() { loops[%q] = %[1]s }\n\n", g.name)
+	fmt.Fprintf(&b, "func %s(t *trial) {\nn, m, p, k := t.Start(%d, %d)\n", g.name, seed, cmp.Or(g.depth, len(g.nest)))
+	fmt.Fprintf(&b, "%s%s}\n\n%s", g.declarations(), loop, strings.Join(g.functions, "\n"))
 	return b.String()
 }

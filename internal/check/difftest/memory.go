@@ -123,6 +123,8 @@ func (g *generator) somewhere() index {
 		return index{g.lookup(flatten(box), "37", "false"), "37"}
 	case 5:
 		return index{g.convert(g.leaf(pick(g, g.palette...)), tUint8), "256"}
+	case 6: // the sum wraps
+		return index{fmt.Sprintf(pick(g, "int(uint8(%s)+250)", "int(int8(%s)+120)+128", "int(uint8(%s)*3)", "int(uint16(%s)-2)>>8"), x.text), "256"}
 	}
 	return g.spread(box)
 }

@@ -14,10 +14,10 @@ func (g *generator) reduce() {
 func (g *generator) shared(t scalar, initial string) string {
 	name := g.fresh("r")
 	if g.one(4) {
-		g.before("%s := &struct{ other int8; v %s }{1, %s}\nt.show(%[1]q, %[1]s)", name, t, initial)
-		return name + ".v"
+		g.before("%s := value[*struct{ Other int8; V %s }](t)\n%[1]s.V = %[3]s\nt.Show(%[1]q, %[1]s)", name, t, initial)
+		return name + ".V"
 	}
-	g.before("var %s %s = %s\nt.show(%[1]q, &%[1]s)", name, t, initial)
+	g.before("%s := %s(%s)\nt.Show(%[1]q, &%[1]s)", name, t, initial)
 	return name
 }
 
@@ -61,7 +61,7 @@ func (g *generator) newReduction() func() {
 		return func() { g.line(form, g.local(g.expr(t, 1)), r, at, flatten(g.nest).text) }
 	case 6:
 		form := pick(g, "if %[2]s {\n%[1]s = true\n}", "%s = %[1]s || %s", "%s = %[1]s && %s")
-		r := g.shared(tBool, "t.number%4 == 0")
+		r := g.shared(tBool, "value[bool](t)")
 		return func() {
 			e := g.condition(1)
 			if g.lazy {
@@ -100,6 +100,12 @@ func (g *generator) histogram() {
 	g.before("%s := counts[%s](t, %[1]q, %[3]s)", name, elem, at.limit)
 	bin := fmt.Sprintf("%s[%s]%s", name, at.text, path)
 	switch {
+	case t.integer() && g.one(4): // of floats, either zero may be kept
+		if e := g.local(g.expr(t, 1)); g.one(3) {
+			g.line("%s = %s(%[1]s, %[3]s)", bin, pick(g, "min", "max"), e)
+		} else {
+			g.line("if %s %s %s%s {\n%[3]s = %[1]s\n}", e, pick(g, "<", "<=", ">", ">="), bin, pick(g, "", "", " && "+g.condition(0).text))
+		}
 	case g.one(3):
 		g.line("%s%s", bin, pick(g, "++", "++", "--"))
 	case t.integer() && g.one(3):

@@ -2,26 +2,17 @@ package difftest
 
 import (
 	"cmp"
-	_ "embed"
 	"errors"
 	"go/ast"
 	"go/format"
-	"go/importer"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
-//go:embed testdata/harness.go
-var harness string
-
 var (
-	checking sync.Mutex // guards imports
-	imports  = importer.Default()
 	blankUse = regexp.MustCompile(`(?m)^\s*_ = \w+\n`)
 	emptyRow = regexp.MustCompile(`\n\n+`)
 )
@@ -44,33 +35,20 @@ func apply(source string, edits ...edit) string {
 // So neither the generator nor the shrinker has to track uses.
 func repair(source string) (string, error) {
 	source = emptyRow.ReplaceAllString(blankUse.ReplaceAllString(source, ""), "\n")
-	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "loop.go", source, parser.SkipObjectResolution)
-	if err != nil {
-		return "", err
-	}
-	support, err := parser.ParseFile(fset, "harness.go", harness, parser.SkipObjectResolution)
-	if err != nil {
-		return "", err
-	}
-	var faults []error
+	pkg, errs := Loop{"loop", source}.checked()
 	unused := map[token.Pos]bool{}
-	config := types.Config{Importer: imports, Error: func(err error) {
-		if e, ok := err.(types.Error); ok && strings.Contains(e.Msg, "and not used") {
-			unused[e.Pos] = true
-		} else {
-			faults = append(faults, err)
-		}
-	}}
-	checking.Lock()
-	_, _ = config.Check("main", fset, []*ast.File{file, support}, nil) // its error is among those collected
-	checking.Unlock()
-	if len(faults) > 0 {
-		return "", errors.Join(faults...)
+	errs = slices.DeleteFunc(errs, func(err error) bool {
+		e, ok := err.(types.Error)
+		unused[e.Pos] = ok && strings.Contains(e.Msg, "and not used")
+		return unused[e.Pos]
+	})
+	if len(errs) > 0 {
+		return "", errors.Join(errs...)
 	}
 
 	var edits []edit
-	offset := fset.File(file.Pos()).Offset
+	file := pkg.Files[0]
+	offset := func(pos token.Pos) int { return int(pos - file.FileStart) }
 	use := func(at token.Pos, names ...ast.Expr) {
 		for _, name := range names {
 			if id, ok := name.(*ast.Ident); ok && unused[id.Pos()] {

@@ -61,19 +61,29 @@ func (f Failure) String() string {
 	return fmt.Sprintf("%s, in mode %s: %s", f.Name, f.Mode.Name, f.Detail)
 }
 
-// Files returns a module that runs the given loops.
-func Files(loops ...Loop) map[string]string {
-	files := map[string]string{"go.mod": "module example.com/difftest\n\ngo 1.26\n", "harness.go": harness}
+// A Tester compares loops in real builds, in a folder of its own.
+type Tester struct {
+	scratch.Checkout
+	Dir string
+}
+
+// Write makes dir a module that runs the given loops. Plain Go builds it with the tag "plain".
+func (t Tester) Write(dir string, loops ...Loop) error {
+	sums, err := os.ReadFile(filepath.Join(t.Root, "go.sum"))
+	files := map[string]string{
+		"go.mod": fmt.Sprintf("module %s\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[2]s => %[3]q\n", module, scratch.Module, t.Root),
+		"go.sum": string(sums), "harness.go": harness, "trial/trial.go": trialSource, "plain.go": plainFile(loops...),
+		"offloaded.go": fmt.Sprintf("//go:build !plain\n\npackage main\n\nimport _ %q\n\nconst offloaded = true\n", scratch.Module+"/runtime/launch"),
+	}
 	for _, l := range loops {
 		files[l.Name+".go"] = l.Source
 	}
-	return files
-}
-
-// A Tester compares loops, in a folder of its own.
-type Tester struct {
-	Nugo string // the command
-	Dir  string
+	if err := errors.Join(err, os.RemoveAll(dir), scratch.Write(dir, files)); err != nil {
+		return err
+	}
+	// This completes go.mod.
+	_, err = scratch.Command{Args: []string{"go", "list", "-mod=mod", "-deps", "."}, Dir: dir}.Run()
+	return err
 }
 
 // Compare runs loops in each mode. It returns the first failure of each loop, and how many loops ran in each mode.
@@ -98,15 +108,18 @@ func (t Tester) build(loops []Loop) (good []Loop, failures []Failure, err error)
 	source := filepath.Join(t.Dir, "source")
 	with := func(tool, output string) (scratch.Output, error) {
 		// Without the optimiser the build is quicker, and no architecture fuses a multiplication with an addition.
-		return scratch.Command{Args: []string{tool, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-w", "-o", filepath.Join(t.Dir, output), "."}, Dir: source}.Run()
+		return scratch.Command{Args: []string{tool, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-w", "-tags", output, "-o", filepath.Join(t.Dir, output), "."}, Dir: source}.Run()
 	}
 	good, err = scratch.Sift(loops, func(loops []Loop) (scratch.Output, error) {
-		if err := errors.Join(os.RemoveAll(source), scratch.Write(source, Files(loops...))); err != nil {
+		if err := t.Write(source, loops...); err != nil {
 			return scratch.Output{}, err
 		}
 		return with(t.Nugo, "offloaded")
 	}, func(l Loop) string { return l.Name + ".go:" }, func(l Loop, err error) {
-		failures = append(failures, Failure{Loop: l, Detail: err.Error()})
+		// A refusal is one line that starts with a position.
+		if !l.MayBeRefused() || !strings.HasPrefix(err.Error(), l.Name+".go:") || strings.Contains(err.Error(), "internal error") {
+			failures = append(failures, Failure{Loop: l, Detail: err.Error()})
+		}
 	})
 	if err == nil && len(good) > 0 {
 		_, err = with("go", "plain")

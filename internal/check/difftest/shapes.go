@@ -124,7 +124,7 @@ func (g *generator) product() {
 	t, clause := pick(g, tFloat32, tFloat32, tFloat64, tFloat64, tInt32, tInt, tUint8, tComplex128), ""
 	if t.kind == float && g.one(3) {
 		clause = " fma"
-		g.before("t.whole = true")
+		g.before("t.Whole()")
 	}
 	g.palette, g.nest = []scalar{t}, []index{{"i", "n"}, {"j", "m"}}
 	g.before("ld := t.IntN(3)")

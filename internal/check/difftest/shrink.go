@@ -6,33 +6,46 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
 
-// Shrink returns a smaller loop that fails at the same stage, the smallest that it finds within about the time given.
-func (t Tester) Shrink(f Failure, budget time.Duration) Failure {
+// Shrink returns the smallest loop like l that it finds within about the time given. It
+// passes firstFailing up to batch candidates at a time, each with a name of its own, for the place of one that fails, or -1.
+func Shrink(l Loop, budget time.Duration, batch int, firstFailing func([]Loop) int) Loop {
 	deadline := time.Now().Add(budget)
-	const batch = 12 // candidates share a build
-	name, tried := f.Name, 0
-	for time.Now().Before(deadline) {
+	for tried := 0; time.Now().Before(deadline); {
 		var loops []Loop
-		for i, source := range smaller(f.Source, tried, batch) {
-			// The candidates share a package, and so need names of their own.
-			alias := fmt.Sprintf("%sv%d", name, i)
-			loops = append(loops, Loop{alias, strings.ReplaceAll(source, name, alias)})
+		sources := smaller(l.Source, tried, batch)
+		for i, source := range sources {
+			alias := fmt.Sprintf("%sv%d", l.Name, i)
+			rename := strings.NewReplacer(l.Name, alias, launcherOf(l.Name), launcherOf(alias))
+			loops = append(loops, Loop{alias, rename.Replace(source)})
 		}
 		if len(loops) == 0 {
 			break
 		}
-		if found, at := t.firstFailure(loops, f.Mode); at >= 0 {
-			f.Source, f.Detail = strings.ReplaceAll(found.Source, found.Name, name), strings.ReplaceAll(found.Detail, found.Name, name)
-			tried += at
+		if at := firstFailing(loops); at >= 0 {
+			l.Source, tried = sources[at], tried+at
 		} else {
 			tried += len(loops)
 		}
 	}
+	return l
+}
+
+// Shrink returns a smaller loop that fails at the same stage.
+func (t Tester) Shrink(f Failure, budget time.Duration) Failure {
+	const batch = 12 // candidates share a build
+	f.Loop = Shrink(f.Loop, budget, batch, func(loops []Loop) int {
+		found, at := t.firstFailure(loops, f.Mode)
+		if at >= 0 {
+			f.Detail = strings.ReplaceAll(found.Detail, found.Name, f.Name)
+		}
+		return at
+	})
 	return f
 }
 
@@ -71,6 +84,8 @@ func smaller(source string, skip, n int) (files []string) {
 	return files
 }
 
+var directivesAbove = regexp.MustCompile(`(//nu:.*\n\s*)+$`)
+
 // cuts lists the edits that keep a loop free of races: dropping a directive or a statement of the body,
 // and replacing the value assigned to a variable by one of its operands.
 func cuts(source string) (edits []edit) {
@@ -89,15 +104,22 @@ func cuts(source string) (edits []edit) {
 		}
 	}
 	marked := strings.Index(source, "//nu:work")
+	if marked < 0 { // a kernel, whose phases come last
+		marked = strings.Index(source, "//nu:code")
+	}
 	ast.Inspect(file, func(n ast.Node) bool {
 		block, ok := n.(*ast.BlockStmt)
-		if !ok || offset(block.Pos()) < marked {
+		if !ok {
 			return true
 		}
 		for _, s := range block.List {
-			line, _, _ := strings.Cut(source[offset(s.Pos()):], "\n")
+			start := offset(s.Pos())
+			if start < marked {
+				continue
+			}
+			line, _, _ := strings.Cut(source[start:], "\n")
 			if !strings.Contains(line, keep) {
-				replace(s, "")
+				edits = append(edits, edit{start - len(directivesAbove.FindString(source[max(start-200, 0):start])), offset(s.End()), ""})
 			}
 			if a, ok := s.(*ast.AssignStmt); ok && strings.HasPrefix(line, "v") {
 				if b, ok := ast.Unparen(a.Rhs[0]).(*ast.BinaryExpr); ok {

@@ -34,7 +34,7 @@ func (g *generator) statement(depth int) {
 	if g.rich && depth > 0 {
 		choices = append(choices, func() { g.switchStmt(block) }, func() { g.skip(block) }, g.array, g.pointer, g.tuple)
 		if !g.pure {
-			choices = append(choices, g.structure, g.closure, g.slicing, g.reduce, g.histogram)
+			choices = append(choices, g.structure, g.closure, g.slicing, g.reduce, g.histogram, g.applied, g.guard, g.wrapping)
 		}
 	}
 	if g.faulty && !g.pure {
@@ -314,7 +314,7 @@ func (g *generator) closure() {
 func (g *generator) fault() {
 	t := pick(g, g.palette...)
 	bad := g.fresh("bad") // from 0 to 8, unless spoilt
-	g.line("%s := %s", bad, g.lookup(flatten(g.nest), "9", "t.risky()"))
+	g.line("%s := %s", bad, g.lookup(flatten(g.nest), "9", "t.Risky()"))
 	switch g.IntN(7) {
 	case 0:
 		g.local(newExpr(tInt, "1000 %s (int(%s) - 10)", pick(g, "/", "%"), bad))

@@ -59,7 +59,8 @@ const (
 	doJump
 	doUnless // jump if a is false
 	doBelow  // jump unless a < b
-	doNext   // add one to a, and jump
+	doNext   // add b to a, and jump
+	doClaim  // start a turn, since another work-item might have run what follows
 	doStmt   // stmt, with its mask in b and its tag in c
 	doBarrier
 )
@@ -214,6 +215,11 @@ func (c *compiler) stmt(s *ir.Stmt) {
 func (c *compiler) counted(s *ir.Stmt) {
 	counter, end := c.into(c.fresh(s.Var.Type), s.Args[0]), c.into(c.fresh(s.Var.Type), s.Args[1])
 	c.vars[s.Var] = counter
+	step := c.value(ir.Long(1))
+	if s.Manner == ir.Claimed {
+		c.into(counter, ir.Position(ir.GlobalID, 0))
+		step = c.value(ir.Position(ir.GlobalSize, 0))
+	}
 	top := len(c.code)
 	var done int
 	if len(s.Args) > 2 {
@@ -225,8 +231,11 @@ func (c *compiler) counted(s *ir.Stmt) {
 	} else {
 		done = c.emit(instruction{action: doBelow, a: counter, b: end})
 	}
+	if s.Manner == ir.Claimed {
+		c.emit(instruction{action: doClaim})
+	}
 	c.list(s.Body)
-	c.emit(instruction{action: doNext, a: counter, target: int32(top)})
+	c.emit(instruction{action: doNext, a: counter, b: step, target: int32(top)})
 	c.land(done)
 }
 

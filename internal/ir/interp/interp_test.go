@@ -144,6 +144,16 @@ func TestViolations(t *testing.T) {
 			b.Add(barrier)
 			b.Load("x", long, data, ir.Long(0))
 		}, "group [1 0 0]"},
+		"a local fence does not order global memory": {func(b *ir.Builder) {
+			b.Store(data, word(global), global)
+			b.Add(&ir.Stmt{Do: ir.Barrier, Manner: ir.LocalFence})
+			b.Load("own", long, data, word(global))
+			b.Load("other", long, data, word(ir.Binary(ir.Xor, global, ir.Long(1))))
+		}, "in other :="},
+		"claimed iterations may run anywhere": {func(b *ir.Builder) {
+			b.For("tile", ir.Long(0), ir.Long(9), func(tile *ir.Expr) { b.Store(data, word(ir.Binary(ir.And, tile, ir.Long(7))), tile) })
+			b.List[0].Manner = ir.Claimed
+		}, "races with a write by another work-item, by work-item [0 0 0] of group [0 0 0]"},
 		"a plain read among atomics": {func(b *ir.Builder) { b.Add(add); b.Load("x", long, data, ir.Long(0)) }, "races with"},
 		"atomics alone":              {func(b *ir.Builder) { b.Add(add) }, ""},
 		"a barrier in a branch":      {func(b *ir.Builder) { first(b, local, func() { b.Add(barrier) }) }, "only part of a group"},

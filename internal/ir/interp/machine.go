@@ -120,7 +120,7 @@ func (g *Grid) point(n int64, box [3]int64) [3]int64 {
 }
 
 func (m *Machine) runGroup(items []item) {
-	m.groupStart = m.now + 1
+	m.groupStart, m.fenced, m.width = m.now+1, m.now+1, uint32(volume(m.grid.Local))
 	for _, r := range m.regions {
 		if r.mem.Space == ir.Local {
 			r.forget()
@@ -143,6 +143,9 @@ func (m *Machine) runGroup(items []item) {
 		}
 		if agreed == nil {
 			return
+		}
+		if agreed.stmt.Manner != ir.LocalFence {
+			m.fenced = m.now + 1
 		}
 	}
 }
@@ -173,7 +176,7 @@ func (m *Machine) resume(it *item) *instruction {
 				at = in.target
 			}
 		case doNext:
-			frame[in.a]++
+			frame[in.a] += frame[in.b]
 			fallthrough
 		case doJump:
 			if in.target < at {
@@ -182,6 +185,8 @@ func (m *Machine) resume(it *item) *instruction {
 				}
 			}
 			at = in.target
+		case doClaim:
+			m.now++
 		case doStmt:
 			if !m.perform(it, in) {
 				return nil

@@ -56,7 +56,12 @@ func (m *Memory) SetWord(k ir.Kind, at int64, word uint64) {
 
 // Written reports whether a run has written a byte.
 func (m *Memory) Written(at int64) bool {
-	return m.stamps != nil && m.stamps[at][writing]|m.stamps[at][updating] != 0
+	return len(m.stamps) > 0 && m.stamps[at][writing]|m.stamps[at][updating] != 0
+}
+
+// Reset gives m a copy of other bytes, untouched, for use by another Machine.
+func (m *Memory) Reset(bytes []byte) {
+	m.Bytes, m.stamps, m.tags = append(m.Bytes[:0], bytes...), m.stamps[:0], nil
 }
 
 func (m *Memory) forget() {
@@ -67,10 +72,20 @@ func (m *Memory) forget() {
 // A clock counts turns. A turn is one work-item's run from a barrier to the next.
 // Groups run one after another, and so do the phases between their barriers. So the
 // numbers of the turns that began the launch, the group and the phase tell which turns could have overlapped this one.
-type clock struct{ now, launch, groupStart, phase uint32 }
+type clock struct {
+	now, launch, groupStart, phase uint32
+	// fenced is the first turn after the last barrier that ordered global memory too, and width the turns in a phase.
+	fenced, width uint32
+}
 
-func (c *clock) concurrent(turn uint32) bool {
-	return turn != c.now && (turn >= c.phase || c.launch <= turn && turn < c.groupStart)
+func (c *clock) concurrent(turn uint32, space ir.Space) bool {
+	switch {
+	case turn == c.now || turn < c.launch || space == ir.Private:
+		return false
+	case turn >= c.phase || turn < c.groupStart:
+		return true
+	}
+	return space == ir.Global && turn >= c.fenced && (c.now-turn)%c.width != 0
 }
 
 // A stamp has, for each use, a turn that made it: one that is still concurrent, if there is any.
@@ -125,8 +140,8 @@ func (m *Machine) bind() {
 		for k, written := range p.written {
 			r.watched = r.watched || written && r.overlaps(&m.regions[k].Region)
 		}
-		if r.watched && r.Memory != nil && r.stamps == nil {
-			r.stamps = make([]stamp, len(r.Bytes))
+		if r.watched && r.Memory != nil && len(r.stamps) == 0 {
+			r.stamps = append(r.stamps, make([]stamp, len(r.Bytes))...)
 		}
 	}
 }
@@ -165,6 +180,9 @@ func (m *Machine) access(it *item, in *instruction) {
 	size, gathered, each := in.kind.Size(), s.Args[0].Type.Lanes > 0, int64(1)
 	if s.Do == ir.Store {
 		each = int64(len(in.args) - 1)
+	}
+	if s.Manner == ir.Aligned && int64(frame[in.args[0]])%(size*int64(in.lanes)) != 0 {
+		m.fail(it, s, "a vector at offset %d of %s is not aligned", frame[in.args[0]], r.mem.Name)
 	}
 	for lane := range in.lanes {
 		if in.b != none && frame[in.b+lane] == 0 {
@@ -248,11 +266,11 @@ func (m *Machine) touch(it *item, in *instruction, r *region, offset int64, u us
 			m.fail(it, in.stmt, "%s at offset %d of %s finds it undefined", useNames[u], offset, r.mem.Name)
 		}
 		for earlier, turn := range s {
-			if (use(earlier) != u || u == writing) && m.concurrent(turn) {
+			if (use(earlier) != u || u == writing) && m.concurrent(turn, r.mem.Space) {
 				m.fail(it, in.stmt, "%s at offset %d of %s races with %s by another work-item", useNames[u], offset, r.mem.Name, useNames[earlier])
 			}
 		}
-		if !m.concurrent(s[u]) {
+		if !m.concurrent(s[u], r.mem.Space) {
 			s[u] = m.now
 		}
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"math"
 	"math/bits"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -231,7 +232,7 @@ var functions = map[string]*function{
 }
 
 func lookup(name string) *function {
-	if functions[name] == nil {
+	if name = strings.TrimPrefix(name, ir.OwnMath); functions[name] == nil {
 		panic("interp: no function " + name)
 	}
 	return functions[name]
