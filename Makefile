@@ -2,7 +2,7 @@
 # make test    run all the tests
 # make lint    check formatting, run the linters, and cross-compile
 # make dist    build archives of the command for Linux, macOS and Windows, in dist/
-# make fuzz    compare 10,000 random loops with plain Go, and fuzz the directive parser (hours)
+# make fuzz    test a million random pairs of a loop and a schedule, 20,000 on drivers, and fuzz the directive parser (hours; it resumes)
 # make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
 # make bench   time the workloads beside their peers, and rewrite the figures of docs/performance.md
 # make tuned   tune the workloads on PoCL 7.1 and Intel's runtime, and rewrite their table there
@@ -14,6 +14,7 @@
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nugo-tools
+FUZZER := go run ./internal/check/difftest/fuzz
 GOLANGCI := PATH="$(CURDIR)/bin/lint/bin:$$PATH" golangci-lint
 
 demo:
@@ -42,8 +43,10 @@ dist:
 fuzz:
 	@.ci/need driver oclgrind
 	go test -run '^$$' -fuzz FuzzParse -fuzztime 1m ./annotate
-	go run ./internal/check/difftest/fuzz $(FUZZ)
-	go run ./internal/check/difftest/fuzz -seed 100000 -n 500 -modes oclgrind,oclgrind-gpu
+	$(FUZZER) -on interpreter -pairs 1000000
+	$(FUZZER) -on oclgrind -pairs 15000 -trials 1 -schedules 10
+	$(FUZZER) -on driver -pairs 5000 -trials 8 -schedules 5
+	$(FUZZER) -on builds -loops 1000
 
 drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
 	@.ci/need driver
