@@ -245,12 +245,10 @@ func (e *Expr) Map(f func(*Expr) *Expr) *Expr {
 	return e.With(args...)
 }
 
-// Replace returns e with the variables in the map replaced.
+// Replace returns e with the variables in the map replaced. It does not look into what takes their place.
 func (e *Expr) Replace(with map[*Var]*Expr) *Expr {
-	return e.Rewrite(func(x *Expr) *Expr {
-		if r := with[x.Var]; r != nil {
-			return r
-		}
-		return x
-	})
+	if r := with[e.Var]; r != nil {
+		return r
+	}
+	return e.Map(func(a *Expr) *Expr { return a.Replace(with) })
 }

@@ -33,6 +33,9 @@ type Func struct {
 	// Guesses has the site of each check that is marked Retry, by ID.
 	Guesses map[int]*Site
 
+	// Leaves has the checks, by ID, that do not panic: where one fails, the host must run the iteration as plain Go.
+	Leaves map[int]bool
+
 	FMA, FastMath bool
 	// Distinct says that the code is only right if no written operand overlaps another.
 	Distinct bool
@@ -89,6 +92,8 @@ type Mem struct {
 	Rows, Table *Mem
 	// Immutable memory does not change during a launch, even through an alias.
 	Immutable bool
+	// Parted says that no two iterations of the marked loop touch the same element, whatever their offsets look like.
+	Parted bool
 
 	// NoAccess and NoWrite, if set, say why such a use must be refused.
 	NoAccess, NoWrite *Refusal
@@ -130,10 +135,18 @@ type Reduction struct {
 	// two targets is a complex product. Lt and Le keep the values that came with
 	// the least first value (the greatest, if Greatest), from the first such
 	// iteration for Lt and from the last for Le.
+	//
+	// Const, in lifted code only, marks a variable that each iteration hands to the next: its param
+	// stands for the value that an iteration starts with, and the iteration ends by contributing the new one.
 	Op       Op
 	Greatest bool
-	Targets  []*Param
+	// Last, with Le, compares nothing: the last values that are contributed stay.
+	Last    bool
+	Targets []*Param
 }
+
+// Carries reports whether r stands for a variable that each iteration hands to the next.
+func (r *Reduction) Carries() bool { return r.Op == Const }
 
 // Selects reports whether r keeps the values of one iteration.
 func (r *Reduction) Selects() bool { return r.Op == Lt || r.Op == Le }

@@ -81,3 +81,9 @@ func TestTerminates(t *testing.T) {
 	assert.False(t, terminates(ir.Stmt{Do: ir.Block, Label: inner, Body: exit(inner)}))
 	assert.False(t, terminates(ir.Stmt{Do: ir.For, Body: exit(outer)}), "it may have no iterations")
 }
+
+func TestReplaceShiftsAVariableByItself(t *testing.T) {
+	x := ir.NewInput("x", ir.I64)
+	shifted := ir.Minus(x.Ref(), ir.Long(2)).Replace(map[*ir.Var]*ir.Expr{x: ir.Plus(x.Ref(), ir.Long(2))})
+	assert.True(t, ir.Same(x.Ref(), shifted))
+}

@@ -58,7 +58,8 @@ func (a *Analysis) Conflicts(q Query, updates bool) (found []Conflict) {
 	byMem := map[*ir.Mem][]*Access{}
 	var inside []*Access
 	for _, x := range a.inLoop[q.Carrier] {
-		if written[x.Mem] && !own[x.Mem] && (q.Opposed == nil || slices.Contains(x.Loops, q.Opposed)) {
+		parted := x.Mem.Parted && q.Carrier.Info != nil && q.Carrier.Info.Marked
+		if written[x.Mem] && !own[x.Mem] && !parted && (q.Opposed == nil || slices.Contains(x.Loops, q.Opposed)) {
 			inside, byMem[x.Mem] = append(inside, x), append(byMem[x.Mem], x)
 		}
 	}
