@@ -1,6 +1,10 @@
 package difftest
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // aliased writes a loop whose iterations each work on a row of their own, through several
 // names that are one slice in some trials. The iterations stay independent, so the loop stays on the device.
@@ -23,8 +27,9 @@ func (g *generator) aliased() {
 			columns = append(columns, width+"-1")
 		}
 		r := row{g, t, names, fmt.Sprintf("(%s)*%s", own.text, width), width, columns}
-		r.steps(1+g.IntN(3), 2)
-		if g.one(3) {
+		// One step alone is the sharpest test: any other may rule out the overlap, or overwrite what went wrong.
+		pick(g, r.update, r.update, r.reordered, r.reordered, func() { r.walk(1) }, func() { r.steps(2+g.IntN(2), 2) }, func() { r.steps(2, 1) })()
+		if g.one(4) {
 			g.results()
 		}
 	})
@@ -45,6 +50,14 @@ func (r row) element() variable {
 		column = pick(r.generator, r.columns...)
 	}
 	return variable{fmt.Sprintf("%s[%s+%s]", pick(r.generator, r.names...), r.start, column), r.typ, false}
+}
+
+// other returns the row without the name of one of its elements.
+func (r row) other(e variable) row {
+	if !r.one(4) {
+		r.names = slices.DeleteFunc(slices.Clone(r.names), func(name string) bool { return len(r.names) > 1 && strings.HasPrefix(e.text, name+"[") })
+	}
+	return r
 }
 
 func (r row) steps(n, depth int) {
@@ -71,8 +84,8 @@ func (r row) write() { r.assignTo(r.element()) }
 func (r row) update() {
 	e, old := r.element(), r.fresh("old")
 	r.line("%s := %s", old, e.text)
-	for range 1 + r.IntN(2) {
-		pick(r.generator, r.write, r.write, r.read, r.guard)()
+	for between := range 1 + r.IntN(2) {
+		pick(r.generator, []func(){r.other(e).write, r.other(e).write, r.other(e).read, r.guard}[2*between:]...)()
 	}
 	r.line("%s = %s %s %s", e.text, old, pick(r.generator, "+", "+", "*", "-"), r.operand(r.typ, 1))
 }
@@ -106,10 +119,13 @@ func (r row) reordered() {
 	r.scoped(func() {
 		r.line("%s\n//nu:%s", refusable, pick(r.generator, "permute "+outer+" "+inner, "permute "+inner+" "+outer, "tile 2 2", "tile 3 4", "dmine 2", "dmine 4"))
 		r = r.across(outer)
-		if r.one(2) {
-			r.read()
+		e, old := r.element(), r.fresh("old")
+		if r.one(3) {
+			old = e.text
+		} else {
+			r.line("%s := %s", old, e.text)
 		}
-		r = r.across(inner)
-		r.line("%s += %s\n}\n}", r.element().text, r.expr(r.typ, 1))
+		r = r.across(inner).other(e)
+		r.line("%s += %s%s\n}\n}", r.element().text, old, pick(r.generator, "", " * "+r.operand(r.typ, 0)))
 	})
 }

@@ -7,9 +7,14 @@ func (g *generator) guarded() {
 	g.draw(reals, 1+g.IntN(2))
 	g.marked(pick(g, 1, 1, 1, 2), func() {
 		for range 1 + g.IntN(2) {
-			pick(g, g.guard, g.guard, g.guard, g.wrapping, g.wrapping, g.guardedSum, func() { g.statement(1) })()
+			if g.one(6) {
+				g.statement(1)
+			}
+			pick(g, g.guard, g.guard, g.guard, g.guard, g.wrapping, g.wrapping, g.guardedSum)()
 		}
-		g.results()
+		if g.one(3) {
+			g.results()
+		}
 	})
 }
 
@@ -20,6 +25,7 @@ func (g *generator) guard() {
 		x = g.indices[len(g.indices)-1]
 	}
 	v := g.local(g.expr(t, 0))
+	defer g.line("%s = %s", g.owned(t.name), v)
 	and := func(cond string) string {
 		if g.one(2) {
 			return fmt.Sprintf(pick(g, "%s && %s", "%[2]s && %[1]s"), cond, g.condition(0))
@@ -51,10 +57,16 @@ func (g *generator) guard() {
 		g.line("for range k %% 3 {\n%s += %s[%s]\n}", v, y, x.text)
 	default: // nothing guards it but a slice expression, which fails in the risky trials
 		at, c := g.fresh("x"), g.fresh("c")
-		g.before("%s := slice[%s](t, %[1]q, k+9)", y, t)
+		element := t
+		if g.one(2) {
+			g.before("%s := slice[%s](t, %[1]q, k+9)", y, t)
+		} else {
+			g.before("%s := t.Letters(k+9)", y)
+			element = tUint8
+		}
 		g.line("%s := int(%s) * 3 / 2", at, g.lookup(x, "7", "t.Risky()"))
 		g.line("%sfor %s := range k {", pick(g, "", "//nu:dmine 4\n", "//nu:dmine 8\n", "//nu:unroll 2\n"), c)
-		g.line("%s += %s[%s : %[3]s+%s+1][0]\n}", v, y, at, c)
+		g.line("%s += %s\n}", v, g.convert(newExpr(element, "%s[%s : %[2]s+%s+1][0]", y, at, c), t))
 	}
 }
 
@@ -78,24 +90,30 @@ func (g *generator) wrapping() {
 	t, c, bound, turns := pick(g, append(integers, tUint8, tInt8, tUint8)...), g.fresh("c"), g.fresh("bound"), g.fresh("turns")
 	g.before("%s := edge[%s](t)", bound, t)
 	sum := g.local(newExpr(tInt, "int(0)"))
-	from, step := pick(g, t.name+"(0)", bound+" - 9", bound+" + 5", g.expr(t, 0).text), pick(g, 1, 1, 2, 10, 100)
+	defer g.line("%s = %s", g.owned("int"), sum)
+	// Some start near an end of the type, and others reach it in a few large steps.
+	least, most := "0", fmt.Sprint(uint64(1)<<t.bits-1)
+	if t.kind == signed {
+		least, most = fmt.Sprint(int64(-1)<<(t.bits-1)), fmt.Sprint(int64(1)<<(t.bits-1)-1)
+	}
+	from := pick(g, t.name+"(0)", fmt.Sprintf("%s(%s - 20)", t, most), fmt.Sprintf("%s(%s + 20)", t, least), bound+" - 9", bound+" + 5", g.expr(t, 0).text)
+	step := pick(g, 1, 2, 10, 10, 100)
 	g.line("%s := 0 %s", turns, keep)
 	g.line(pick(g, "for %s := %s; %[1]s <= %[3]s; %[1]s += %[4]d {", "for %s := %s; %[1]s < %[3]s; %[1]s += %[4]d {",
 		"for %s := %s; %[1]s >= %[3]s; %[1]s -= %[4]d {", "for %s := %s; %[1]s > %[3]s; %[1]s -= %[4]d {"), c, from, bound, step)
 	g.scoped(func() {
 		g.variables = append(g.variables, variable{c, t, false})
 		near := fmt.Sprintf("%s%s", c, pick(g, "+1", "+5", "-3", "+127", "*2"))
+		g.line("%s += int(%s) - int(%s)", sum, near, c)
 		switch g.IntN(4) {
 		case 0:
-			g.line("%s += int(%s) - int(%s)", sum, near, c)
+			g.line("if %s < %s {\n%s++\n}", near, pick(g, c, bound), sum)
 		case 1:
-			g.line("if %s < %s {\n%s++\n}", pick(g, near, "int("+near+")-int("+c+") > 0 && "+near), pick(g, c, bound), sum)
-		case 2:
 			in := g.input("int", "256").name
 			g.line("%s += %s[uint8(%s)] - 2*%[2]s[uint8(%[4]s)]", sum, in, near, c)
-		default:
+		case 2:
 			g.assign()
 		}
 	})
-	g.line("if %s++; %[1]s > %d { %s\nbreak\n}\n}", turns, pick(g, 3, 14, 30), keep)
+	g.line("if %s++; %[1]s > %d { %s\nbreak\n}\n}", turns, pick(g, 14, 30, 40), keep)
 }

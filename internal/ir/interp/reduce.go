@@ -45,7 +45,8 @@ func (have *Result) add(r *ir.Reduction, k ir.Kind, args []uint64) {
 		if numbered && have.chosen {
 			winsTie = int64(args[len(words)]) >= have.winner == (r.Op == ir.Le)
 		}
-		if binary(ir.Lt, k, lesser, greater) == 1 || winsTie && binary(ir.Eq, k, lesser, greater) == 1 {
+		wins := binary(ir.Lt, k, lesser, greater) == 1 || winsTie && binary(ir.Eq, k, lesser, greater) == 1
+		if r.Last && winsTie || !r.Last && wins {
 			copy(words, args)
 			have.chosen, have.winner = numbered, int64(args[len(args)-1])
 		}

@@ -126,6 +126,8 @@ func bytesOf(v reflect.Value) []byte {
 	switch {
 	case !v.IsValid():
 		return nil
+	case v.Kind() == reflect.String:
+		return append(make([]byte, 0, v.Len()+8), v.String()...)
 	case v.Kind() == reflect.Slice: // the harness leaves none with spare capacity
 		return unsafe.Slice((*byte)(v.UnsafePointer()), uintptr(v.Len())*v.Type().Elem().Size())
 	}

@@ -264,6 +264,15 @@ func (t *Trial) Indices(elem reflect.Type, n, limit int, spoil bool) any {
 	return s.Interface()
 }
 
+// Letters returns a string of n bytes, of which a few are not ASCII.
+func (t *Trial) Letters(n int) string {
+	text := make([]byte, n)
+	for i := range text {
+		text[i] = "abcab z\xc3\xa9"[t.IntN(9)]
+	}
+	return string(text)
+}
+
 // Mask returns n bools, most of them true, but none from needed on.
 func (t *Trial) Mask(n int) (mask []bool, needed int) {
 	mask, needed = make([]bool, n), max(n-t.IntN(3), 0)
