@@ -70,6 +70,7 @@ func (l *lifter) load(p place) value {
 		}
 		v.parts = []*ir.Expr{p.tag, p.offset}
 	case structShape:
+		l.limitFields(p.t, maxValueFields)
 		return eachField(p.t, func(i int, _ *types.Var) value { return l.load(p.field(i)) })
 	}
 	return v
@@ -169,6 +170,7 @@ func (l *lifter) clear(p place) {
 	case arrayShape:
 		l.repeat(ir.Long(lengthOf(p.t)), func(i *ir.Expr) { l.clear(p.element(i)) })
 	case structShape:
+		l.limitFields(p.t, maxValueFields)
 		for i := range fieldsOf(p.t).NumFields() {
 			l.clear(p.field(i))
 		}

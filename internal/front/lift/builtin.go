@@ -110,6 +110,9 @@ func (l *lifter) making(e *ast.CallExpr) value {
 	if !ok || n < 0 {
 		l.fail(e.Pos(), "make needs a constant size on a device", "use the largest size and slice it, or cut each iteration's part from a slice made before the loop")
 	}
+	if sizeOf(types.NewArray(elemOf(t), n)) >= tooLarge {
+		l.fail(e.Pos(), "each iteration would need more of its own memory than any machine has", "make a smaller slice")
+	}
 	l.require(ir.Binary(ir.Le, ir.Long(0), length), l.at(e), "makeslice: len out of range")
 	l.require(ir.Binary(ir.Le, length, capacity), l.at(e), "makeslice: cap out of range")
 	return slice(t, l.variable("made", types.NewArray(elemOf(t), n), nil, true, true), length, capacity)

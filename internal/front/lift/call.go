@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/front/source"
@@ -21,13 +22,17 @@ func (l *lifter) call(e *ast.CallExpr) value {
 		return l.builtin(e)
 	}
 	l.refuseLibrary(e)
-	l.hoist(append([]ast.Expr{e.Fun}, e.Args...)...)
+	l.hoist(e.Fun)
+	hoisted := l.tryHoist(e.Args)
 	callee := l.expr(e.Fun)
 	if callee.fn == nil || callee.fn.isNil {
 		l.refuseType(e.Pos(), callee.t)
 	}
-	args := l.values(e.Args)
 	sig := l.typeOf(e.Fun).Underlying().(*types.Signature)
+	var args []value
+	if !hoisted || !l.attempt(func() { args = l.values(e.Args) }) {
+		l.inspect(callee.fn, sig, e)
+	}
 	if n := sig.Params().Len() - 1; sig.Variadic() && !e.Ellipsis.IsValid() {
 		args = append(args[:n:n], l.variadic(args[n:], sig.Params().At(n).Type()))
 	}
@@ -35,6 +40,20 @@ func (l *lifter) call(e *ast.CallExpr) value {
 		args[i] = l.as(args[i], sig.Params().At(i).Type())
 	}
 	return l.apply(callee.fn, args, e)
+}
+
+// inspect reports what else is wrong in a call with an argument that has been refused, and abandons it.
+func (l *lifter) inspect(c *closure, sig *types.Signature, e *ast.CallExpr) {
+	if c.native == nil && !c.unbound && (c.lit != nil || c.fn.Pkg() != nil && isOwn(c.fn.Pkg(), l.pkg.Types)) && len(e.Args) == sig.Params().Len() && !sig.Variadic() {
+		args := make([]value, len(e.Args))
+		for i, arg := range e.Args {
+			if t := sig.Params().At(i).Type(); !l.attempt(func() { args[i] = l.as(l.eval(arg), t) }) {
+				args[i] = value{t: t, broken: true}
+			}
+		}
+		l.apply(c, args, e)
+	}
+	panic(bailout{})
 }
 
 // values evaluates a list of expressions, or one call with several results.
@@ -104,7 +123,9 @@ func (l *lifter) apply(c *closure, args []value, at ast.Expr) value {
 		f := newFrame(c.frame.pkg, c.frame, c.frame.types)
 		return l.inline(f, "a function literal", f.pkg.Info.TypeOf(c.lit).(*types.Signature), c.lit.Body, args, at.Pos())
 	case c.unbound:
-		return l.apply(l.method(holding(args[0]), c.fn, l.at(at)), args[1:], at)
+		bound := l.method(holding(args[0]), c.fn, l.at(at))
+		bound.typeArgs = append(bound.typeArgs, c.typeArgs...)
+		return l.apply(bound, args[1:], at)
 	case c.receiver != nil:
 		args = append([]value{*c.receiver}, args...)
 	}
@@ -121,12 +142,9 @@ func (l *lifter) apply(c *closure, args []value, at ast.Expr) value {
 		l.fail(at.Pos(), name+" has no Go source, so it cannot be translated", "call it outside the loop, or write it in Go")
 	}
 	sig := pkg.Info.Defs[decl.Name].Type().(*types.Signature)
-	f, params := newFrame(pkg, nil, map[*types.TypeParam]types.Type{}), sig.TypeParams()
-	if sig.Recv() != nil {
-		params = sig.RecvTypeParams()
-	}
-	for i := range params.Len() {
-		f.types[params.At(i)] = c.typeArgs[i]
+	f := newFrame(pkg, nil, map[*types.TypeParam]types.Type{})
+	for i, param := range slices.AppendSeq(slices.Collect(sig.RecvTypeParams().TypeParams()), sig.TypeParams().TypeParams()) {
+		f.types[param] = c.typeArgs[i]
 	}
 	return l.inline(f, name, sig, decl.Body, args, at.Pos())
 }

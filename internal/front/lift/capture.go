@@ -90,7 +90,7 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 	}
 	const largest = 256 // a larger struct is cheaper to share than to copy
 	r := source.Root{Kind: source.Copied, Var: v}
-	if l.pkg.Facts().Addressed[v] || holdsArray(t) || hostSizes.Sizeof(t) > largest {
+	if l.pkg.Facts().Addressed[v] || holdsArray(t) || sizeOf(t) > largest {
 		r.Kind = source.Shared
 	}
 	return place{t: t, host: &hostRef{plan.Path{Root: l.root(r)}, v.Name()}}
@@ -99,10 +99,11 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 func isGlobal(obj types.Object) bool { return obj.Parent() == obj.Pkg().Scope() }
 
 func (l *lifter) global(id *ast.Ident, v *types.Var, t types.Type) place {
-	if !l.nameable(v) {
+	if l.nameable(v) {
+		l.globalReads++
+	} else if !l.linkable(id, v) {
 		return l.constantTable(id, v, t)
 	}
-	l.globalReads++
 	i := slices.IndexFunc(l.unit.Globals, func(g *types.Var) bool { return g.Name() == v.Name() && g.Pkg().Path() == v.Pkg().Path() })
 	if i < 0 {
 		i, l.unit.Globals = len(l.unit.Globals), append(l.unit.Globals, v)
@@ -175,6 +176,7 @@ func (l *lifter) loadHost(p place, direct bool) value {
 			return l.load(m)
 		}
 	case structShape:
+		l.limitFields(p.t, maxValueFields)
 		return eachField(p.t, func(i int, f *types.Var) value {
 			if f.Name() == "_" {
 				return l.zero(f.Type())

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
@@ -52,15 +51,18 @@ func (l *lifter) attempt(f func()) bool {
 	return l.try(f)
 }
 
-func (l *lifter) foreign() bool {
-	owner := func(p *source.Package) string {
-		parts := strings.SplitN(p.Types.Path(), "/", 3)
+func (l *lifter) foreign() bool { return !isOwn(l.frame.pkg.Types, l.pkg.Types) }
+
+// isOwn reports whether a package seems to have the same authors as the loop's.
+func isOwn(p, loop *types.Package) bool {
+	owner := func(p *types.Package) string {
+		parts := strings.SplitN(p.Path(), "/", 3)
 		if len(parts) > 1 && strings.Contains(parts[0], ".") {
 			return parts[0] + "/" + parts[1]
 		}
 		return parts[0]
 	}
-	return l.frame.pkg != l.pkg && owner(l.frame.pkg) != owner(l.pkg)
+	return p.Path() != nuPath && owner(p) == owner(loop)
 }
 
 func (l *lifter) where(pos token.Pos) string {

@@ -14,7 +14,15 @@ import (
 // left to right, and keeps the values for expr. The Go compiler does those first
 // and reads variables afterwards, which shows when a call changes a variable
 // and in which of two panics is raised.
+// After an error it goes on, so that the other calls' errors are reported too.
 func (l *lifter) hoist(exprs ...ast.Expr) {
+	if !l.tryHoist(exprs) {
+		panic(bailout{})
+	}
+}
+
+func (l *lifter) tryHoist(exprs []ast.Expr) (ok bool) {
+	ok = true
 	for _, e := range exprs {
 		if e == nil {
 			continue
@@ -39,12 +47,13 @@ func (l *lifter) hoist(exprs ...ast.Expr) {
 			default:
 				return true
 			}
-			if _, done := l.frame.early[x]; !done {
-				l.frame.early[x] = l.expr(x)
+			if _, done := l.frame.early[x]; !done && (l.frame.refused[x] || !l.attempt(func() { l.frame.early[x] = l.expr(x) })) {
+				ok, l.frame.refused[x] = false, true
 			}
 			return false
 		})
 	}
+	return ok
 }
 
 // eval evaluates a whole expression.
@@ -90,13 +99,48 @@ func (l *lifter) expr(e ast.Expr) value {
 		if e.Op == token.LAND || e.Op == token.LOR {
 			return l.logical(e)
 		}
-		x := l.uncopied(e.X) // joining strings is refused, so a conversion here is compared
-		return l.binary(e.Op, x, l.uncopied(e.Y), l.typeOf(e), l.site(e.OpPos, types.ExprString(e)))
+		return l.operation(e)
 	case *ast.TypeAssertExpr:
 		l.refuseType(e.Pos(), l.typeOf(e.X))
 	}
 	l.fail(e.Pos(), "this kind of expression cannot run on a device", "compute it outside the loop")
 	return value{}
+}
+
+// operation evaluates a binary operator other than && and ||.
+func (l *lifter) operation(e *ast.BinaryExpr) value {
+	t := l.typeOf(e)
+	operand := func(x ast.Expr) value {
+		if c := l.info().Types[x]; c.Value != nil && isUntypedNumber(c.Type) && isUntypedNumber(l.info().TypeOf(e)) {
+			return l.constant(c.Value, t)
+		}
+		return l.uncopied(x) // joining strings is refused, so a conversion here is compared
+	}
+	x, y, text := operand(e.X), operand(e.Y), ""
+	if !isDeep(e) {
+		text = types.ExprString(e)
+	}
+	v := l.binary(e.Op, x, y, t, l.site(e.OpPos, text))
+	if len(v.parts) == 1 && depthOver(v.num(), deepest) {
+		return l.pin("t", v)
+	}
+	return v
+}
+
+// deepest bounds the nesting of an expression. Compilers limit it, and passes pay for it.
+const deepest = 48
+
+func depthOver(e *ir.Expr, limit int) bool {
+	return limit == 0 || len(e.Args) > 0 && depthOver(e.Args[0], limit-1)
+}
+
+func isDeep(e *ast.BinaryExpr) bool {
+	for range deepest {
+		if e, _ = e.X.(*ast.BinaryExpr); e == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // place evaluates an expression to where its value is.

@@ -41,6 +41,14 @@ func (l *lifter) flagUpdate(x, e ast.Expr) bool {
 	})
 	if decides := ir.Truth(op == ir.Or); ir.Does(list, ir.If) && !mayChange {
 		// The other result means that x already has it.
+		if p.site != nil {
+			p.site.Flag = true
+			ir.Walk(list, func(s *ir.Stmt) {
+				if s.Do == ir.Load && s.Site != nil && s.Site.Text == p.site.Text {
+					s.Site.Flag = true
+				}
+			})
+		}
 		l.If(ir.Binary(ir.Eq, v.num(), decides), func() { l.store(p, scalar(p.t, decides)) })
 	} else {
 		l.store(p, v)

@@ -14,7 +14,7 @@ type closure struct {
 	frame *frame // in which lit was evaluated
 
 	fn       *types.Func
-	typeArgs []types.Type
+	typeArgs []types.Type // of the receiver, then of fn itself
 	receiver *value
 	// unbound marks a method expression, whose first argument leads to the receiver.
 	unbound bool
@@ -36,30 +36,36 @@ func (l *lifter) function(e ast.Expr) *closure {
 		return l.function(ast.Unparen(e.X))
 	case *ast.Ident:
 		if fn, ok := l.info().Uses[e].(*types.Func); ok {
-			c := &closure{fn: fn}
-			for t := range l.info().Instances[e].TypeArgs.Types() {
-				c.typeArgs = append(c.typeArgs, l.concrete(t))
-			}
-			return c
+			return &closure{fn: fn, typeArgs: l.typeArgs(e)}
 		}
 	case *ast.SelectorExpr:
 		switch sel := l.info().Selections[e]; {
 		case sel == nil:
 			return l.function(e.Sel)
 		case sel.Kind() == types.MethodVal:
-			return l.method(l.place(e.X), sel.Obj().(*types.Func), l.at(e))
+			c := l.method(l.place(e.X), sel.Obj().(*types.Func), l.at(e))
+			c.typeArgs = append(c.typeArgs, l.typeArgs(e.Sel)...)
+			return c
 		case sel.Kind() == types.MethodExpr:
-			return &closure{fn: sel.Obj().(*types.Func), unbound: true}
+			return &closure{fn: sel.Obj().(*types.Func), typeArgs: l.typeArgs(e.Sel), unbound: true}
 		}
 	}
 	return nil
+}
+
+// typeArgs returns the type arguments of the generic function or method that id names.
+func (l *lifter) typeArgs(id *ast.Ident) (args []types.Type) {
+	for t := range l.info().Instances[id].TypeArgs.Types() {
+		args = append(args, l.concrete(t))
+	}
+	return args
 }
 
 // method binds a method to the value at p. It looks the method up afresh, since p's type may have been a type parameter.
 func (l *lifter) method(p place, named *types.Func, site *ir.Site) *closure {
 	obj, path, _ := types.LookupFieldOrMethod(p.t, true, named.Pkg(), named.Name())
 	fn, ok := obj.(*types.Func)
-	if !ok {
+	if !ok || l.isStandIn(pointee(p.t)) {
 		l.fail(site.Pos, "the method "+named.Name()+" depends on a type argument that is known only by its kind",
 			"move the loop to a function that is not generic")
 	}
@@ -100,6 +106,10 @@ func (l *lifter) knownFunc(v *types.Var) *closure {
 
 // settled reports whether a variable of the loop's package keeps its first value.
 func (l *lifter) settled(v *types.Var) bool {
+	// A return statement assigns a result, and before Go 1.22 a range loop its variables, without naming them.
+	if _, declared := l.pkg.Facts().Init[v]; v.Kind() == types.ResultVar || !declared && v.Kind() == types.LocalVar && l.sharedIn(l.pkg, v.Pos()) {
+		return false
+	}
 	return l.pkg.Facts().Fixed(v) && (!isGlobal(v) || v.Pkg() == l.pkg.Types && (!v.Exported() || v.Pkg().Name() == "main"))
 }
 

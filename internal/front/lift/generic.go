@@ -12,6 +12,9 @@ import (
 type binding struct {
 	param *types.TypeParam
 	t     types.Type
+	// byKind says that t stands for every type with its underlying type. names, if any, tell t from the others of its kind.
+	byKind bool
+	names  []string
 }
 
 // unbound is the panic that asks for a binding.
@@ -103,68 +106,125 @@ func (l *lifter) argument(param *types.TypeParam) types.Type {
 	}
 	terms, _ := source.Terms(param)
 	switch {
-	case len(terms) == 1 && param.Underlying().(*types.Interface).NumMethods() == 0, len(terms) > 0 && l.anyType:
+	case l.frame.strict:
+	case len(terms) > 0 && l.anyType:
 		return l.concrete(terms[0])
+	case len(terms) == 1 && !hasMethods(param) && !l.exact[param]:
+		return l.standIn(param, l.concrete(terms[0]))
 	case l.anyType:
 		return intType
 	}
 	panic(unbound{param})
 }
 
-// choices returns the types for which a loop must be translated. A launch tells them apart by kind.
-func (l *lifter) choices(param *types.TypeParam) []types.Type {
-	terms, finite := source.Terms(param)
-	if used, ok := l.arguments(param, map[*types.TypeParam]bool{}); ok && len(used) > 0 {
-		terms, finite = used, true
-	} else if ok && !finite {
-		terms, finite = []types.Type{intType}, true // nothing calls the function
+func hasMethods(param *types.TypeParam) bool {
+	return param.Underlying().(*types.Interface).NumMethods() > 0
+}
+
+// standIn returns the type for a parameter of which only the underlying type is known.
+func (l *lifter) standIn(param *types.TypeParam, t types.Type) types.Type {
+	if l.standIns[param] == nil {
+		l.standIns[param] = types.NewNamed(types.NewTypeName(param.Obj().Pos(), nil, param.Obj().Name(), nil), t.Underlying(), nil)
 	}
-	byKind := map[string]types.Type{}
-	for _, t := range terms {
-		kind := reflectKind(t)
-		if other := byKind[kind]; other != nil && !types.Identical(t, other) {
-			t = t.Underlying()
-			finite = finite && types.Identical(t, other.Underlying())
+	return l.standIns[param]
+}
+
+func (l *lifter) isStandIn(t types.Type) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l.standIns)), func(n *types.Named) bool { return n == t })
+}
+
+// choices returns the bindings for which a loop must be translated. A launch tells them apart by kind or, if that is not enough, by name.
+func (l *lifter) choices(param *types.TypeParam) (list []binding) {
+	used, closed := l.arguments(param, map[*types.TypeParam]bool{})
+	if terms, finite := source.Terms(param); closed && len(used) == 0 && !finite {
+		used = []types.Type{intType} // nothing calls the function
+	} else if len(used) == 0 {
+		if used, closed = terms, false; !finite {
+			l.fail(l.unit.Pos, "the loop depends on the type parameter "+param.Obj().Name()+", which does not range over basic types",
+				"constrain it with a union such as ~int32 | ~float64")
 		}
-		byKind[kind] = t
 	}
-	if !finite {
-		l.fail(l.unit.Pos, "the loop depends on the type parameter "+param.Obj().Name()+", which does not range over basic types",
-			"constrain it with a union such as ~int32 | ~float64")
+	byKind := map[string][]types.Type{}
+	for _, t := range used {
+		if kind := reflectKind(t); !slices.ContainsFunc(byKind[kind], func(u types.Type) bool { return types.Identical(t, u) }) {
+			byKind[kind] = append(byKind[kind], t)
+		}
 	}
-	var list []types.Type
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
-		list = append(list, byKind[kind])
+		same := byKind[kind]
+		alike := !slices.ContainsFunc(same, func(t types.Type) bool { return !types.Identical(t.Underlying(), same[0].Underlying()) })
+		switch {
+		case closed && len(same) == 1:
+			list = append(list, binding{param: param, t: same[0]})
+		case alike && !l.exact[param] && (!closed || !hasMethods(param)):
+			list = append(list, binding{param: param, t: same[0].Underlying(), byKind: true})
+		default:
+			list = append(list, l.byName(param, same)...)
+		}
 	}
 	return list
 }
 
+func (l *lifter) byName(param *types.TypeParam, same []types.Type) (list []binding) {
+	for _, t := range same {
+		if list = append(list, binding{param: param, t: t, names: spellings(t)}); spellings(t) == nil {
+			l.fail(l.unit.Pos, "the type parameter "+param.Obj().Name()+" may be "+l.typeName(t)+", which a launch cannot tell from others of its kind",
+				"declare that type at package level")
+		}
+	}
+	slices.SortFunc(list, func(a, b binding) int { return slices.Compare(a.names, b.names) })
+	return list
+}
+
 // arguments returns the types that a parameter is instantiated with, if no other package can add to them.
-func (l *lifter) arguments(param *types.TypeParam, seen map[*types.TypeParam]bool) (list []types.Type, known bool) {
-	if seen[param] {
+func (l *lifter) arguments(param *types.TypeParam, open map[*types.TypeParam]bool) (list []types.Type, known bool) {
+	if open[param] {
 		return nil, true
 	}
-	seen[param] = true
 	owner := l.ownerOf(param)
 	if owner == nil || owner.Exported() && l.pkg.Types.Name() != "main" {
 		return nil, false
 	}
+	open[param] = true
+	defer delete(open, param)
 	for id, instance := range l.pkg.Info.Instances {
-		if l.pkg.Info.Uses[id] != owner {
+		used := l.pkg.Info.Uses[id]
+		if fn, ok := used.(*types.Func); ok {
+			used = fn.Origin()
+		}
+		if used != owner {
 			continue
 		}
-		t := types.Unalias(instance.TypeArgs.At(param.Index()))
-		if other, ok := t.(*types.TypeParam); ok {
-			more, ok := l.arguments(other, seen)
-			if !ok {
-				return nil, false
+		more, ok := l.expansions(instance.TypeArgs.At(param.Index()), nil, open)
+		for _, t := range more {
+			if !slices.ContainsFunc(list, func(u types.Type) bool { return types.Identical(t, u) }) {
+				list = append(list, t)
 			}
-			list = append(list, more...)
-		} else {
-			list = append(list, t)
+		}
+		if !ok || len(list) > maxInstances {
+			return nil, false
 		}
 	}
 	return list, true
+}
+
+// expansions returns what t may be, for all arguments of the type parameters in it that are not yet bound.
+func (l *lifter) expansions(t types.Type, bound map[*types.TypeParam]types.Type, open map[*types.TypeParam]bool) (list []types.Type, known bool) {
+	frame := l.frame
+	l.frame = newFrame(l.pkg, nil, bound)
+	l.frame.strict = true
+	missing := l.run(func(l *lifter) { list = []types.Type{l.concrete(t)} })
+	if l.frame = frame; missing == nil {
+		return list, true
+	}
+	args, known := l.arguments(missing, open)
+	for _, arg := range args {
+		more := map[*types.TypeParam]types.Type{missing: arg}
+		maps.Copy(more, bound)
+		inner, ok := l.expansions(t, more, open)
+		list, known = append(list, inner...), known && ok
+	}
+	return list, known
 }
 
 // ownerOf returns the generic function or type whose instantiation gives a parameter its argument.
@@ -183,7 +243,9 @@ func (l *lifter) ownerOf(param *types.TypeParam) types.Object {
 		case *types.Named:
 			owns := has(t.TypeParams())
 			for m := range t.Methods() {
-				owns = owns || has(m.Signature().RecvTypeParams())
+				if owns = owns || has(m.Signature().RecvTypeParams()); has(m.Signature().TypeParams()) {
+					return m
+				}
 			}
 			if owns && obj == t.Obj() {
 				return obj

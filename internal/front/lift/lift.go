@@ -106,8 +106,8 @@ func liftAll(prog source.Program, pkg *source.Package, pos token.Pos, lift func(
 func (l *lifter) instance(a assumptions, lift func(*lifter)) (instead []assumptions) {
 	if missing := l.run(lift); missing != nil {
 		l.errs = nil
-		for _, t := range l.choices(missing) {
-			instead = append(instead, assumptions{bindings: append(slices.Clone(a.bindings), binding{missing, t})})
+		for _, b := range l.choices(missing) {
+			instead = append(instead, assumptions{bindings: append(slices.Clone(a.bindings), b)})
 		}
 		return instead
 	}

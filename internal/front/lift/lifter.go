@@ -36,6 +36,9 @@ type lifter struct {
 	written     map[string]bool // the borrowed arrays that an earlier attempt saw written
 	comparisons map[*ir.Var]comparison
 	memTypes    map[*ir.Mem]types.Type
+	tags        map[*ir.Mem]int
+	exact       map[*types.TypeParam]bool         // those that must not have a stand-in
+	standIns    map[*types.TypeParam]*types.Named // see standIn
 
 	current             token.Pos // of the statement being lifted
 	steps, loops, depth int
@@ -47,19 +50,21 @@ type lifter struct {
 
 // A frame is one activation of a function or function literal.
 type frame struct {
-	pkg    *source.Package
-	parent *frame // where a literal was evaluated
-	types  map[*types.TypeParam]types.Type
-	vars   map[*types.Var]place
-	early  map[ast.Expr]value // calls that are already evaluated; see hoist
-	jumps  map[string]*ir.Label
-	inside []breakable
-	result *result
+	pkg     *source.Package
+	parent  *frame // where a literal was evaluated
+	types   map[*types.TypeParam]types.Type
+	vars    map[*types.Var]place
+	early   map[ast.Expr]value // calls that are already evaluated; see hoist
+	refused map[ast.Expr]bool  // those whose errors have been reported
+	jumps   map[string]*ir.Label
+	inside  []breakable
+	result  *result
+	strict  bool // a type parameter must be in types
 }
 
 func newFrame(pkg *source.Package, parent *frame, bound map[*types.TypeParam]types.Type) *frame {
 	return &frame{pkg: pkg, parent: parent, types: bound, vars: map[*types.Var]place{},
-		early: map[ast.Expr]value{}, jumps: map[string]*ir.Label{}}
+		early: map[ast.Expr]value{}, refused: map[ast.Expr]bool{}, jumps: map[string]*ir.Label{}}
 }
 
 // A call is one that is in progress.
@@ -71,7 +76,8 @@ type call struct {
 
 func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptions) *lifter {
 	l := &lifter{prog: prog, pkg: pkg, unit: unit, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
-		written: a.written, comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}}
+		written: a.written, comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{},
+		tags: map[*ir.Mem]int{}, standIns: map[*types.TypeParam]*types.Named{}}
 	l.Func = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}
 	l.captures = newCaptures()
 	l.outer = newFrame(pkg, nil, map[*types.TypeParam]types.Type{})
@@ -79,8 +85,10 @@ func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptio
 	l.allocs = new([]*ir.Stmt)
 	l.Func.Site = l.site(unit.Pos, "")
 	for _, b := range a.bindings {
-		l.outer.types[b.param] = b.t
-		l.When = append(l.When, plan.TypeArg{Root: l.root(source.Root{Kind: source.TypeArg, Type: b.param}), Kind: reflectKind(b.t)})
+		if l.outer.types[b.param] = b.t; b.byKind {
+			l.outer.types[b.param] = l.standIn(b.param, b.t)
+		}
+		l.When = append(l.When, plan.TypeArg{Root: l.root(source.Root{Kind: source.TypeArg, Type: b.param}), Kind: reflectKind(b.t), Names: b.names})
 	}
 	return l
 }

@@ -15,14 +15,10 @@ func (l *lifter) literal(lit *ast.CompositeLit, t types.Type) value {
 		v := l.literal(lit, elemOf(t))
 		return l.as(l.addressOf(l.variable("literal", v.t, &v, true, true)), t)
 	case structShape:
-		given := map[int64]value{}
-		l.elements(lit, t, func(i int64, e ast.Expr) { given[i] = l.expr(e) })
-		return eachField(t, func(i int, f *types.Var) value {
-			if v, ok := given[int64(i)]; ok {
-				return l.as(v, f.Type())
-			}
-			return l.zero(f.Type())
-		})
+		l.limitFields(t, maxValueFields)
+		var given []setting
+		l.fields(lit, t, func(path []int, e ast.Expr) { given = append(given, setting{path, l.expr(e)}) })
+		return l.assembled(t, given)
 	case arrayShape:
 		p, ok := l.constantPlace(lit, t)
 		if !ok {
@@ -42,23 +38,49 @@ func (l *lifter) filled(lit *ast.CompositeLit, array types.Type) place {
 	if int64(len(lit.Elts)) < lengthOf(array) {
 		l.clear(p)
 	}
-	l.elements(lit, array, func(i int64, e ast.Expr) { l.store(p.element(ir.Long(i)), l.expr(e)) })
+	l.elements(lit, func(i int64, e ast.Expr) { l.store(p.element(ir.Long(i)), l.expr(e)) })
 	return p
 }
 
-// elements calls f with the index and expression of each field or element of a literal of type t.
-func (l *lifter) elements(lit *ast.CompositeLit, t types.Type, f func(int64, ast.Expr)) {
+// A setting is a value for a field, which may be promoted.
+type setting struct {
+	path []int
+	v    value
+}
+
+// assembled returns a t that is zero but for some settings.
+func (l *lifter) assembled(t types.Type, given []setting) value {
+	if len(given) == 0 {
+		return l.zero(t)
+	} else if len(given[0].path) == 0 {
+		return l.as(given[0].v, t)
+	}
+	inner := map[int][]setting{}
+	for _, s := range given {
+		inner[s.path[0]] = append(inner[s.path[0]], setting{s.path[1:], s.v})
+	}
+	return eachField(t, func(i int, f *types.Var) value { return l.assembled(f.Type(), inner[i]) })
+}
+
+// fields calls f with the path and expression of each field of a literal of the struct type t.
+func (l *lifter) fields(lit *ast.CompositeLit, t types.Type, f func([]int, ast.Expr)) {
+	for i, e := range lit.Elts {
+		path := []int{i}
+		if kv, ok := e.(*ast.KeyValueExpr); ok {
+			_, path, _ = types.LookupFieldOrMethod(t.Underlying(), true, l.frame.pkg.Types, kv.Key.(*ast.Ident).Name)
+			e = kv.Value
+		}
+		f(path, e)
+	}
+}
+
+// elements calls f with the index and expression of each element of an array or slice literal.
+func (l *lifter) elements(lit *ast.CompositeLit, f func(int64, ast.Expr)) {
 	var i int64
 	for _, e := range lit.Elts {
 		if kv, ok := e.(*ast.KeyValueExpr); ok {
 			e = kv.Value
-			if t != nil && shapeOf(t) == structShape {
-				for i = 0; fieldsOf(t).Field(int(i)).Name() != kv.Key.(*ast.Ident).Name; {
-					i++
-				}
-			} else {
-				i, _ = constant.Int64Val(constant.ToInt(l.info().Types[kv.Key].Value))
-			}
+			i, _ = constant.Int64Val(constant.ToInt(l.info().Types[kv.Key].Value))
 		}
 		f(i, e)
 		i++
@@ -66,6 +88,6 @@ func (l *lifter) elements(lit *ast.CompositeLit, t types.Type, f func(int64, ast
 }
 
 func (l *lifter) literalLength(lit *ast.CompositeLit) (n int64) {
-	l.elements(lit, nil, func(i int64, _ ast.Expr) { n = max(n, i+1) })
+	l.elements(lit, func(i int64, _ ast.Expr) { n = max(n, i+1) })
 	return n
 }

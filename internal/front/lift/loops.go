@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"go/version"
 
+	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
@@ -104,9 +105,11 @@ func bodyOf(loop ast.Stmt) *ast.BlockStmt {
 }
 
 // sharesVariables reports whether a file is from before Go 1.22, when all iterations had the same loop variables.
-func (l *lifter) sharesVariables(pos token.Pos) bool {
-	for _, file := range l.frame.pkg.Files {
-		if v := l.info().FileVersions[file]; file.FileStart <= pos && pos <= file.FileEnd {
+func (l *lifter) sharesVariables(pos token.Pos) bool { return l.sharedIn(l.frame.pkg, pos) }
+
+func (l *lifter) sharedIn(pkg *source.Package, pos token.Pos) bool {
+	for _, file := range pkg.Files {
+		if v := pkg.Info.FileVersions[file]; file.FileStart <= pos && pos <= file.FileEnd {
 			return v != "" && version.Compare(v, "go1.22") < 0
 		}
 	}

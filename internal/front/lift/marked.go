@@ -143,14 +143,19 @@ func (l *lifter) watch(e ast.Expr, index *types.Var) {
 	errs := len(l.errs)
 	var list []*ir.Stmt
 	ok := l.try(func() {
-		list = l.scope(func() { l.Add(&ir.Stmt{Do: ir.Print, ID: -1, Args: one(l.eval(e).num())}) })
+		list = l.scope(func() { l.Add(&ir.Stmt{Do: ir.Print, ID: -1, Args: l.eval(e).flat()}) })
 	})
 	if !ok && !l.hasCalls(e) {
-		l.errs = l.errs[:errs] // a map, say, which the body cannot change either
-		return
+		if parts, split := l.unchangingAround(e); split {
+			l.errs = l.errs[:errs]
+			for _, part := range parts {
+				l.watch(part, index)
+			}
+			return
+		}
 	}
 	_, own := ir.Declared(list)
-	if len(l.errs) > errs || ir.Contains(list, func(s *ir.Stmt) bool {
+	if !ok || len(l.errs) > errs || ir.Contains(list, func(s *ir.Stmt) bool {
 		return s.Writes() && !own[l.memOf(s.Tag)] || s.Do == ir.Reduce || s.Do == ir.Print && s.ID >= 0
 	}) {
 		l.errs = l.errs[:errs]
@@ -165,6 +170,25 @@ func (l *lifter) watch(e ast.Expr, index *types.Var) {
 			b.Add(s)
 		}
 	})...)
+}
+
+// unchangingAround returns the operands of e, if e itself reads nothing that a loop can change: at most a map or a channel.
+func (l *lifter) unchangingAround(e ast.Expr) (operands []ast.Expr, ok bool) {
+	isOpaque := func(x ast.Expr) bool { return shapeOf(l.typeOf(x)) == opaqueShape && l.isPath(x) }
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		return []ast.Expr{e.X, e.Y}, true
+	case *ast.UnaryExpr:
+		return []ast.Expr{e.X}, true
+	case *ast.IndexExpr:
+		return []ast.Expr{e.Index}, isOpaque(e.X)
+	case *ast.CallExpr:
+		if name := l.builtinName(e); name == "len" || name == "cap" {
+			return nil, isOpaque(e.Args[0])
+		}
+		return e.Args, true
+	}
+	return nil, false
 }
 
 // viewed returns a, if e is a.Read() or a.Write() for a nu array that a path leads to.

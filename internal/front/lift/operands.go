@@ -30,6 +30,7 @@ func (l *lifter) operand(h *hostRef, kind plan.OperandKind, t types.Type) place 
 	if kind != plan.InPlace || shapeOf(t) == arrayShape {
 		elem = elemOf(t)
 	}
+	l.limitFields(elem, maxMemoryFields)
 	p := l.newMem(&ir.Mem{Name: h.name, Space: ir.Global}, t)
 	l.operands[key] = p
 	m, depth := l.memOf(p.tag), tableDepth(elem, 2)
@@ -44,9 +45,9 @@ func (l *lifter) operand(h *hostRef, kind plan.OperandKind, t types.Type) place 
 		return p
 	}
 	for ; ; depth-- {
-		m.Operand = &plan.Operand{Name: h.name, Kind: kind, Path: h.Path, Elem: hostSizes.Sizeof(elem), Table: depth > 0}
+		m.Operand = &plan.Operand{Name: h.name, Kind: kind, Path: h.Path, Elem: hostSize(elem), Table: depth > 0}
 		if kind == plan.InPlace {
-			m.Operand.Elem = hostSizes.Sizeof(t)
+			m.Operand.Elem = hostSize(t)
 		}
 		m.Stride = sizeOf(elem)
 		switch kind {
@@ -101,4 +102,11 @@ func (l *lifter) hostMemory(h *hostRef, t types.Type) place {
 	m.NoWrite = capturedWrite(h.name)
 	l.prologue = append(append(l.prologue, &ir.Stmt{Do: ir.Alloc, Mem: m}), fill...)
 	return p
+}
+
+func hostSize(t types.Type) int64 {
+	if source.HasPointers(t) {
+		return hostSizes.Sizeof(t)
+	}
+	return sizeOf(t)
 }

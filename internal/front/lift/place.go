@@ -2,7 +2,6 @@ package lift
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
@@ -50,12 +49,12 @@ func (v value) element(i *ir.Expr, site *ir.Site) place { return v.memory(v.t, s
 
 // newMem gives m a tag.
 func (l *lifter) newMem(m *ir.Mem, t types.Type) place {
-	l.Func.Tags, l.memTypes[m] = append(l.Func.Tags, m), t
+	l.Func.Tags, l.memTypes[m], l.tags[m] = append(l.Func.Tags, m), t, len(l.Func.Tags)+1
 	return place{t: t, tag: ir.Int(ir.Tag, int64(len(l.Func.Tags))), offset: ir.Long(0)}
 }
 
 func (l *lifter) tagOf(m *ir.Mem) *ir.Expr {
-	return ir.Int(ir.Tag, int64(slices.Index(l.Func.Tags, m)+1))
+	return ir.Int(ir.Tag, int64(l.tags[m]))
 }
 
 // memOf returns the memory that a tag names, if that is known.
@@ -119,7 +118,10 @@ func (l *lifter) declare(v *types.Var, init *value) {
 		return
 	}
 	t, facts := l.concrete(v.Type()), l.frame.pkg.Facts()
-	if init != nil {
+	if init != nil && init.broken {
+		l.frame.vars[v] = place{broken: true}
+		return
+	} else if init != nil {
 		converted := l.as(*init, t)
 		init = &converted
 	}

@@ -97,10 +97,7 @@ func (l *lifter) stmt(s ast.Stmt, label string) {
 			l.update(s.Lhs[0], token.ADD+(s.Tok-token.ADD_ASSIGN), s.Rhs[0])
 		}
 	case *ast.IfStmt:
-		l.simple(s.Init)
-		if !l.selection(s) {
-			l.branch(l.condition(s.Cond), func() { l.stmts(s.Body.List) }, func() { l.simple(s.Else) })
-		}
+		l.conditional(s)
 	case *ast.SwitchStmt:
 		l.switching(s, label)
 	case *ast.ForStmt, *ast.RangeStmt:

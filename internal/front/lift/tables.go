@@ -42,7 +42,7 @@ func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place 
 	pkg := l.source(id.Pos(), v.Pkg())
 	own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
 	init, declared := pkg.Facts().Init[own]
-	// What holds pointers may be filled in by go:embed, or by the linker's -X.
+	// What holds pointers may be filled in by go:embed.
 	if declared && init == nil && !pkg.Facts().Linked && !source.HasPointers(t) && source.ReadOnly(l.prog, pkg, own) {
 		return l.pooled(make([]byte, sizeOf(t)), t)
 	}
@@ -94,7 +94,7 @@ func (l *lifter) constantPlace(init ast.Expr, t types.Type) (place, bool) {
 		}
 		return holding(slice(t, p, ir.Long(n), ir.Long(n))), true
 	}
-	if source.HasPointers(t) {
+	if source.HasPointers(t) || sizeOf(t) > 1<<28 {
 		return place{}, false
 	}
 	data := make([]byte, sizeOf(t))
@@ -115,13 +115,28 @@ func (l *lifter) encode(data []byte, e ast.Expr, t types.Type) bool {
 	}
 	lit, ok := ast.Unparen(e).(*ast.CompositeLit)
 	if ok {
-		l.elements(lit, t, func(i int64, e ast.Expr) {
-			if shapeOf(t) == structShape {
-				ok = ok && l.encode(data[offsetOf(t, int(i)):], e, fieldsOf(t).Field(int(i)).Type())
-			} else {
-				ok = ok && l.encode(data[i*sizeOf(elemOf(t)):], e, elemOf(t))
-			}
-		})
+		whole := place{t: t, tag: noTag(), offset: ir.Long(0)}
+		if shapeOf(t) == structShape {
+			l.fields(lit, t, func(path []int, e ast.Expr) {
+				p := l.follow(whole, path, nil)
+				ok = ok && l.encode(data[p.offset.Bits:], e, p.t)
+			})
+		} else {
+			l.elements(lit, func(i int64, e ast.Expr) { ok = ok && l.encode(data[i*sizeOf(elemOf(t)):], e, elemOf(t)) })
+		}
 	}
 	return ok
+}
+
+// linkable reports whether another package's unexported variable is a string that the linker's -X may set.
+// Launch code reaches it by go:linkname, which the standard library forbids.
+func (l *lifter) linkable(id *ast.Ident, v *types.Var) bool {
+	pkg := l.source(id.Pos(), v.Pkg())
+	if v.Exported() || pkg.Standard || !types.Identical(v.Type(), types.Typ[types.String]) {
+		return false
+	}
+	if own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var); !pkg.Facts().Fixed(own) {
+		l.globalReads++
+	}
+	return true
 }

@@ -5,7 +5,6 @@ import (
 	"go/types"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
-	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 var (
@@ -90,88 +89,23 @@ func lengthOf(array types.Type) int64 { return array.Underlying().(*types.Array)
 
 func fieldsOf(t types.Type) *types.Struct { return t.Underlying().(*types.Struct) }
 
-func holdsArray(t types.Type) bool {
-	if shapeOf(t) == structShape {
-		for f := range fieldsOf(t).Fields() {
-			if holdsArray(f.Type()) {
-				return true
-			}
-		}
-	}
-	return shapeOf(t) == arrayShape
-}
-
-// hostSizes is the layout on every platform that nugo supports.
-var hostSizes = types.SizesFor("gc", "amd64")
-
-// headerSize is the size on a device of a slice or a string: offset, length and capacity.
-const headerSize = 24
-
-// sizeOf returns a type's size on a device. It is Go's, unless the type holds a string.
-func sizeOf(t types.Type) int64 {
-	switch shapeOf(t) {
-	case stringShape:
-		return headerSize
-	case arrayShape:
-		return lengthOf(t) * sizeOf(elemOf(t))
-	case structShape:
-		n := fieldsOf(t).NumFields()
-		if n == 0 {
-			return 0
-		}
-		end, last := offsetOf(t, n-1), sizeOf(fieldsOf(t).Field(n-1).Type())
-		if last == 0 && end > 0 {
-			last = 1 // Go keeps a pointer to a final empty field inside the struct
-		}
-		return roundUp(end+last, hostSizes.Alignof(t))
-	}
-	return hostSizes.Sizeof(t)
-}
-
-func offsetOf(t types.Type, field int) (offset int64) {
-	for i := 0; ; i++ {
-		ft := fieldsOf(t).Field(i).Type()
-		if offset = roundUp(offset, hostSizes.Alignof(ft)); i == field {
-			return offset
-		}
-		offset += sizeOf(ft)
-	}
-}
-
-func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
-
-// layout appends the runs of scalars in a value of type t that starts at offset.
-func layout(runs []plan.Field, t types.Type, offset int64) []plan.Field {
-	run := func(k ir.Kind, count int64) []plan.Field {
-		if n := len(runs) - 1; n >= 0 && runs[n].Type == k.String() && runs[n].Offset+runs[n].Count*k.Size() == offset {
-			runs[n].Count += count
-			return runs
-		}
-		return append(runs, plan.Field{Offset: offset, Count: count, Type: k.String()})
-	}
-	switch shapeOf(t) {
-	case scalarShape:
-		return run(kindOf(t), 1)
-	case complexShape:
-		return run(kindOf(t), 2)
-	case structShape:
-		for i := range fieldsOf(t).NumFields() {
-			runs = layout(runs, fieldsOf(t).Field(i).Type(), offset+offsetOf(t, i))
-		}
-	case arrayShape:
-		elem := elemOf(t)
-		if shapeOf(elem) == scalarShape {
-			return run(kindOf(elem), lengthOf(t))
-		}
-		for i, size := int64(0), sizeOf(elem); i < lengthOf(t) && size > 0; i++ {
-			runs = layout(runs, elem, offset+i*size)
-		}
-	}
-	return runs
-}
-
 // typeOf returns the type of an expression in the current frame.
-func (l *lifter) typeOf(e ast.Expr) types.Type { return l.concrete(l.info().TypeOf(e)) }
+func (l *lifter) typeOf(e ast.Expr) types.Type {
+	t := l.info().TypeOf(e)
+	// Only a shift's count stays untyped without being constant. The compiler makes it a uint, or a rune.
+	if isUntypedNumber(t) && l.info().Types[e].Value == nil {
+		if t == types.Typ[types.UntypedRune] {
+			return types.Typ[types.Int32]
+		}
+		return types.Typ[types.Uint]
+	}
+	return l.concrete(t)
+}
+
+func isUntypedNumber(t types.Type) bool {
+	b, ok := t.(*types.Basic)
+	return ok && b.Info()&types.IsUntyped != 0 && b.Info()&types.IsNumeric != 0
+}
 
 func (l *lifter) typeName(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {

@@ -19,6 +19,8 @@ type value struct {
 	// host is what a pointer points to, if that is a captured variable. parts is then only is-nil.
 	host *hostRef
 	fn   *closure // a function that is known at translation
+	// broken stands for an argument that was refused.
+	broken bool
 }
 
 func scalar(t types.Type, e *ir.Expr) value { return value{t: t, parts: []*ir.Expr{e}} }
@@ -98,6 +100,7 @@ func (l *lifter) zero(t types.Type) value {
 		l.clear(p)
 		v.parts = []*ir.Expr{p.tag, p.offset}
 	case structShape:
+		l.limitFields(t, maxValueFields)
 		return eachField(t, func(_ int, f *types.Var) value { return l.zero(f.Type()) })
 	default:
 		v.fn = &closure{isNil: true}
@@ -139,7 +142,9 @@ func (l *lifter) constant(c constant.Value, t types.Type) value {
 
 // as returns v as a value of type t, to which it is assignable.
 func (l *lifter) as(v value, t types.Type) value {
-	if isUntypedNil(v) {
+	if v.broken {
+		return v
+	} else if isUntypedNil(v) {
 		return l.zero(t)
 	}
 	if shapeOf(t) == opaqueShape && !isFunc(t) {

@@ -8,10 +8,13 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/types"
+	"go/version"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/nugo-gpu/nugo/annotate"
 	"github.com/nugo-gpu/nugo/internal/build/genfile"
@@ -22,7 +25,7 @@ import (
 
 // check parses and type-checks a package. compiled imports those that are not checked from source.
 func (p *program) check(listed *gocmd.Package, compiled types.Importer) (*Package, error) {
-	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}}, Listed: listed, Text: map[*ast.File][]byte{}}
+	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}, Standard: listed.Standard}, Listed: listed, Text: map[*ast.File][]byte{}}
 	for _, name := range files(listed) {
 		if err := p.parse(pkg, name); err != nil {
 			return nil, err
@@ -61,13 +64,22 @@ func (p *program) check(listed *gocmd.Package, compiled types.Importer) (*Packag
 	}
 	conf.Error = func(err error) {
 		e, _ := errors.AsType[types.Error](err)
-		pkg.Errors.Add(e.Pos, e.Msg, "")
+		pkg.Errors.Add(e.Pos, e.Msg, p.reinstall())
 	}
 	pkg.Types, _ = conf.Check(listed.Path(), p.fset, all, pkg.Info) // conf.Error has them all
 	if pkg.Broken = len(pkg.Errors) > 0; !pkg.Broken {
 		pkg.Directives, pkg.Errors = annotate.Parse(p.fset, pkg.Types, pkg.Files, p.query.Macros...)
 	}
 	return pkg, nil
+}
+
+// reinstall returns the remedy for an error in Go that may be right for the go command, which is newer than nugo.
+func (p *program) reinstall() string {
+	language := func(v string) string { return version.Lang(strings.Fields(v + " ?")[0]) }
+	if own := language(runtime.Version()); own != "" && version.Compare(own, language(p.g.Env.GOVERSION)) < 0 {
+		return fmt.Sprintf("if go build accepts this, install nugo again with %s: it was built by %s", p.g.Env.GOVERSION, runtime.Version())
+	}
+	return ""
 }
 
 func (p *program) parse(pkg *Package, name string) error {
@@ -90,7 +102,7 @@ func (p *program) parse(pkg *Package, name string) error {
 	}
 	file, err := parser.ParseFile(p.fset, name, src, parser.ParseComments|parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		pkg.Errors.Add(p.fset.File(file.FileStart).Pos(list[0].Pos.Offset), "syntax error: "+list[0].Msg, "")
+		pkg.Errors.Add(p.fset.File(file.FileStart).Pos(list[0].Pos.Offset), "syntax error: "+list[0].Msg, p.reinstall())
 	}
 	pkg.Files, pkg.Text[file] = append(pkg.Files, file), src
 	return nil

@@ -27,6 +27,7 @@ type Package struct {
 	// Info has all of its maps filled in, Instances and FileVersions included.
 	Info       *types.Info
 	Directives *annotate.Set
+	Standard   bool // it is part of Go
 
 	once  sync.Once
 	facts *Facts

@@ -1,6 +1,13 @@
 package source
 
-import "go/types"
+import (
+	"go/types"
+	"slices"
+	"sync"
+)
+
+// pointerful remembers HasPointers for each *types.Struct, since nesting can double the fields at every level.
+var pointerful sync.Map
 
 // HasPointers reports whether a value of type t is more than numbers and bools.
 func HasPointers(t types.Type) bool {
@@ -10,12 +17,12 @@ func HasPointers(t types.Type) bool {
 	case *types.Array:
 		return u.Len() > 0 && HasPointers(u.Elem())
 	case *types.Struct:
-		for f := range u.Fields() {
-			if HasPointers(f.Type()) {
-				return true
-			}
+		has, known := pointerful.Load(u)
+		if !known {
+			has = slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return HasPointers(f.Type()) })
+			pointerful.Store(u, has)
 		}
-		return false
+		return has.(bool)
 	}
 	return true
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -121,6 +123,7 @@ type sliceHeader struct {
 type resolver struct {
 	roots   []reflect.Type // of pointers
 	globals []any
+	values  *values
 }
 
 // A cursor is a path being built, and the type that it leads to. The first wrong step sticks.
@@ -128,6 +131,41 @@ type cursor struct {
 	path
 	typ reflect.Type
 	err error
+	// raw says that the path has entered a closure, where there are only offsets, and typ is what it is taken to be.
+	raw bool
+}
+
+// assume gives a variable in a closure the type that the plan implies.
+func (c *cursor) assume(t reflect.Type) {
+	if c.raw && c.typ.Kind() != reflect.String {
+		c.typ = t
+	}
+}
+
+func (c *cursor) deref(t reflect.Type) {
+	c.derefs, c.offset, c.typ = append(slices.Clip(c.derefs), c.offset), 0, t
+}
+
+// unbox steps from an interface to its value, which is a t.
+func (c *cursor) unbox(t reflect.Type) {
+	if t == nil {
+		c.err = cmp.Or(c.err, errors.New("no guard says what its interface holds"))
+		return
+	}
+	if c.offset, c.typ, c.raw = c.offset+wordSize, t, false; t.Size() != wordSize || !holdsPointer(t) {
+		c.deref(t)
+	}
+}
+
+func holdsPointer(t reflect.Type) bool {
+	switch kind := t.Kind(); kind {
+	case reflect.Array:
+		return t.Len() > 0 && holdsPointer(t.Elem())
+	case reflect.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return holdsPointer(f.Type) })
+	default:
+		return kind > reflect.Complex128
+	}
 }
 
 func (r *resolver) follow(name string, p plan.Path) *cursor {
@@ -141,7 +179,14 @@ func (r *resolver) follow(name string, p plan.Path) *cursor {
 	default:
 		c.typ, c.err = reflect.TypeFor[struct{}](), fmt.Errorf("%s is not passed", name)
 	}
-	return c.step(p.Steps...)
+	for i, s := range p.Steps {
+		if s == plan.InterfaceStep || s == plan.AnyStep {
+			c.unbox(r.values.held(plan.Path{Root: p.Root, Steps: p.Steps[:i]}))
+		} else {
+			c.step(s)
+		}
+	}
+	return c
 }
 
 func (c *cursor) step(steps ...string) *cursor {
@@ -149,8 +194,15 @@ func (c *cursor) step(steps ...string) *cursor {
 		index, err := strconv.Atoi(s)
 		switch kind := c.typ.Kind(); {
 		case c.err != nil:
+		case s == plan.ClosureStep && (kind == reflect.Func || c.raw), s == "*" && c.raw:
+			c.deref(reflect.TypeFor[struct{}]())
+			c.raw = true
+		case s == plan.StringStep && c.raw:
+			c.typ = reflect.TypeFor[string]()
+		case err == nil && c.raw:
+			c.offset += uintptr(index)
 		case s == "*" && kind == reflect.Pointer:
-			c.derefs, c.offset, c.typ = append(slices.Clip(c.derefs), c.offset), 0, c.typ.Elem()
+			c.deref(c.typ.Elem())
 		case err == nil && kind == reflect.Array && index < c.typ.Len():
 			c.typ = c.typ.Elem()
 			c.offset += uintptr(index) * c.typ.Size()
@@ -178,7 +230,7 @@ func field(t reflect.Type, name string) (reflect.StructField, bool) {
 }
 
 func (c *cursor) expect(ok bool, want string) {
-	if c.err == nil && !ok {
+	if c.err == nil && !ok && !c.raw {
 		c.err = fmt.Errorf("it is a %s, not %s", c.typ, want)
 	}
 }
@@ -209,10 +261,32 @@ func kindName(k reflect.Kind) string {
 	return k.String()
 }
 
+// scalarTypes has, for the Type of a param, that type and the complex one made of it.
+var scalarTypes = func() map[string][2]reflect.Type {
+	types := map[string][2]reflect.Type{
+		"float32": {reflect.TypeFor[float32](), reflect.TypeFor[complex64]()},
+		"float64": {reflect.TypeFor[float64](), reflect.TypeFor[complex128]()},
+	}
+	for _, x := range []any{false, int8(0), int16(0), int32(0), int64(0), uint8(0), uint16(0), uint32(0), uint64(0)} {
+		types[reflect.TypeOf(x).Name()] = [2]reflect.Type{reflect.TypeOf(x)}
+	}
+	return types
+}()
+
 func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
 	for _, p := range params {
-		c := r.follow(p.Name, p.Path)
 		s := scalar{size: uint8(wordSize)}
+		if p.Part == plan.CaseWord { // findObjects fills it in
+			s.global = unsafe.Pointer(&nowhere)
+			list = append(list, s)
+			continue
+		}
+		c := r.follow(p.Name, p.Path)
+		if t := scalarTypes[p.Type]; t[0] != nil && p.Part == plan.Value {
+			c.assume(t[0])
+		} else if t[1] != nil {
+			c.assume(t[1])
+		}
 		switch kind := c.typ.Kind(); p.Part {
 		case plan.Value:
 			c.expect(kindName(kind) == p.Type, "a "+p.Type)
@@ -228,18 +302,22 @@ func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
 				c.step("Len")
 				break
 			}
+			if kind == reflect.Map { // its length comes first
+				c.deref(c.typ)
+				break
+			}
 			c.expect(kind == reflect.Slice || kind == reflect.String, "a slice or string")
 			c.offset += wordSize
 		case plan.Cap:
 			c.expect(kind == reflect.Slice, "a slice")
 			c.offset += 2 * wordSize
 		case plan.IsNil:
-			c.expect(kind == reflect.Slice || kind == reflect.Pointer, "a slice or pointer")
+			c.expect(kind == reflect.Slice || kind == reflect.Pointer || kind == reflect.Map, "a slice, pointer or map")
 			s.isNil = true
-		case plan.Address:
+		case plan.Address, plan.Ref, plan.Slots:
 			s.isAddress = true
-		case plan.Data:
-			c.expect(kind == reflect.Slice, "a slice")
+		case plan.Data, plan.Elements:
+			c.expect(kind == reflect.Slice || kind == reflect.String, "a slice or string")
 		case plan.Dim0, plan.Dim1, plan.Dim2:
 			c.step("*", string(p.Part)) // a slice as long as the extent
 			c.offset += wordSize
@@ -260,7 +338,10 @@ func (r *resolver) sources(operands []plan.Operand) (list []source, err error) {
 	for i := range operands {
 		op := &operands[i]
 		s := source{Operand: op}
-		if op.Kind == plan.Constant {
+		if op.Class > 0 {
+			list = append(list, s)
+			continue
+		} else if op.Kind == plan.Constant {
 			data := device.Aligned(int64(len(op.Data)), 128)
 			copy(data, op.Data)
 			s.constant = new(coherence.Array)
@@ -271,6 +352,11 @@ func (r *resolver) sources(operands []plan.Operand) (list []source, err error) {
 		c := &cursor{typ: row}
 		if op.Kind != plan.Rows || row == nil {
 			c = r.follow(op.Name, op.Path)
+		}
+		if t := reflect.ArrayOf; c.raw && op.Kind == plan.InPlace {
+			c.assume(t(int(op.Elem), reflect.TypeFor[byte]()))
+		} else if c.raw {
+			c.assume(reflect.SliceOf(t(int(op.Elem), reflect.TypeFor[byte]())))
 		}
 		elem := c.typ
 		switch op.Kind {

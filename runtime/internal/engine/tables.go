@@ -15,6 +15,8 @@ type tables struct {
 	words    [][]int64 // for each operand that is a table: offset, length and capacity of each element
 	rows     []row     // of the operands that hold elements, by address
 	gathered []segment
+	graph    graph
+	backup   []byte // see backUp
 }
 
 // A row is one non-empty slice of a table.
@@ -40,6 +42,7 @@ func (t *tables) reset() {
 	clear(t.rows)
 	clear(t.gathered)
 	t.rows, t.gathered = t.rows[:0], t.gathered[:0]
+	t.graph.reset()
 }
 
 // findRows builds the tables, but for the offsets of the rows.
@@ -59,8 +62,18 @@ func (r *run) findRows() error {
 			o.base, o.size = unsafe.Pointer(unsafe.SliceData(t.words[k])), 8*int64(len(t.words[k]))
 		}
 	}
+	// Rows that are only read, where they are, need no order.
+	if len(r.Values.Classes) > 0 || slices.ContainsFunc(r.ops, func(o operand) bool { return o.Kind == plan.Rows && o.mayWrite }) {
+		t.sortRows()
+	}
+	if err := r.distinctRows(); err != nil {
+		return err
+	}
+	return r.findObjects()
+}
+
+func (t *tables) sortRows() {
 	slices.SortFunc(t.rows, func(a, b row) int { return cmp.Compare(uintptr(a.home), uintptr(b.home)) })
-	return r.distinctRows()
 }
 
 // addHeaders appends size bytes of the user's slices or strings to the kth operand's table.
@@ -109,10 +122,13 @@ func (r *run) placeRows(inPlace bool) {
 	if !r.hasTables || r.isolated { // isolate has gathered them
 		return
 	}
-	t.gathered = t.gathered[:0]
+	if t.gathered = t.gathered[:0]; !inPlace {
+		t.sortRows()
+	}
+	r.placeObjects(inPlace)
 	for k := range r.ops {
 		o := &r.ops[k]
-		if o.Kind != plan.Rows || o.Table {
+		if o.Kind != plan.Rows || o.Table || o.Class > 0 {
 			continue
 		}
 		o.base, o.size, o.scattered = nil, 0, inPlace

@@ -116,3 +116,50 @@ func otherPackages(a []int) {
 		a[i] = tables.Scale()     // want "Scale may be changed by other packages"
 	}
 }
+
+func noisy(n, m int) int {
+	go func() {}() // reported although an argument is refused
+	return n + m
+}
+
+func everyError(a []int, ch chan int) {
+	//nu:work
+	for i := range a {
+		a[i] = noisy(<-ch, i)        // want "cannot start a goroutine"
+		a[i] = len(ch) + noisy(1, i) // want "cannot start a goroutine"
+		n := 1 << 61
+		a[i] = len(make([]int64, n)) // want "of its own memory"
+	}
+}
+
+func bounds(a []int, ch chan int, s *vec) {
+	//nu:work
+	for i := 0; i < len(ch)+s.x; i++ { // want "the body changes s.x"
+		s.x += a[i] // want "which the bound or step"
+	}
+}
+
+type (
+	level1 struct{ a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q int }
+	level2 struct{ a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q level1 }
+	level3 struct{ a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q level2 }
+)
+
+func wide(a []level3) {
+	//nu:work
+	for i := range a {
+		a[i].q.q.q++
+		a[i] = level3{} // want "level3 has over 4096 fields"
+	}
+}
+
+// Promoted may be called with a type that replaces the method of the struct that it embeds.
+func Promoted[T interface {
+	~struct{ vec }
+	norm() int
+}](a []int, x T) {
+	//nu:work
+	for i := range a {
+		a[i] = x.norm() // want "known only by its kind"
+	}
+}

@@ -1,0 +1,304 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
+)
+
+// Goroutines and a CPU device follow Go's pointers where they are. A launch then walks only as much of its graph as it
+// must: to see that what it writes is reached in one way alone, and what its interfaces and function values hold.
+// Any other device gets a copy of the graph, in which pointers are offsets.
+
+// An object is one that a pointer leads to, or the elements of a slice.
+type object struct {
+	at    unsafe.Pointer
+	count int64
+	class int32
+}
+
+// A graph is the state of a walk.
+type graph struct {
+	found, pending []object
+	seen           map[object]struct{}
+	words          []unsafe.Pointer // for each case
+	// whole says that the walk is for a copy, and lists everything; wary, that a reduction's variable might be in any object.
+	whole, wary bool
+	why         string // the first reason for the original loop to run
+}
+
+func (g *graph) reset() {
+	clear(g.found)
+	clear(g.pending[:cap(g.pending)])
+	clear(g.seen)
+	g.found, g.pending, g.why = g.found[:0], g.pending[:0], ""
+}
+
+func (r *run) addresses(o object) span {
+	return span{Hi: o.count * r.more.classes[o.class].Size}.Shift(addressOf(o.at))
+}
+
+// findObjects walks the graph, and refuses a launch whose objects are not as the kernels take them to be.
+func (r *run) findObjects() error {
+	v, g := &r.more, &r.tables.graph
+	if len(v.Classes) == 0 {
+		return nil
+	}
+	g.wary = slices.ContainsFunc(r.watched, func(w variable) bool { return w.isResult && w.param.Meets != nil })
+	if r.walk(false); g.why == "" {
+		r.findMeetings()
+	}
+	if g.why != "" {
+		return r.tell(g.why)
+	}
+	for n, i := range v.cases {
+		if i >= 0 {
+			r.values[i] = max(uint64(addressOf(g.words[n])), 1) // a case that does not occur must not pass for nil
+		}
+	}
+	for k, i := range v.refs {
+		r.values[i] = r.reach.refs[k]
+	}
+	return nil
+}
+
+func (r *run) walk(whole bool) {
+	v, g := &r.more, &r.tables.graph
+	g.reset()
+	g.whole, g.words = whole, resize(g.words, len(v.cases))
+	clear(g.words)
+	for _, o := range r.reach.starts {
+		r.visit(o)
+	}
+	for len(g.pending) > 0 && g.why == "" {
+		o := g.pending[len(g.pending)-1]
+		g.pending = g.pending[:len(g.pending)-1]
+		c := &v.classes[o.class]
+		for i := range c.Links {
+			if l := &c.Links[i]; isDynamic(*l) || g.needs(&v.classes[l.To]) {
+				r.followLink(o, c, l)
+			}
+		}
+	}
+	slices.SortFunc(g.found, func(a, b object) int { return cmp.Compare(uintptr(a.at), uintptr(b.at)) })
+}
+
+func (g *graph) needs(c *class) bool { return c.sought || (g.whole || g.wary) && c.wanted }
+
+func (r *run) followLink(o object, c *class, l *plan.Link) {
+	dynamic := isDynamic(*l)
+	for e := range o.count {
+		for k := range l.Count {
+			p := unsafe.Add(o.at, e*c.Size+l.Offset+k*l.Stride)
+			if !dynamic {
+				r.visit(r.more.target(p, l.Kind, l.To))
+			} else if arm := r.arm(p, l, c); arm == nil {
+				continue
+			} else if l.Kind == plan.ToFunc {
+				r.visit(r.more.target(p, plan.ToObject, l.To))
+				r.visit(r.more.target(p, plan.ToObject, arm.To))
+			} else {
+				r.visit(r.more.target(unsafe.Add(p, wordSize), plan.ToObject, arm.To))
+			}
+		}
+	}
+}
+
+// arm returns the arm for what the interface or function value at p holds, or nil.
+func (r *run) arm(p unsafe.Pointer, l *plan.Link, c *class) *plan.Arm {
+	g, word := &r.tables.graph, firstWord(p, l.Kind)
+	if word == nil || g.why != "" {
+		return nil
+	}
+	for i, a := range l.Arms {
+		if g.words[a.Case] == word {
+			return &l.Arms[i]
+		}
+	}
+	held := identify(word, l.Kind)
+	for i, a := range l.Arms {
+		if !held.is(&r.Values.Cases[a.Case-1]) {
+			continue
+		} else if g.words[a.Case] != nil {
+			g.why = c.Name + " holds two copies that the compiler has made of " + held.name
+			return nil
+		}
+		g.words[a.Case] = word
+		return &l.Arms[i]
+	}
+	g.why = held.unforeseen(c.Name)
+	return nil
+}
+
+func (r *run) visit(o object) {
+	g, c := &r.tables.graph, &r.more.classes[o.class]
+	if o.at == nil || o.count*c.Size == 0 || !g.needs(c) {
+		return
+	}
+	// To walk a small object again is cheaper than to remember it. What it leads to is then found twice, as it should be.
+	if len(c.Links) > 0 && (c.cyclic || o.count > 4) {
+		if _, again := g.seen[o]; again {
+			if c.unique && !g.whole {
+				g.why = cmp.Or(g.why, "it writes what "+c.Name+" leads to, and reaches that in more than one way")
+			}
+			return
+		}
+		if g.seen == nil {
+			g.seen = map[object]struct{}{}
+		}
+		g.seen[o] = struct{}{}
+	}
+	if len(c.Links) > 0 {
+		g.pending = append(g.pending, o)
+	}
+	if c.listed || g.whole {
+		g.found = append(g.found, o)
+	}
+	if g.whole {
+		return
+	}
+	at := r.addresses(o)
+	for _, k := range c.others {
+		if at.Overlaps(r.ops[k].extent()) {
+			g.why = cmp.Or(g.why, c.Name+" overlaps "+r.ops[k].Name+", and it writes one of them")
+		}
+	}
+	for i := 0; (c.Written || g.wary) && i < len(r.watched); i++ {
+		if w := &r.watched[i]; (c.Written || w.isResult) && at.Overlaps(w.addresses) && slices.Contains(w.param.Meets, int(o.class)) {
+			g.why = cmp.Or(g.why, w.param.Name+" lies in "+c.Name+", and it writes one of them")
+		}
+	}
+}
+
+// findMeetings goes through the listed objects and the rows of tables, in the order of their addresses.
+func (r *run) findMeetings() {
+	g, rows := &r.tables.graph, r.tables.rows
+	if len(g.found) == 0 {
+		return
+	}
+	ends, meets := make([]int64, len(r.ops)), make([][]int, len(r.ops))
+	for k := range r.ops {
+		for _, n := range r.ops[k].Meets {
+			if other := r.more.classes[n].operand; other >= 0 {
+				meets[k], meets[other] = append(meets[k], other), append(meets[other], k)
+			}
+		}
+	}
+	pass := func(k int, at span) {
+		for _, other := range meets[k] {
+			if at.Lo < ends[other] && g.why == "" {
+				if g.why = r.ops[k].Name + " overlaps " + r.ops[other].Name + ", and it writes one of them"; k == other {
+					g.why = "it writes " + r.ops[k].Name + ", and reaches one of them in more than one way"
+				}
+			}
+		}
+		ends[k] = max(ends[k], at.Hi)
+	}
+	for _, o := range g.found {
+		for ; len(rows) > 0 && addressOf(rows[0].home) <= addressOf(o.at); rows = rows[1:] {
+			pass(int(rows[0].operand), rows[0].addresses())
+		}
+		pass(r.more.classes[o.class].operand, r.addresses(o))
+	}
+	for _, w := range rows {
+		pass(int(w.operand), w.addresses())
+	}
+}
+
+// placeObjects gives the classes their memory: all of Go's, or a copy of the graph.
+func (r *run) placeObjects(inPlace bool) {
+	v := &r.more
+	if len(v.Classes) == 0 {
+		return
+	}
+	base, size := unsafe.Pointer(&nowhere), int64(0)
+	for k, i := range v.refs {
+		r.values[i] = r.reach.refs[k]
+	}
+	if !inPlace {
+		data := r.copyGraph()
+		base, size = unsafe.Pointer(unsafe.SliceData(data)), int64(len(data))
+	}
+	for k := range r.ops {
+		if o := &r.ops[k]; o.Class > 0 {
+			o.base, o.size, o.scattered = base, size, inPlace
+		}
+	}
+}
+
+// A layout is the stretches of Go's memory that a copy of a graph holds, in order.
+type layout []segment
+
+// offset returns the place in the copy for an address. One that is not in it stays unlike any that is.
+func (l layout) offset(address uint64) uint64 {
+	i := sort.Search(len(l), func(i int) bool { return l[i].addresses().Hi > int64(address) })
+	switch {
+	case i < len(l) && addressOf(l[i].home) <= int64(address):
+		return address + uint64(l[i].offset-addressOf(l[i].home))
+	case address == 0:
+		return 0
+	}
+	return address | 1<<56
+}
+
+func (r *run) copyGraph() []byte {
+	v, t := &r.more, &r.tables
+	r.walk(true)
+	var parts layout
+	size := int64(8) // no object is at nil
+	for _, o := range t.graph.found {
+		at := r.addresses(o)
+		if len(parts) == 0 || parts[len(parts)-1].addresses().Hi < at.Lo {
+			parts = append(parts, segment{row: row{home: o.at}, offset: size + (at.Lo-size)&7})
+		}
+		s := &parts[len(parts)-1]
+		s.size = max(s.size, at.Hi-addressOf(s.home))
+		size = s.offset + s.size
+	}
+	data := device.Aligned(size, 128)
+	for _, o := range t.graph.found { // not by part, which may span several of Go's allocations
+		coherence.Snapshot(data[parts.offset(uint64(addressOf(o.at))):], bytesAt(o.at, r.addresses(o).Len()))
+	}
+	for _, o := range t.graph.found {
+		r.relocate(data, parts, o)
+	}
+	for _, i := range v.refs {
+		r.values[i] = parts.offset(r.values[i])
+	}
+	var before []byte
+	for n, o := range t.graph.found {
+		if c := &v.classes[o.class]; c.Written && c.operand >= 0 {
+			if before == nil {
+				before = slices.Clone(data)
+			}
+			w := row{o.at, r.addresses(o).Len(), int32(c.operand), int32(n)}
+			t.gathered = append(t.gathered, segment{w, int64(parts.offset(uint64(addressOf(o.at)))), before})
+		}
+	}
+	return data
+}
+
+// relocate turns the pointers in the copy of an object into offsets.
+func (r *run) relocate(data []byte, parts layout, o object) {
+	c := &r.more.classes[o.class]
+	if len(c.Links) == 0 {
+		return
+	}
+	copied := unsafe.Pointer(&data[parts.offset(uint64(addressOf(o.at)))])
+	for _, l := range c.Links {
+		if l.Kind == plan.ToInterface || l.Kind == plan.ToAny {
+			l.Offset += int64(wordSize)
+		}
+		for e := range o.count {
+			for k := range l.Count {
+				at := e*c.Size + l.Offset + k*l.Stride
+				*(*uint64)(unsafe.Add(copied, at)) = parts.offset(*(*uint64)(unsafe.Add(o.at, at)))
+			}
+		}
+	}
+}
