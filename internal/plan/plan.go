@@ -25,6 +25,10 @@ type Plan struct {
 	Cost Program `json:"cost,omitempty"`
 	// Exact says that every variant gives the same bits wherever it runs, so that a launch may change place at any time.
 	Exact bool `json:"exact,omitempty"`
+	// ExactOnCPU says as much of the variants for goroutines and CPUs alone. They share polynomials that plain Go and GPUs lack.
+	ExactOnCPU bool `json:"exactOnCPU,omitempty"`
+	// Guessed says that Cost counts a loop whose turns depend on data.
+	Guessed bool `json:"guessed,omitempty"`
 
 	Params   []Param   `json:"params,omitempty"`
 	Operands []Operand `json:"operands,omitempty"`
