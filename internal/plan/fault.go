@@ -38,11 +38,18 @@ func (c *Check) Message(x, y int64) string {
 
 // FaultWords is the size of a fault buffer in 64-bit words. The runtime sets every bit of it before use.
 //
-// A faulting iteration cuts its report into 16-bit parts, puts its own number
-// above each, and lowers word k to part k with an atomic minimum. So the first
-// nine words end up with the report of the lowest iteration, without a lock.
-// The last word is the lock for devices that lack 64-bit atomics.
-const FaultWords = 10
+// A faulting iteration cuts its report into parts, puts its own number above each,
+// and lowers a cell to each part with an atomic minimum. So the cells end up with the
+// report of the lowest iteration, and no work-item waits for another.
+//
+// With 64-bit atomics the cells are the first nine words, and a part has 16 bits: the
+// check, then X, then Y. Without, they are the 144 halves of the words from the eleventh
+// on, and a part is one bit: X, then Y, then the check. Kernels of version 1 always fill
+// the nine words, and may use the tenth as a lock.
+const FaultWords = 10 + 144/2
+
+// NarrowIterations bounds the numbers of the iterations whose faults a device without 64-bit atomics can report.
+const NarrowIterations = 1<<31 - 1
 
 // A Fault is the first failed check of a launch.
 type Fault struct {
@@ -55,6 +62,13 @@ type Fault struct {
 
 // DecodeFault returns the fault in a buffer, if there is one.
 func DecodeFault(words *[FaultWords]uint64) (Fault, bool) {
+	if cell := func(k int) uint32 { return uint32(words[10+k/2] >> (k % 2 * 32)) }; cell(0) != ^uint32(0) {
+		var report [3]int64
+		for k := range 144 {
+			report[k/64] |= int64(cell(k)&1) << (k % 64)
+		}
+		return Fault{Iteration: int64(cell(0) >> 1), Check: int(report[2]), X: report[0], Y: report[1]}, true
+	}
 	f := Fault{Iteration: int64(words[0] >> 16), Check: int(uint16(words[0]))}
 	for k := range 4 {
 		f.X |= int64(uint16(words[1+k])) << (16 * k)
