@@ -59,6 +59,12 @@ func Apply(n nest.Nest, s schedule.Schedule, watch pass.Watch) (*Variant, error)
 var errNever = errors.New("no launch can meet its requirements")
 
 func apply(name string, n nest.Nest, s schedule.Schedule, watch pass.Watch) (*Variant, error) {
+	if s.Flat {
+		var err error
+		if n, err = gpu.Flatten(n); err != nil {
+			return nil, err
+		}
+	}
 	d := draft.Start(n, s.Target).With(s)
 	if d.Err == nil {
 		d = pass.Run(name, d, passes, watch)

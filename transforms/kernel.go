@@ -18,6 +18,8 @@ var kernelPasses = []pass.Pass[draft.Draft]{
 	row("updates", updates, gpu.Updates),
 	row("unroll", unrolls, draft.Unroll),
 	row("finish", always, draft.Finish),
+	row("order", exact, inSteps(lower.KeepOrder)),
+	row("rare", faults, inSteps(lower.RareFaults)),
 }
 
 // ScheduleKernel makes the one variant of a normalized explicit kernel. watch may be nil.

@@ -6,6 +6,7 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/cpu"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/gpu"
+	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
@@ -17,13 +18,15 @@ var passes = []pass.Pass[draft.Draft]{
 	row("number", always, draft.Number), // while the counters are still those of Go's loops
 
 	// These rewrite one iteration.
+	row("unguard", all(onGPU, packs), gpu.Unguard), // before ranges are relied on, which it widens
+	row("narrow", narrows, gpu.Narrow),             // while ranges are known
 	row("private", all(onCores, private), cpu.Private),
 	row("private", all(onGPU, private), gpu.Private),
 	row("panels", all(onCPU, packs), cpu.Panels), // before inner loops are cut
 	row("tiles", all(onGPU, packs), gpu.Tiles),   // likewise
+	row("team", all(onGPU, gpu.HasTeam), gpu.Team),
 	row("inner", all(onCores, cpu.HasInner), cpu.Inner),
 	row("inner", all(onGPU, draft.Draft.HasDmine), draft.Dmine),
-	row("offsets", all(onGPU, tests), gpu.NarrowOffsets), // while offsets are polynomials of the counters
 
 	row("spread", onCores, cpu.Spread),
 	row("spread", onGPU, gpu.Spread),
@@ -35,12 +38,20 @@ var passes = []pass.Pass[draft.Draft]{
 	row("updates", all(onGPU, updates), gpu.Updates),
 	row("unroll", unrolls, draft.Unroll), // late, so that no other pass pays for the copies
 	row("narrow", onCPU, cpu.Narrow),
+	row("lean", narrows, gpu.Lean),
 	row("finish", always, draft.Finish), // the last to simplify
 
 	// These make what the simplifier does not know, or would undo.
 	row("offsets", onCPU, cpu.ShareOffsets),
 	row("interleave", onCPU, cpu.Interleave),
 	row("prefetch", onCPU, cpu.Prefetch),
+	row("join", jams, gpu.Join),
+
+	// These tell the driver how to carry out the code.
+	row("math", onCPU, inSteps(lower.OwnMath)),
+	row("order", all(onDevice, exact), inSteps(lower.KeepOrder)),
+	row("rare", all(onDevice, faults), inSteps(lower.RareFaults)),
+	row("defer", all(onCPU, faults), inSteps(lower.DeferFaults)),
 	row("claim", onCPU, cpu.Claim),
 }
 
@@ -48,6 +59,11 @@ type condition = func(draft.Draft) bool
 
 func row(name string, when condition, run func(draft.Draft) draft.Draft) pass.Pass[draft.Draft] {
 	return pass.Pass[draft.Draft]{Name: name, If: when, Run: run}
+}
+
+// inSteps returns the pass that rewrites every step with f.
+func inSteps(f func([]*ir.Stmt) []*ir.Stmt) func(draft.Draft) draft.Draft {
+	return func(d draft.Draft) draft.Draft { return d.InSteps(f) }
 }
 
 func all(p, q condition) condition { return func(d draft.Draft) bool { return p(d) && q(d) } }
@@ -58,7 +74,10 @@ func onGPU(d draft.Draft) bool    { return d.Schedule.Target == plan.GPU }
 func onCores(d draft.Draft) bool  { return !onGPU(d) } // a CPU, or goroutines
 func onDevice(d draft.Draft) bool { return d.Schedule.Target != plan.Host }
 func fastMath(d draft.Draft) bool { return d.Func.FastMath }
-func tests(d draft.Draft) bool    { return d.Test }
+func exact(d draft.Draft) bool    { return !d.Func.FastMath }
+func faults(d draft.Draft) bool   { return ir.Does(d.Main.Body, ir.Fault) }
+func narrows(d draft.Draft) bool  { return d.Schedule.Narrow }
+func jams(d draft.Draft) bool     { return d.Schedule.Jam }
 func private(d draft.Draft) bool  { return d.Schedule.Private }
 func packs(d draft.Draft) bool    { return len(d.Schedule.Pack) > 0 }
 func reduces(d draft.Draft) bool  { return len(d.Func.Reductions) > 0 }

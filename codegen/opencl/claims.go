@@ -54,10 +54,11 @@ static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles)
 }
 `
 
-// eachTile prints a kernel's body as a loop over the tiles that its work-item claims.
-func (p *printer) eachTile(k *ir.Kernel) {
+// eachClaimed prints a loop over the iterations that its work-item claims.
+func (p *printer) eachClaimed(s *ir.Stmt, depth int) {
 	p.helper("nu_next_tile", cursorHelper)
-	p.line(1, "for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(k.Tiles))
-	p.stmts(k.Body, 2)
-	p.line(1, "}")
+	p.line(depth, "for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(s.Args[1]))
+	p.line(depth+1, "const ulong %s = cursor.tile;", p.variable(s.Var))
+	p.stmts(s.Body, depth+1)
+	p.line(depth, "}")
 }

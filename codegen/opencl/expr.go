@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -90,6 +91,9 @@ func (p *printer) list(args []*ir.Expr) string {
 var positionNames = map[ir.Op]string{ir.GlobalID: "get_global_id", ir.LocalID: "get_local_id", ir.GroupID: "get_group_id",
 	ir.GlobalSize: "get_global_size", ir.LocalSize: "get_local_size"}
 
+// builtinNames has the functions of package math whose names in OpenCL differ by more than their case.
+var builtinNames = map[string]string{"Abs": "fabs", "RoundToEven": "rint", "InverseSqrt": "rsqrt"}
+
 // expr prints e as an operand.
 func (p *printer) expr(e *ir.Expr) string {
 	t := e.Type
@@ -131,7 +135,10 @@ func (p *printer) expr(e *ir.Expr) string {
 		}
 		return text
 	case ir.Call:
-		return p.mathFunction(e.Name, t) + "(" + p.list(e.Args) + ")"
+		if name, own := strings.CutPrefix(e.Name, ir.OwnMath); own {
+			return p.mathFunction(name, t) + "(" + p.list(e.Args) + ")"
+		}
+		return cmp.Or(builtinNames[e.Name], strings.ToLower(e.Name)) + "(" + p.list(e.Args) + ")"
 	case ir.Splat:
 		if t.Kind == ir.Bool {
 			return fmt.Sprintf("((%s)((%s)-(int)%s))", p.typeName(t), scalarNames[p.mask], p.expr(e.Args[0]))
@@ -147,9 +154,6 @@ func (p *printer) expr(e *ir.Expr) string {
 		return fmt.Sprintf("%s.s%x", p.expr(e.Args[0]), e.Bits)
 	case ir.AnyLane, ir.AllLanes:
 		return p.across(e.Op, e.Args[0].Type) + "(" + p.bare(e.Args[0]) + ")"
-	}
-	if e.Op == ir.GlobalID && p.module.ForCPU {
-		return "cursor.tile"
 	}
 	if name := positionNames[e.Op]; name != "" {
 		return fmt.Sprintf("(ulong)%s(%d)", name, e.Bits)

@@ -16,7 +16,11 @@ func stored(t ir.Type) ir.Type {
 }
 
 func (p *printer) pointer(s *ir.Stmt, t ir.Type, offset *ir.Expr) string {
-	cast, base, index := fmt.Sprintf("(%s %s *)", spaces[s.Mem.Space], p.typeName(t)), p.memory(s.Mem), offset
+	cast, base, index := fmt.Sprintf("(%s %s *)", p.space(s.Mem), p.typeName(t)), p.memory(s.Mem), offset
+	if offset.Op == ir.Add && offset.Args[1].Op == ir.Const && int64(offset.Args[1].Bits)%t.Size() == 0 {
+		// The constant comes last, where it stays in the addressing mode.
+		return fmt.Sprintf("(%s + %dL)", p.pointer(s, t, offset.Args[0]), int64(offset.Args[1].Bits)/t.Size())
+	}
 	if offset.Op == ir.Add {
 		base, index = "("+base+" + "+p.expr(offset.Args[0])+")", offset.Args[1]
 	}
@@ -45,6 +49,9 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 		}
 	}
 	elem, space := p.typeName(ir.Scalar(t.Kind)), spaces[s.Mem.Space]
+	if s.Do == ir.Load {
+		space += " const"
+	}
 	base, layout, params, args := p.memory(s.Mem), "", "", ""
 	lane := fmt.Sprintf("((%s %s *)p)[#]", space, elem)
 	switch {
@@ -71,7 +78,7 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 			whole += " = v;"
 		}
 	}
-	name := fmt.Sprintf("nu_%s%s_%s_%s", verb, layout, space, p.typeName(t))
+	name := fmt.Sprintf("nu_%s%s_%s_%s", verb, layout, spaces[s.Mem.Space], p.typeName(t))
 	if s.Mask != nil {
 		mask := p.typeName(s.Mask.Type)
 		name, params, args = name+"_"+mask, params+", "+mask+" mask", args+", "+p.bare(s.Mask)
@@ -103,11 +110,11 @@ func (p *printer) interleavedLoad(s *ir.Stmt, step int) string {
 	for lane := range lanes {
 		if lane*step >= start+t.Lanes {
 			start = min(lane*step, (t.Lanes-1)*(step-1))
-			fmt.Fprintf(&body, "\t%s v%d = *(%s %s *)(p + %d);\n", p.typeName(t), start, space, p.loose(t), int64(start)*t.Size())
+			fmt.Fprintf(&body, "\t%s v%d = *(%s const %s *)(p + %d);\n", p.typeName(t), start, space, p.loose(t), int64(start)*t.Size())
 		}
 		lanes[lane] = fmt.Sprintf("v%d.s%x", start, lane*step-start)
 	}
-	p.helper(name, fmt.Sprintf("static inline %s NAME(%s uchar *p) {\n%s\treturn (%[1]s)(%[4]s);\n}\n", p.typeName(t), space, &body, strings.Join(lanes, ", ")))
+	p.helper(name, fmt.Sprintf("static inline %s NAME(%s const uchar *p) {\n%s\treturn (%[1]s)(%[4]s);\n}\n", p.typeName(t), space, &body, strings.Join(lanes, ", ")))
 	return name + "(" + p.address(s.Mem, s.Args[0].Args[0]) + ")"
 }
 
@@ -160,6 +167,9 @@ func (p *printer) load(s *ir.Stmt) string {
 	if t.Lanes == 0 {
 		return "*" + p.pointer(s, stored(t), s.Args[0])
 	}
+	if s.Manner == ir.Aligned {
+		return fmt.Sprintf("*(%s %s *)%s", p.space(s.Mem), p.typeName(t), p.pointer(s, ir.Scalar(t.Kind), s.Args[0]))
+	}
 	if t.Kind == ir.Bool {
 		return p.toMask(stored(t), fmt.Sprintf("(%s != (%s)(0))", p.vectorAccess(s, ""), p.typeName(stored(t))))
 	}
@@ -179,7 +189,10 @@ func (p *printer) store(s *ir.Stmt) string {
 
 func (p *printer) atomic(s *ir.Stmt) string {
 	t, space := s.Moved(), spaces[s.Mem.Space]
-	name := map[ir.Op]string{ir.Add: "add", ir.Const: "xchg", ir.Eq: "cmpxchg"}[s.Op]
+	name := map[ir.Op]string{ir.Add: "add", ir.Const: "xchg", ir.Eq: "cmpxchg", ir.And: "and", ir.Or: "or", ir.Xor: "xor"}[s.Op]
+	if s.Op == ir.Min || s.Op == ir.Max {
+		return fmt.Sprintf("atomic_%v((%s %s *)%s, %s)", s.Op, space, p.exactName(t), p.pointer(s, t, s.Args[0]), p.exact(s.Args[1]))
+	}
 	switch t.Size() {
 	case 8:
 		name, p.needs.Atomics64 = "atom_"+name, true

@@ -53,10 +53,13 @@ type printer struct {
 	names ir.Namer
 	mask  ir.Kind // the type of a lane of a bool vector
 	where string
+	// written is the memory that it writes.
+	written map[*ir.Mem]bool
 }
 
 func (p *printer) line(depth int, format string, args ...any) {
-	p.out.WriteString(strings.Repeat("\t", depth))
+	const deepest = 24 // or a long chain of branches would grow with its square
+	p.out.WriteString(strings.Repeat("\t", min(depth, deepest)))
 	fmt.Fprintf(&p.out, format, args...)
 	p.out.WriteByte('\n')
 }
@@ -68,6 +71,7 @@ func (p *printer) label(l *ir.Label) string  { return p.names.Name(l, "l"+ir.Ide
 func (p *printer) kernel(k int) string {
 	m, body := p.module, p.module.Kernels[k].Body
 	p.out.Reset()
+	p.written = ir.Written(body)
 	p.names, p.where, p.mask = ir.Namer{Spell: func(s string) string { return s[:1] + "_" + s[1:] }}, "", maskKind(body)
 
 	var used []*ir.Mem
@@ -84,8 +88,8 @@ func (p *printer) kernel(k int) string {
 	if m.Distinct {
 		restrict = "restrict "
 	}
-	for i := range m.Buffers {
-		params = append(params, fmt.Sprintf("global uchar *%sbuffer%d", restrict, i))
+	for i, mem := range m.Buffers {
+		params = append(params, fmt.Sprintf("%s uchar *%sbuffer%d", p.space(mem), restrict, i))
 	}
 	if m.Faults {
 		params = append(params, "volatile global ulong *faults")
@@ -103,19 +107,16 @@ func (p *printer) kernel(k int) string {
 		switch i := slices.Index(m.Buffers, mem); {
 		case mem.Space == ir.Local:
 			local += mem.Size
-			p.line(1, "local ulong %s_words[%d];", p.memory(mem), max((mem.Size+7)/8, 1))
+			p.line(1, "local ulong2 %s_words[%d];", p.memory(mem), max((mem.Size+15)/16, 1))
 			p.line(1, "local uchar *%[1]s = (local uchar *)%[1]s_words;", p.memory(mem))
 		case mem.Operand != nil:
-			p.line(1, "global uchar *%s = buffer%d + (long)"+word+";", p.memory(mem), i, m.Offsets+i)
+			p.line(1, "%s uchar *%s = buffer%d + (long)"+word+";", p.space(mem), p.memory(mem), i, m.Offsets+i)
 		case mem.Space == ir.Global:
-			p.line(1, "global uchar *%s = buffer%d;", p.memory(mem), i)
+			p.line(1, "%s uchar *%s = buffer%d;", p.space(mem), p.memory(mem), i)
 		}
 	}
 	p.needs.Local = max(p.needs.Local, local)
 	reads := ir.Reads(body)
-	if tiles := m.Kernels[k].Tiles; m.ForCPU && tiles.Op == ir.Ref {
-		reads[tiles.Var]++
-	}
 	for i, v := range m.Words {
 		if reads[v] > 0 {
 			raw := ir.NewInput("word", ir.U64)
@@ -123,11 +124,7 @@ func (p *printer) kernel(k int) string {
 			p.line(1, "const %s %s = %s;", p.typeName(v.Type), p.variable(v), text)
 		}
 	}
-	if m.ForCPU {
-		p.withLowestFault(body, func() { p.eachTile(&m.Kernels[k]) })
-	} else {
-		p.stmts(body, 1)
-	}
+	p.withLowestFault(body)
 	p.line(0, "}")
 	return p.out.String()
 }
@@ -145,6 +142,14 @@ func maskKind(body []*ir.Stmt) ir.Kind {
 
 var spaces = [...]string{ir.Private: "private", ir.Local: "local", ir.Global: "global"}
 
+// space returns the qualifiers of a pointer into m.
+func (p *printer) space(m *ir.Mem) string {
+	if m.Space == ir.Global && !p.written[m] {
+		return "global const"
+	}
+	return spaces[m.Space]
+}
+
 func (p *printer) stmts(list []*ir.Stmt, depth int) {
 	for _, s := range list {
 		site := s.Site
@@ -155,20 +160,11 @@ func (p *printer) stmts(list []*ir.Stmt, depth int) {
 			p.where = site.Where
 			p.line(depth, "// %s", strings.NewReplacer("\\", "_", "?", "_", "\n", " ").Replace(site.Where))
 		}
-		if s.IsLoop() && !p.module.FastMath && mayAccumulate(s.Body) {
-			// Intel's CPU runtime otherwise vectorises the loop, and adds its floats in another order.
+		if s.Manner == ir.InOrder {
 			p.line(depth, "#pragma clang loop vectorize(disable)")
 		}
 		p.stmt(s, depth)
 	}
-}
-
-// mayAccumulate reports whether a loop's body may take a scalar float from one iteration to the next, in a variable or in memory.
-func mayAccumulate(body []*ir.Stmt) bool {
-	isFloat := func(t ir.Type) bool { return t.IsFloat() && t.Lanes == 0 }
-	written := ir.Written(body)
-	return slices.ContainsFunc(ir.Carried(body), func(v *ir.Var) bool { return isFloat(v.Type) }) ||
-		ir.Contains(body, func(s *ir.Stmt) bool { return s.Do == ir.Load && isFloat(s.Var.Type) && written[s.Mem] })
 }
 
 func (p *printer) stmt(s *ir.Stmt, depth int) {
@@ -211,7 +207,7 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 		}
 		p.line(depth, "}")
 	case ir.If:
-		if len(s.Body) > 0 && s.Body[0].Do == ir.Fault {
+		if s.Rare {
 			p.helper("NU_RARELY", rarelyHelper)
 			braces("if (NU_RARELY(%s)) ", p.bare(s.Args[0]))
 		} else {
@@ -223,6 +219,10 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 	case ir.Exit:
 		p.line(depth, "goto %s;", p.label(s.Label))
 	case ir.For:
+		if s.Manner == ir.Claimed {
+			p.eachClaimed(s, depth)
+			break
+		}
 		braces("for (ulong %[1]s = %[2]s, %[1]s_end = %[3]s; (long)%[1]s < (long)%[1]s_end; %[1]s++) ", p.variable(s.Var), p.bare(s.Args[0]), p.bare(s.Args[1]))
 	case ir.Loop:
 		braces("for (;;) ")
@@ -230,7 +230,11 @@ func (p *printer) stmt(s *ir.Stmt, depth int) {
 		p.helper("NU_PREFETCH", prefetchHelper)
 		p.line(depth, "NU_PREFETCH(%s);", p.address(s.Mem, s.Args[0]))
 	case ir.Barrier:
-		p.line(depth, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+		if s.Manner == ir.LocalFence {
+			p.line(depth, "barrier(CLK_LOCAL_MEM_FENCE);")
+		} else {
+			p.line(depth, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+		}
 	default:
 		panic("opencl: a statement has not been lowered: " + ir.Format([]*ir.Stmt{s}))
 	}

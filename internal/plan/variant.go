@@ -121,7 +121,7 @@ type Step struct {
 	Kernel string `json:"kernel"`
 	// Global and Local have dimension 0 first, and are absent for an explicit
 	// kernel. The runtime may cut Local down to what the device allows, and rounds
-	// Global up to whole groups.
+	// Global up to whole groups. If the plan has a Record, it keeps the number of groups instead.
 	Global []Node `json:"global,omitempty"`
 	Local  []Node `json:"local,omitempty"`
 	// Fixed says that the kernel needs exactly Local: a device that cannot give it cannot run the variant.

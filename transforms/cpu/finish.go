@@ -23,7 +23,11 @@ func Reductions(d draft.Draft) draft.Draft {
 // Updates makes those of a work-item's own copies plain, and the others atomic.
 func Updates(d draft.Draft) draft.Draft {
 	return d.InMain(func(list []*ir.Stmt) []*ir.Stmt {
-		return lower.Updates(list, func(m *ir.Mem) bool { return m.Operand == nil })
+		own := func(m *ir.Mem) bool { return m.Operand == nil }
+		if d.Schedule.Target == plan.Host {
+			return lower.Updates(list, own)
+		}
+		return lower.Atomics(list, own)
 	})
 }
 
@@ -48,7 +52,7 @@ func Interleave(d draft.Draft) draft.Draft {
 func Claim(d draft.Draft) draft.Draft {
 	claim := func(s pass.Step) pass.Step {
 		g, tiles := d.Graph, s.Global[0]
-		s.Tiles, s.Global = g.Word("tiles", tiles), []*analysis.Node{g.Min(tiles, g.Min(g.Units, g.Const(plan.MaxClaimers)))}
+		s.Body, s.Global = lower.Claim(s.Body, g.Word("tiles", tiles)), []*analysis.Node{g.Min(tiles, g.Min(g.Units, g.Const(plan.MaxClaimers)))}
 		return s
 	}
 	d.Main = claim(d.Main)

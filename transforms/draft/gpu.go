@@ -2,10 +2,21 @@ package draft
 
 import "github.com/nugo-gpu/nugo/internal/ir"
 
-// OnGPU is what a GPU's passes hand each other.
+// OnGPU is what a GPU's passes hand each other. Its variables are placeholders in Body, which spreading fills in.
 type OnGPU struct {
-	// Places has, for each axis, a placeholder for an iteration's distance from its group's first.
-	Places []*ir.Var
-	// Turn stands for a staged loop's turn within its tile.
-	Turn *ir.Var
+	// ID is a work-item's number in its group, and Member its number in its team.
+	ID, Member *ir.Var
+	// Fresh says that the iteration is not one that another group runs too.
+	Fresh *ir.Var
+	// Places has one for each axis.
+	Places []Place
+	// Guard, if not nil, is the condition on the counters without which an iteration has no effects.
+	Guard *ir.Expr
+}
+
+// A Place says where an iteration lies along an axis.
+type Place struct {
+	Origin *ir.Var // the counter of the group's first iteration
+	Lane   *ir.Var // the work-item's number along the axis
+	Copy   *ir.Var // the iteration's number in its block
 }

@@ -1,36 +1,65 @@
 package gpu
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/nest"
+	"github.com/nugo-gpu/nugo/transforms/prove"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
 	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
+// mostTurns bounds a tile's depth, and the turns of an inner loop that run between tests of its counter.
+const mostTurns = 1024
+
 // Check refuses what a schedule asks of the nest as a whole, before any pass has changed it.
 func Check(d draft.Draft) draft.Draft {
-	s, size := d.Schedule, groupSize(d.Axes)
-	repeatable := func() bool {
-		a, _ := d.Analyze()
-		return d.Test && draft.Repeatable(a, d.Body)
+	s, g := d.Schedule, groupOf(d)
+	a, _ := d.Analyze()
+	packs, blocks, turns := len(s.Pack) > 0, blockSize(d.Axes), 1
+	for _, l := range d.Inner() {
+		turns = max(turns, l.Block)
 	}
-	switch reduces := len(d.Func.Reductions) > 0; {
-	case len(d.Inner()) > 0:
-		return d.Refuse("the loop %s does not run in parallel", d.Inner()[0].Name)
-	case slices.ContainsFunc(d.Axes, func(x draft.Axis) bool { return x.Group < 1 || x.Group > 1024 }) || size > largestGroup(d, d.Axes):
+	together := packs || g.team > 1
+	switch {
+	case slices.ContainsFunc(d.Axes, func(x draft.Axis) bool { return x.Group < 1 || x.Group > 1024 }) || g.team > 1024 || g.size > largestGroup(d, d.Axes):
 		return d.Refuse("each loop needs a group, and together they may have at most %d work-items", largestGroup(d, d.Axes))
-	case reduces && size&(size-1) != 0:
-		return d.Refuse("a reduction needs groups whose size is a power of two")
-	case s.Jam && !repeatable():
-		return d.Refuse("jam needs tests at launch, and an iteration without checks, prints, atomics or loops that depend on data")
-	case s.Jam && blockSize(d.Axes) > nest.MostCopies(d.Body):
+	case s.Narrow && !d.Test:
+		return d.Refuse("narrow needs tests at launch")
+	case (blocks > 1 || together) && !s.Jam || s.Jam && !s.Narrow:
+		return d.Refuse("blocks, teams and pack need jam, and jam needs narrow")
+	case s.Jam && !draft.Repeatable(a, d.Body):
+		return d.Refuse("jam needs an iteration without checks, prints, atomics or loops that depend on data")
+	case s.Jam && blocks > nest.MostCopies(d.Body):
 		return d.Refuse("an iteration's own arrays leave room for only %d in a block", nest.MostCopies(d.Body))
-	case len(s.Pack) > 0 && (!s.Jam || s.Private || reduces || len(d.Axes) < 2):
-		return d.Refuse("pack needs jam, two parallel loops, and neither private copies nor reductions")
-	case (len(s.Pack) > 0) != (s.Depth > 0):
-		return d.Refuse("pack and depth go together")
+	case (together || s.Jam && len(d.Func.Reductions) > 0) && !isPowerOfTwo(g.size):
+		return d.Refuse("work-items that work together need a group whose size is a power of two")
+	case packs && g.team > 1 || g.team > 1 && d.HasDmine():
+		return d.Refuse("a team goes with neither pack nor //nu:dmine on an inner loop")
+	case slices.ContainsFunc(d.Inner(), func(l schedule.Loop) bool {
+		return l.Group != 0 && l.Group != g.team || l.Group == 1 || l.Group == 0 && !packs
+	}):
+		return d.Refuse("an inner loop needs pack, or the same group as the others, of two or more")
+	case s.Across && g.team == 1 || s.Depth > 0 && !packs:
+		return d.Refuse("across needs a team, and depth needs pack")
+	case g.team > 1 && blocks > g.team:
+		return d.Refuse("a block may have no more iterations than a team has work-items")
+	case !isPowerOfTwo(s.Depth) || s.Depth > mostTurns || slices.ContainsFunc(d.Inner(), func(l schedule.Loop) bool { return !isPowerOfTwo(l.Block) }) ||
+		turns > mostTurns || int64(turns*blocks)*int64(ir.Size(d.Body)) > simplify.MaxSize:
+		return d.Refuse("depth and the blocks of inner loops are powers of two up to %d, and leave at most %d operations", mostTurns, simplify.MaxSize)
 	}
+	ir.Walk(d.Body, func(loop *ir.Stmt) {
+		if long := g.inner(loop).Long; long > 0 {
+			d.Demand(a.LE(a.Mul(g.iterations(), a.Const(int64(long))), a.Mul(a.High(a.Trips(loop)), a.Units)),
+				fmt.Sprintf("the loop at %s is long beside the number of iterations", prove.Where(loop)))
+		}
+		if least := g.inner(loop).Least; least > 0 {
+			d.Demand(a.LE(a.Const(int64(least)), a.High(a.Trips(loop))), fmt.Sprintf("the loop at %s has at least %d iterations", prove.Where(loop), least))
+		}
+	})
 	return d
 }
 
@@ -39,18 +68,5 @@ func largestGroup(d draft.Draft, axes []draft.Axis) int {
 	return int(min(max((512<<10)/max(simplify.PrivateBytes(d.Body)*int64(blockSize(axes)), 1), 1), 1024))
 }
 
-func groupSize(axes []draft.Axis) int {
-	size := 1
-	for _, x := range axes {
-		size *= x.Group
-	}
-	return size
-}
-
-func blockSize(axes []draft.Axis) int {
-	size := 1
-	for _, x := range axes {
-		size *= x.Block
-	}
-	return size
-}
+// HasTeam reports whether the schedule gives each iteration to several work-items.
+func HasTeam(d draft.Draft) bool { return groupOf(d).team > 1 }

@@ -7,7 +7,6 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms/draft"
-	"github.com/nugo-gpu/nugo/transforms/lower"
 )
 
 // Private gives each work-group its own copies, in local memory, of the operands that iterations share.
@@ -19,11 +18,12 @@ func Private(d draft.Draft) draft.Draft {
 	if len(copies) == 0 {
 		return d.Refuse(draft.NothingPrivate)
 	}
-	b := &ir.Builder{List: slices.Clip(d.Prologue)}
+	g, b := groupOf(d), &ir.Builder{List: slices.Clip(d.Prologue)}
 	each := func(f func(p *draft.PrivateCopy, offset *ir.Expr, u *ir.Stmt)) {
 		for i := range copies {
 			p := &copies[i]
-			lower.Together(b, p.Of.Len, func(e *ir.Expr) { p.EachField(b, e, func(offset *ir.Expr, u *ir.Stmt) { f(p, offset, u) }) })
+			id, size := g.inGroup(b)
+			g.stride(b, "e", id, p.Of.Len, size, func(e *ir.Expr) { p.EachField(b, e, func(offset *ir.Expr, u *ir.Stmt) { f(p, offset, u) }) })
 		}
 	}
 	for i := range copies {
@@ -37,13 +37,14 @@ func Private(d draft.Draft) draft.Draft {
 		d = d.UpdateCopy(*p, ir.Long(0))
 	}
 	each(func(p *draft.PrivateCopy, offset *ir.Expr, u *ir.Stmt) { b.Store(p.Copy, offset, draft.IdentityOf(u)) })
-	b.Add(&ir.Stmt{Do: ir.Barrier})
+	meet(b)
 	d.Epilogue = append(slices.Clip(d.Epilogue), b.Nested(func() {
-		b.Add(&ir.Stmt{Do: ir.Barrier})
+		meet(b)
 		each(func(p *draft.PrivateCopy, offset *ir.Expr, u *ir.Stmt) {
 			p.Merge(b, offset, b.Load("share", u.Moved(), p.Copy, offset), u)
 		})
 	})...)
-	d.Prologue, d.Main = b.List, newSpreader(d).launch()
-	return d
+	g = groupOf(d)
+	g.Prologue, g.Main = b.List, g.launch()
+	return g.Draft
 }

@@ -1,183 +1,210 @@
-// Package gpu chooses and applies schedules for GPUs.
-//
-// On a GPU a work-item is one iteration, or a few that lie a group's width
-// apart, so that neighbouring work-items always touch neighbouring memory.
 package gpu
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/pass"
+	"github.com/nugo-gpu/nugo/transforms/prove"
 	"github.com/nugo-gpu/nugo/transforms/reshape"
 )
 
-// Spread gives each work-item an iteration, or a block of them that lie a group's width apart. Checks become faults.
+// Spread gives each work-item an iteration, or a block of them. Checks become faults.
 //
 //	for i { B(i) }  =>  for i = id; i < n; i += size { B(i) }
+//
+// In a jammed kernel a last, partial group moves back to be whole, with the effects of its repeated iterations switched off.
+//
+//	for i { B(i) }  =>  origin := min(group*64, n-64); B(origin+id) and B(origin+id+32) as one
 func Spread(d draft.Draft) draft.Draft {
-	s := newSpreader(d)
-	body := s.workItem()
-	s.Main = s.launch()
-	s.Main.Body, s.IsSpread = body, true
-	return s.Draft
-}
-
-// A dimension is one loop of the grid, as it is spread.
-type dimension struct {
-	draft.Axis
-	dim int // of the launch; 0 varies fastest
-	// origin is the group's first iteration, and place a work-item's distance from it.
-	origin *ir.Expr
-	place  *ir.Var
-}
-
-type spreader struct {
-	draft.Draft
-	dims  []*dimension // in the grid's order
-	byDim []*dimension
-	fixed bool // the kernel needs exactly its group
-}
-
-func newSpreader(d draft.Draft) *spreader {
-	s := &spreader{Draft: d, dims: make([]*dimension, len(d.Axes)), fixed: len(d.Schedule.Pack) > 0 || len(d.Func.Reductions) > 0}
-	for _, x := range slices.Backward(d.Order()) {
-		dim := &dimension{Axis: x, dim: len(s.byDim), place: ir.NewVar("place", x.Var.Type)}
-		s.dims[x.Depth], s.byDim = dim, append(s.byDim, dim)
+	g := groupOf(d)
+	var body []*ir.Stmt
+	if d.Schedule.Jam {
+		g.Draft = withPlaceholders(d)
+		body, g.Distinct = g.jammed(), true
+	} else {
+		body = g.loose()
 	}
-	return s
+	g.Main = g.launch()
+	g.Main.Body, g.IsSpread = body, true
+	return g.Draft
 }
 
-// localID numbers the work-items of a group whose shape is fixed.
-func (s *spreader) localID() *ir.Expr {
-	id := ir.Long(0)
-	for dim, d := range slices.Backward(s.byDim) {
-		id = ir.Plus(ir.Times(id, ir.Long(d.Group)), ir.Position(ir.LocalID, dim))
-	}
-	return id
-}
+// merges reports whether each group has something to merge at its end, so that there should be few.
+func (g *group) merges() bool { return g.Schedule.Private || len(g.Func.Reductions) > 0 }
 
-func (s *spreader) width(d *dimension) *ir.Expr {
-	if s.fixed {
-		return ir.Long(d.Group)
-	}
-	return ir.Position(ir.LocalSize, d.dim)
-}
-
-// launch returns the launch's sizes. If each group has something to merge, there are only enough to fill the device.
-func (s *spreader) launch() pass.Step {
-	g, step := s.Graph, pass.Step{Kernel: ir.Kernel{Name: s.Main.Name}, Fixed: s.fixed}
-	left := g.Mul(g.Units, g.Const(8))
-	for _, d := range s.byDim {
-		groups, most := g.Max(g.Ceil(g.High(d.Count), g.Const(int64(d.Group*d.Block))), g.Const(1)), g.Const(65535)
-		if d.dim == 0 {
-			most = g.Const(1 << 22)
+// launch returns the launch's sizes, and demands what they rest on. A jammed kernel's groups have one dimension.
+func (g *group) launch() pass.Step {
+	n, step := g.Graph, pass.Step{Kernel: ir.Kernel{Name: g.Main.Name}, Fixed: g.Schedule.Jam}
+	const perUnit = 8 // groups that keep a compute unit busy
+	left, needed := n.Mul(n.Units, n.Const(perUnit)), n.Const(1)
+	for dim, x := range g.byDim {
+		groups, most, local := n.Max(n.Ceil(n.High(x.Count), n.Const(int64(extent(x)))), n.Const(1)), int64(65535), x.Group
+		needed = n.Mul(needed, groups)
+		if dim == 0 {
+			most = 1 << 22
 		}
-		switch {
-		case len(s.Staged) > 0:
-			s.Require(g.LE(groups, most), "the grid fits one launch")
-		case s.Schedule.Private || len(s.Func.Reductions) > 0:
-			groups = g.Min(groups, left)
-			left = g.Max(g.Div(left, groups), g.Const(1))
-		default:
-			groups = g.Min(groups, most)
+		if g.Schedule.Jam {
+			if local = 1; dim == 0 {
+				local = g.size
+			}
+			g.Demand(n.LE(n.Const(int64(extent(x))), x.Count), fmt.Sprintf("the loop at %s has at least %d iterations", prove.Where(x.Stmt), extent(x)))
 		}
-		step.Global, step.Local = append(step.Global, g.Mul(groups, g.Const(int64(d.Group)))), append(step.Local, d.Group)
+		if g.Schedule.Jam && !g.merges() {
+			g.Demand(n.LE(groups, n.Const(most)), "the grid fits one launch")
+		} else {
+			groups = n.Min(groups, n.Const(min(most, int64(margin/extent(x)))))
+		}
+		if g.merges() {
+			groups = n.Min(groups, left)
+			left = n.Max(n.Div(left, groups), n.Const(1))
+		}
+		step.Global, step.Local = append(step.Global, n.Mul(groups, n.Const(int64(local)))), append(step.Local, local)
+	}
+	if fill := g.Schedule.Fill; fill > 0 {
+		g.Demand(n.LE(n.Mul(n.Units, n.Const(int64(fill))), needed), "its groups fill the device")
+	}
+	if few := g.Schedule.Few; few > 0 {
+		g.Demand(n.LE(g.iterations(), n.Mul(n.Units, n.Const(int64(few)))), "its iterations alone would not fill the device")
 	}
 	return step
 }
 
-// workItem returns the code of a work-item. It strides over the grid, which may be smaller than the loop.
-func (s *spreader) workItem() []*ir.Stmt {
+// loose returns the code of a work-item. It strides over the grid, which may be smaller than the loop.
+func (g *group) loose() []*ir.Stmt {
 	var b ir.Builder
 	var level func(dim int)
 	level = func(dim int) {
 		if dim < 0 {
-			b.Add(s.block()...)
+			b.Add(lower.Checks(g.Body, g.Iteration())...)
 			return
 		}
-		d := s.byDim[dim]
-		first := ir.Plus(d.Args[0], ir.Times(ir.Position(ir.GroupID, dim), ir.Times(s.width(d), ir.Long(d.Block))))
-		if len(s.Staged) > 0 { // every work-item helps to fill the tiles, so all must stay
-			d.origin = b.Let("origin", first)
+		x := g.byDim[dim]
+		g.stride(&b, x.Var.Name, ir.Plus(x.Args[0], ir.Position(ir.GlobalID, dim)), x.Args[1], ir.Position(ir.GlobalSize, dim), func(i *ir.Expr) {
+			b.Add(&ir.Stmt{Do: ir.Let, Var: x.Var, Args: []*ir.Expr{i}})
 			level(dim - 1)
-			return
-		}
-		next := b.Decl("next", first)
-		b.While(ir.Binary(ir.Lt, ir.Plus(next.Ref(), ir.Position(ir.LocalID, dim)), d.Args[1]), func(*ir.Label) {
-			d.origin = b.Let("origin", next.Ref())
-			level(dim - 1)
-			b.Assign(next, ir.Plus(d.origin, ir.Times(ir.Position(ir.GlobalSize, dim), ir.Long(d.Block))))
 		})
 	}
-	level(len(s.byDim) - 1)
+	level(len(g.byDim) - 1)
 	return b.List
 }
 
-// block returns the iterations that a work-item runs at one place of the grid.
-func (s *spreader) block() []*ir.Stmt {
-	places := func(d *dimension) (list []*ir.Expr) {
-		for u := range d.Block {
-			list = append(list, ir.Plus(ir.Position(ir.LocalID, d.dim), ir.Times(s.width(d), ir.Long(u))))
+// jammed returns the code of a work-item that runs a whole block as one.
+func (g *group) jammed() []*ir.Stmt {
+	var b ir.Builder
+	id := b.Let("id", ir.Position(ir.LocalID, 0))
+	values := map[*ir.Var]*ir.Expr{g.ID: id, g.Member: b.Let("member", digit(id, g.memberStride(), g.team, g.size))}
+	below := g.team
+	if g.Schedule.Across {
+		below = 1
+	}
+	for _, x := range g.byDim {
+		values[g.Places[x.Depth].Lane] = b.Let("lane", digit(id, below, x.Group, g.size))
+		below *= x.Group
+	}
+	whole, fresh := ir.Truth(true), ir.Truth(true)
+	var level func(dim int)
+	level = func(dim int) {
+		if dim < 0 {
+			b.Add(draft.Replace(g.block(whole, fresh), values)...)
+			return
+		}
+		x := g.byDim[dim]
+		from := func(first *ir.Expr) {
+			origin := first
+			if extent(x) > 1 {
+				origin = b.Let("origin", ir.To(ir.I64, ir.Binary(ir.Min, g.index(first), g.index(ir.Minus(x.Args[1], ir.Long(extent(x)))))))
+				repeats := b.Let("repeats", ir.To(ir.I64, ir.Minus(g.index(first), g.index(origin))))
+				whole, fresh = ir.Both(whole, g.less(repeats, ir.Long(1))), ir.Both(fresh, ir.Negate(g.less(g.place(x), repeats)))
+			}
+			values[g.Places[x.Depth].Origin] = origin
+			level(dim - 1)
+		}
+		first := b.Let("first", ir.Plus(x.Args[0], ir.Times(ir.Position(ir.GroupID, dim), ir.Long(extent(x)))))
+		if !g.merges() {
+			from(first)
+			return
+		}
+		g.stride(&b, "first", first, x.Args[1], ir.Times(groupCount(dim, g.Schedule.Jam, g.size), ir.Long(extent(x))), from)
+	}
+	level(len(g.byDim) - 1)
+	return b.List
+}
+
+// groupCount returns the groups of a launch in one dimension. A jammed kernel's have a size, all in the first.
+func groupCount(dim int, jammed bool, size int) *ir.Expr {
+	local := ir.Position(ir.LocalSize, dim)
+	if jammed {
+		if local = ir.Long(1); dim == 0 {
+			local = ir.Long(size)
+		}
+	}
+	return ir.To(ir.I64, ir.Binary(ir.Div, ir.To(ir.U32, ir.Position(ir.GlobalSize, dim)), ir.To(ir.U32, local)))
+}
+
+// block returns the iterations that a work-item runs at one place of the grid. Those for which fresh fails
+// belong to the group before, and there are none such if whole holds.
+func (g *group) block(whole, fresh *ir.Expr) []*ir.Stmt {
+	var b ir.Builder
+	for _, x := range g.Axes {
+		b.Add(&ir.Stmt{Do: ir.Let, Var: x.Var, Args: []*ir.Expr{g.fitted(ir.Plus(g.Places[x.Depth].Origin.Ref(), g.place(x)))}})
+	}
+	counters := b.List
+	asOne := func(list []*ir.Stmt, fresh *ir.Expr) []*ir.Stmt {
+		list = draft.Replace(slices.Concat(counters, list), map[*ir.Var]*ir.Expr{g.Fresh: fresh})
+		for _, x := range g.byDim {
+			list = reshape.Jam(list, g.Places[x.Depth].Copy, reshape.Steps(ir.Long(0), x.Block, 1))
 		}
 		return list
 	}
-	var b ir.Builder
-	inside := ir.Truth(true)
-	for _, d := range s.dims {
-		i := ir.Plus(d.origin, d.place.Ref())
-		if d.Block > 1 || len(s.Staged) > 0 {
-			inside = ir.Both(inside, ir.Binary(ir.Lt, i, d.Args[1]))
-			i = ir.Binary(ir.Min, i, ir.Minus(d.Args[1], ir.Long(1)))
+	b.List = nil
+	const small = 200 // operations that are worth compiling once more
+	b.If(g.reached(), func() {
+		if ir.Does(g.Body, ir.Barrier) || ir.Size(g.Body) > small {
+			b.Add(asOne(guarded(g.Body, g.Fresh.Ref()), fresh)...)
+			return
 		}
-		b.Add(&ir.Stmt{Do: ir.Let, Var: d.Var, Args: []*ir.Expr{i}})
-	}
-	if s.Schedule.Jam {
-		// Beyond the end, an iteration repeats the last one with its effects switched off.
-		s.Distinct = true
-		b.Add(guardWritten(s.Body, b.Let("inside", inside))...)
-	} else {
-		b.If(inside, func() { b.Add(lower.Checks(s.Body, s.Iteration())...) })
-	}
-	body := b.List
-	if s.Places != nil { // the placeholders become variables, which jamming replaces
-		values := map[*ir.Var]*ir.Expr{}
-		for _, d := range s.dims {
-			values[s.Places[d.Depth]] = d.place.Ref()
-		}
-		body = draft.Replace(body, values)
-	}
-	for _, d := range s.byDim {
-		switch {
-		case d.Block == 1:
-			body = ir.Clone(body, d.place, places(d)[0])
-		case s.Schedule.Jam:
-			body = reshape.Jam(body, d.place, places(d))
-		default:
-			body = b.Nested(func() {
-				b.For("u", ir.Long(0), ir.Long(d.Block), func(u *ir.Expr) {
-					b.Add(ir.Clone(body, d.place, ir.Plus(ir.Position(ir.LocalID, d.dim), ir.Times(s.width(d), u)))...)
-				})
+		b.IfElse(whole, func() { b.Add(asOne(g.Body, ir.Truth(true))...) }, func() {
+			one := b.Nested(func() {
+				b.If(fresh, func() { b.Add(ir.Clone(slices.Concat(counters, g.Body), g.Fresh, ir.Truth(true))...) })
 			})
-		}
-	}
-	if len(s.Staged) > 0 {
-		body = s.fillTiles(body)
-	}
-	return body
+			for _, x := range g.byDim {
+				one = b.Nested(func() {
+					if turn := g.Places[x.Depth].Copy; x.Block == 1 {
+						b.Add(ir.Clone(one, turn, ir.Long(0))...)
+					} else {
+						b.For("copy", ir.Long(0), ir.Long(x.Block), func(u *ir.Expr) { b.Add(ir.Clone(one, turn, u)...) })
+					}
+				})
+			}
+			b.Add(one...)
+		})
+	})
+	return b.List
 }
 
-// guardWritten puts effects under a condition, and the reads of what they write, which another work-item may be changing.
-func guardWritten(list []*ir.Stmt, cond *ir.Expr) []*ir.Stmt {
+// guarded puts an iteration's effects under a condition, and its reads of what they write, which another work-item may be changing.
+func guarded(list []*ir.Stmt, cond *ir.Expr) []*ir.Stmt {
 	written := ir.Written(list)
-	list = draft.GuardEffects(list, func(b *ir.Builder, s *ir.Stmt) { b.If(cond, func() { b.Add(s) }) })
-	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
-		if s.Do == ir.Load && s.Mem.Space == ir.Global && written[s.Mem] {
-			lower.GuardedAccess(b, s, cond)
-		} else {
+	return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
+		switch {
+		case s.Do == ir.If && s.Else == nil && ir.Same(s.Args[0], cond):
 			b.Add(s)
+		case isEffect(s):
+			b.If(cond, func() { b.Add(s) })
+		case s.Do == ir.Load && s.Mem.Space == ir.Global && written[s.Mem]:
+			lower.GuardedAccess(b, s, cond)
+		default:
+			return false
 		}
+		return true
 	})
+}
+
+// isEffect reports whether a statement changes what outlives its iteration. A store to local memory only passes a value within the group.
+func isEffect(s *ir.Stmt) bool {
+	return s.Do == ir.Reduce || s.Writes() && (s.Mem.Space == ir.Global || s.Mem.Space == ir.Local && s.Do != ir.Store)
 }

@@ -86,7 +86,9 @@ func Combined(b *ir.Builder, r *ir.Reduction, have, add []*ir.Expr, mask *ir.Exp
 		for i := len(r.Targets); i < len(add); i++ {
 			wins = ir.Binary(ir.Or, ordered(r.Op == ir.Le, add[i], have[i]), ir.Both(ir.Binary(ir.Eq, add[i], have[i]), wins))
 		}
-		wins = ir.Binary(ir.Or, ordered(r.Greatest, add[0], have[0]), ir.Both(ir.Binary(ir.Eq, add[0], have[0]), wins))
+		if !r.Last {
+			wins = ir.Binary(ir.Or, ordered(r.Greatest, add[0], have[0]), ir.Both(ir.Binary(ir.Eq, add[0], have[0]), wins))
+		}
 		mask = b.Let("wins", ir.Both(mask, wins))
 	case len(r.Targets) == 2:
 		if len(add) > 2 {
@@ -147,9 +149,9 @@ func Accumulate(b *ir.Builder, f *ir.Func, list []*ir.Stmt) [][]*ir.Expr {
 		}
 		declare(k)
 		add, contends := s.Map(func(e *ir.Expr) *ir.Expr { return inner.Let("e", e) }).Args, ir.Truth(true)
-		if best := held[k][0].Ref(); k.r.Selects() && k.r.Greatest { // few do, and the test spares the rest
+		if best := held[k][0].Ref(); k.r.Selects() && !k.r.Last && k.r.Greatest { // few do, and the test spares the rest
 			contends = ir.Binary(ir.Le, best, add[0])
-		} else if k.r.Selects() {
+		} else if k.r.Selects() && !k.r.Last {
 			contends = ir.Binary(ir.Le, add[0], best)
 		}
 		inner.If(ir.Unary(ir.AnyLane, contends), func() { contribute(inner, k, add, mask) })
@@ -206,44 +208,4 @@ func Merge(f *ir.Func) *ir.Module {
 		}
 	}
 	return &ir.Module{Buffers: []*ir.Mem{state, record}, Kernels: []ir.Kernel{{Name: "merge", Body: Finish(b.List)}}}
-}
-
-// ReduceGroup combines the shares of a work-group of a size, a power of two, in a
-// tree in local memory. It returns the result, which only the first work-item may use.
-func ReduceGroup(b *ir.Builder, f *ir.Func, shares [][]*ir.Expr, id *ir.Expr, size int) [][]*ir.Expr {
-	mems := make([][]*ir.Mem, len(shares))
-	at := func(part, i *ir.Expr) *ir.Expr { return ir.Times(i, ir.Long(part.Type.Size())) }
-	store := func(r int, parts []*ir.Expr) {
-		for k, part := range parts {
-			b.Store(mems[r][k], at(part, id), part)
-		}
-	}
-	load := func(r int, i *ir.Expr) (parts []*ir.Expr) {
-		for k, part := range shares[r] {
-			parts = append(parts, b.Load("share", part.Type, mems[r][k], at(part, i)))
-		}
-		return parts
-	}
-	for r, parts := range shares {
-		for _, part := range parts {
-			mems[r] = append(mems[r], &ir.Mem{Name: "tree", Space: ir.Local, Size: int64(size) * part.Type.Size()})
-		}
-		store(r, parts)
-	}
-	half := b.Decl("half", ir.Long(size/2))
-	b.While(ir.Binary(ir.Lt, ir.Long(0), half.Ref()), func(*ir.Label) {
-		b.Add(&ir.Stmt{Do: ir.Barrier})
-		b.If(ir.Binary(ir.Lt, id, half.Ref()), func() {
-			for i, r := range f.Reductions {
-				store(i, Combined(b, r, load(i, id), load(i, ir.Plus(id, half.Ref())), ir.Truth(true)))
-			}
-		})
-		b.Assign(half, ir.Binary(ir.Shr, half.Ref(), ir.Long(1)))
-	})
-	b.Add(&ir.Stmt{Do: ir.Barrier})
-	var result [][]*ir.Expr
-	for r := range shares {
-		result = append(result, load(r, ir.Long(0)))
-	}
-	return result
 }

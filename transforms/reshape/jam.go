@@ -37,7 +37,7 @@ func (j *jammer) list(list []*ir.Stmt) (out []*ir.Stmt) {
 		waiting = nil
 	}
 	for _, s := range list {
-		effect := s.Writes() || s.Do == ir.Reduce || s.Do == ir.Print || s.Do == ir.Fault
+		effect := s.Writes() && (s.Do != ir.Store || s.Mem.Space != ir.Local) || s.Do == ir.Reduce || s.Do == ir.Print || s.Do == ir.Fault
 		switch {
 		case effect || j.varying.Stmt(s):
 			if waiting = append(waiting, s); s.Do != ir.Load {

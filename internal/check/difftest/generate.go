@@ -33,7 +33,8 @@ var (
 	// loopShapes write one marked loop, whose data comes from the harness's functions alone.
 	loopShapes = []shape{(*generator).elementwise, (*generator).elementwise, (*generator).elementwise,
 		(*generator).general, (*generator).general, (*generator).general, (*generator).reducing, (*generator).reducing,
-		(*generator).stencil, (*generator).product, (*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
+		(*generator).stencil, (*generator).product, (*generator).rows, (*generator).rows, (*generator).crossed,
+		(*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
 	// programShapes write any Go, which only a real build can run.
 	programShapes = []shape{(*generator).sequence, (*generator).sequence, (*generator).sequence, (*generator).wrapped,
 		(*generator).generic, (*generator).kernel}

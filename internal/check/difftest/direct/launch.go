@@ -214,10 +214,14 @@ func (x *executable) grid(i int, how setting, vals []plan.Interval) (interp.Grid
 		if d < len(step.Local) {
 			local = int64(step.Local[d])
 		}
+		items, planned := size(vals, n), local
 		if !step.Fixed {
 			local = max(local>>how.Halvings, 1)
 		}
-		if g.Global[d], g.Local[d] = (size(vals, n)+local-1)/local*local, local; g.Global[d] == 0 {
+		if x.stage.Records.Mem != nil { // each group writes a record, so their number stays
+			items = items / planned * local
+		}
+		if g.Global[d], g.Local[d] = (items+local-1)/local*local, local; g.Global[d] == 0 {
 			return g, false
 		}
 	}

@@ -69,7 +69,11 @@ func (s *subject) choices() (list []func() (schedule.Schedule, bool)) {
 		for _, w := range wishes {
 			list = append(list, func() (schedule.Schedule, bool) {
 				s.current, s.last = "the choice of "+w.Name, "nest"
-				return transforms.Choose(s.nests.At(w.Basis), m, w)
+				chosen, ok := transforms.Choose(s.nests.At(w.Basis), m, w)
+				if ok && chosen.Jam && s.random.IntN(4) > 0 {
+					chosen = s.shrunk(chosen)
+				}
+				return chosen, ok
 			})
 		}
 	}
@@ -80,6 +84,17 @@ func (s *subject) choices() (list []func() (schedule.Schedule, bool)) {
 		add(pick(s, machine.CPU, machine.CPU, machine.AVX512), w)
 	}
 	return list
+}
+
+// shrunk returns a GPU's schedule with groups and tiles that a trial's sizes can fill.
+func (s *subject) shrunk(from schedule.Schedule) schedule.Schedule {
+	from.Loops, from.Depth, from.Fill, from.Few = slices.Clone(from.Loops), min(from.Depth, pick(s, 2, 4)), 0, 0
+	most := pick(s, 2, 2, 4, 16)
+	for i := range from.Loops {
+		l := &from.Loops[i]
+		l.Group, l.Block, l.Least, l.Long = min(l.Group, most), min(l.Block, pick(s, 2, 4)), 0, 0
+	}
+	return from
 }
 
 // numbers has the values to try for the parts of a schedule for which small ones will not do.

@@ -42,23 +42,24 @@ static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulon
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 typedef float16 __attribute__((aligned(4))) nu_loose_float16;
-static inline float16 nu_load_global_float16(global uchar *p) {
-	return *(global nu_loose_float16 *)p;
+static inline float16 nu_load_global_float16(global const uchar *p) {
+	return *(global const nu_loose_float16 *)p;
 }
 static inline void nu_store_global_float16(global uchar *p, float16 v) {
 	*(global nu_loose_float16 *)p = v;
 }
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global uint *claims) {
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
-	global uchar *m_x = buffer1 + (long)words.w[4];
+	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
-	const ulong v_first = words.w[5];
-	const ulong v_count = words.w[6];
-	const ulong v_items = words.w[7];
-	const ulong v_tiles = words.w[8];
+	const ulong v_tiles = words.w[5];
+	const ulong v_first = words.w[6];
+	const ulong v_count = words.w[7];
+	const ulong v_items = words.w[8];
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
-		ulong v_item = cursor.tile;
+		const ulong v_tile = cursor.tile;
+		ulong v_item = v_tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = ((ulong)nu_max_long((long)v_hi, (long)v_first) - v_first) / 32UL;
 		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
@@ -73,7 +74,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			for (ulong v_i = v_from, v_i_end = v_from; (long)v_i < (long)v_i_end; v_i++) {
 				// saxpy.go:7
 				float v_y = *((global float *)m_y + v_i);
-				float v_x = *((global float *)m_x + v_i);
+				float v_x = *((global const float *)m_x + v_i);
 				*((global float *)m_y + v_i) = v_y + (v_a * v_x);
 			}
 			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
@@ -92,7 +93,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 			#pragma clang loop vectorize(disable)
 			for (ulong v_i_3 = v_rest, v_i_3_end = v_to; (long)v_i_3 < (long)v_i_3_end; v_i_3++) {
 				float v_y_4 = *((global float *)m_y + v_i_3);
-				float v_x_4 = *((global float *)m_x + v_i_3);
+				float v_x_4 = *((global const float *)m_x + v_i_3);
 				*((global float *)m_y + v_i_3) = v_y_4 + (v_a * v_x_4);
 			}
 		}
@@ -159,19 +160,9 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 		if (guess < part) return;
 	}
 #else
-	volatile global uint *halves = (volatile global uint *)faults;
-	for (bool done = false; !done;) {
-		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
-			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
-			for (int k = 0; k < 9 && lowest; k++) {
-				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-				atomic_xchg(halves + 2 * k, (uint)part);
-				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
-			}
-			mem_fence(CLK_GLOBAL_MEM_FENCE);
-			atomic_xchg(halves + 18, ~0U);
-			done = true;
-		}
+	for (int k = 0; k < 144; k++) {
+		uint part = (uint)iteration << 1 | (uint)(k < 64 ? x >> k : k < 128 ? y >> (k - 64) : check >> (k - 128)) & 1;
+		if (atomic_min((volatile global uint *)(faults + 10) + k, part) < part) return;
 	}
 #endif
 }
@@ -179,19 +170,20 @@ static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration
 	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
 }
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
-	global uchar *m_x = buffer1 + (long)words.w[4];
+	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const ulong v_leny = words.w[0];
 	const float v_a = as_float((uint)words.w[1]);
 	const ulong v_lenx = words.w[2];
-	const ulong v_first = words.w[5];
-	const ulong v_count = words.w[6];
-	const ulong v_items = words.w[7];
-	const ulong v_tiles = words.w[8];
+	const ulong v_tiles = words.w[5];
+	const ulong v_first = words.w[6];
+	const ulong v_count = words.w[7];
+	const ulong v_items = words.w[8];
 	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
 	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
-		ulong v_item = cursor.tile;
+		const ulong v_tile = cursor.tile;
+		ulong v_item = v_tile;
 		ulong v_hi = v_first + v_count;
 		ulong v_blocks = (ulong)nu_max_long((long)v_hi, (long)v_first) - v_first;
 		bool v_special = (v_items == 0UL) | (v_items == 18446744073709551615UL);
@@ -212,7 +204,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 				if (NU_RARELY((long)v_lenx <= (long)v_i)) {
 					nu_note_fault(lowest, v_i, 1, v_i, v_lenx);
 				} else {
-					float v_x = *((global float *)m_x + v_i);
+					float v_x = *((global const float *)m_x + v_i);
 					*((global float *)m_y + v_i) = v_y + (v_a * v_x);
 				}
 			}
@@ -221,34 +213,107 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global u
 	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 
+// ---- gpu-blocked
+// golden.Saxpy at saxpy.go:6
+#pragma OPENCL FP_CONTRACT OFF
+typedef struct { ulong w[7]; } nu_words;
+static inline int nu_min_int(int a, int b) { return a < b ? a : b; }
+
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *restrict buffer0, global const uchar *restrict buffer1) {
+	global uchar *m_y = buffer0 + (long)words.w[3];
+	global const uchar *m_x = buffer1 + (long)words.w[4];
+	const float v_a = as_float((uint)words.w[1]);
+	const ulong v_first = words.w[5];
+	const ulong v_count = words.w[6];
+	ulong v_id = (ulong)get_local_id(0);
+	ulong v_lane = (ulong)(uint)v_id;
+	uint v_at = (uint)(ulong)get_group_id(0) * 1024U;
+	uint v_at_2 = (uint)v_first;
+	uint v_at_3 = v_at + v_at_2;
+	uint v_at_4 = (uint)v_count;
+	uint v_at_5 = v_at_4 + v_at_2;
+	ulong v_origin = (ulong)(int)(uint)nu_min_int((int)v_at_3, (int)(v_at_5 - 1024U));
+	uint v_at_6 = (uint)v_origin;
+	ulong v_repeats = (ulong)(int)(v_at_3 - v_at_6);
+	uint v_at_7 = (uint)v_repeats;
+	if ((int)v_at_7 < (int)1U) {
+		uint v_at_8 = v_at_6 + (uint)v_lane;
+		ulong v_i = (ulong)(int)v_at_8;
+		// saxpy.go:7
+		float v_y = *((global float *)m_y + v_i);
+		float v_x = *((global const float *)m_x + v_i);
+		*((global float *)m_y + v_i) = v_y + (v_a * v_x);
+		float v_y_2 = *(((global float *)m_y + v_i) + 256L);
+		float v_x_2 = *(((global const float *)m_x + v_i) + 256L);
+		*(((global float *)m_y + v_i) + 256L) = v_y_2 + (v_a * v_x_2);
+		float v_y_3 = *(((global float *)m_y + v_i) + 512L);
+		float v_x_3 = *(((global const float *)m_x + v_i) + 512L);
+		*(((global float *)m_y + v_i) + 512L) = v_y_3 + (v_a * v_x_3);
+		float v_y_4 = *(((global float *)m_y + v_i) + 768L);
+		float v_x_4 = *(((global const float *)m_x + v_i) + 768L);
+		*(((global float *)m_y + v_i) + 768L) = v_y_4 + (v_a * v_x_4);
+	} else {
+		uint v_copy = 0U;
+		{
+			#pragma clang loop vectorize(disable)
+			for (;;) {
+				uint v_copy_2 = v_copy;
+				if ((int)4U <= (int)v_copy_2) {
+					goto l_done;
+				}
+				ulong v_copy_3 = (ulong)(int)v_copy_2;
+				uint v_at_9 = (uint)v_lane;
+				uint v_at_10 = (uint)v_copy_3 * 256U;
+				uint v_at_11 = v_at_9 + v_at_10;
+				if ((int)v_at_7 <= (int)v_at_11) {
+					uint v_at_12 = v_at_6 + v_at_9;
+					uint v_at_13 = v_at_12 + v_at_10;
+					ulong v_i_2 = (ulong)(int)v_at_13;
+					float v_y_5 = *((global float *)m_y + v_i_2);
+					float v_x_5 = *((global const float *)m_x + v_i_2);
+					*((global float *)m_y + v_i_2) = v_y_5 + (v_a * v_x_5);
+				}
+				uint v_copy_4 = v_copy_2 + 1U;
+				v_copy = v_copy_4;
+			}
+		}
+		l_done:;
+	}
+}
+
 // ---- gpu
 // golden.Saxpy at saxpy.go:6
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1) {
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
-	global uchar *m_x = buffer1 + (long)words.w[4];
+	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
 	const ulong v_first = words.w[5];
 	const ulong v_count = words.w[6];
-	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
-	ulong v_next_2 = v_next;
+	uint v_at = (uint)(ulong)get_global_id(0);
+	uint v_at_2 = (uint)v_first;
+	uint v_at_3 = v_at + v_at_2;
+	uint v_i = v_at_3;
 	{
 		#pragma clang loop vectorize(disable)
 		for (;;) {
-			ulong v_next_3 = v_next_2;
-			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
+			uint v_i_2 = v_i;
+			uint v_at_4 = (uint)v_count;
+			uint v_at_5 = v_at_4 + v_at_2;
+			if ((int)v_at_5 <= (int)v_i_2) {
 				goto l_done;
 			}
-			ulong v_i = v_next_3 + (ulong)get_local_id(0);
-			uint v_at = (uint)v_i * 4U;
+			ulong v_i_3 = (ulong)(int)v_i_2;
+			uint v_at_6 = (uint)v_i_3;
 			// saxpy.go:7
-			float v_y = *(global float *)(m_y + (ulong)v_at);
-			float v_x = *(global float *)(m_x + (ulong)v_at);
-			*(global float *)(m_y + (ulong)v_at) = v_y + (v_a * v_x);
-			ulong v_next_4 = v_next_3 + (ulong)get_global_size(0);
-			v_next_2 = v_next_4;
+			float v_y = *((global float *)m_y + (ulong)(int)v_at_6);
+			float v_x = *((global const float *)m_x + (ulong)(int)v_at_6);
+			*((global float *)m_y + (ulong)(int)v_at_6) = v_y + (v_a * v_x);
+			uint v_at_7 = (uint)(ulong)get_global_size(0);
+			uint v_i_4 = v_i_2 + v_at_7;
+			v_i = v_i_4;
 		}
 	}
 	l_done:;
@@ -275,55 +340,44 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 		if (guess < part) return;
 	}
 #else
-	volatile global uint *halves = (volatile global uint *)faults;
-	for (bool done = false; !done;) {
-		if (atomic_cmpxchg(halves + 18, ~0U, 0U) == ~0U) {
-			bool lowest = iteration < upsample(atomic_add(halves + 1, 0U), atomic_add(halves, 0U)) >> 16;
-			for (int k = 0; k < 9 && lowest; k++) {
-				ulong part = iteration << 16 | (k == 0 ? check : (k < 5 ? x : y) >> 16 * ((k - 1) & 3) & 0xffff);
-				atomic_xchg(halves + 2 * k, (uint)part);
-				atomic_xchg(halves + 2 * k + 1, (uint)(part >> 32));
-			}
-			mem_fence(CLK_GLOBAL_MEM_FENCE);
-			atomic_xchg(halves + 18, ~0U);
-			done = true;
-		}
+	for (int k = 0; k < 144; k++) {
+		uint part = (uint)iteration << 1 | (uint)(k < 64 ? x >> k : k < 128 ? y >> (k - 64) : check >> (k - 128)) & 1;
+		if (atomic_min((volatile global uint *)(faults + 10) + k, part) < part) return;
 	}
 #endif
 }
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global uchar *buffer1, volatile global ulong *faults) {
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
-	global uchar *m_x = buffer1 + (long)words.w[4];
+	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const ulong v_leny = words.w[0];
 	const float v_a = as_float((uint)words.w[1]);
 	const ulong v_lenx = words.w[2];
 	const ulong v_first = words.w[5];
 	const ulong v_count = words.w[6];
-	ulong v_next = v_first + ((ulong)get_group_id(0) * (ulong)get_local_size(0));
-	ulong v_next_2 = v_next;
+	ulong v_i = v_first + (ulong)get_global_id(0);
+	ulong v_i_2 = v_i;
 	{
 		#pragma clang loop vectorize(disable)
 		for (;;) {
-			ulong v_next_3 = v_next_2;
-			if ((long)(v_first + v_count) <= (long)(v_next_3 + (ulong)get_local_id(0))) {
+			ulong v_i_3 = v_i_2;
+			if ((long)(v_first + v_count) <= (long)v_i_3) {
 				goto l_done;
 			}
-			ulong v_i = v_next_3 + (ulong)get_local_id(0);
-			if (NU_RARELY((long)v_leny <= (long)v_i)) {
+			if (NU_RARELY((long)v_leny <= (long)v_i_3)) {
 				// saxpy.go:7
-				nu_fault(faults, v_i, 0, v_i, v_leny);
+				nu_fault(faults, v_i_3, 0, v_i_3, v_leny);
 			} else {
-				float v_y = *((global float *)m_y + v_i);
-				if (NU_RARELY((long)v_lenx <= (long)v_i)) {
-					nu_fault(faults, v_i, 1, v_i, v_lenx);
+				float v_y = *((global float *)m_y + v_i_3);
+				if (NU_RARELY((long)v_lenx <= (long)v_i_3)) {
+					nu_fault(faults, v_i_3, 1, v_i_3, v_lenx);
 				} else {
-					float v_x = *((global float *)m_x + v_i);
-					*((global float *)m_y + v_i) = v_y + (v_a * v_x);
+					float v_x = *((global const float *)m_x + v_i_3);
+					*((global float *)m_y + v_i_3) = v_y + (v_a * v_x);
 				}
 			}
-			ulong v_next_4 = v_next_3 + (ulong)get_global_size(0);
-			v_next_2 = v_next_4;
+			ulong v_i_4 = v_i_3 + (ulong)get_global_size(0);
+			v_i_2 = v_i_4;
 		}
 	}
 	l_done:;

@@ -1,0 +1,80 @@
+package difftest
+
+import "fmt"
+
+// rows writes an iteration of several loops over a row or a column, with statements between them: what a GPU gives to a team.
+func (g *generator) rows() {
+	t := pick(g, tFloat32, tFloat32, tFloat64, tInt32, tInt)
+	g.palette, g.nest, g.depth = []scalar{t}, []index{{"i", "n"}}, 2
+	g.before("a, b := slice[%s](t, `a`, n*m), slice[%[1]s](t, `b`, n*m)\nx, y := slice[%[1]s](t, `x`, m), slice[%[1]s](t, `y`, n)", t)
+	g.before("found, total := slice[int](t, `found`, n), 0\nt.Show(`total`, &total)\n_, _, _, _ = a, b, x, found")
+	place := pick(g, "i*m+%s", "i*m+%s", "i*m+%s", "%s*n+i")
+	at := func(name, j string) string { return name + "[" + fmt.Sprintf(place, j) + "]" }
+	term := func() string {
+		return pick(g, at("a", "j"), at("a", "j")+"*x[j]", at("b", "j"), at("b", "m-1-j"), "("+at("a", "j")+" - s)", t.name+"(j)")
+	}
+	header := func() {
+		g.line(pick(g, "for j := range m {", "for j := range m {", "for j := range m {", "for j := 1; j < m; j++ {", "for j := m - 1; j >= 0; j-- {",
+			"for j := range min(i, m) {"))
+	}
+	g.directives([]string{"i"}, true, "", nil)
+	g.line("for i := range n {\ns := y[i]")
+	for range 1 + g.IntN(3) {
+		outer := g.one(6)
+		if outer {
+			g.line("for range k %% 3 {")
+		}
+		v, where := g.fresh("v"), g.fresh("where")
+		g.line("%s, %s := s, -1", v, where)
+		header()
+		switch g.IntN(8) {
+		case 0, 1:
+			g.line("%s += %s", v, term())
+		case 2:
+			g.line("%s = %s(%[1]s, %[3]s)", v, pick(g, "min", "max"), term())
+		case 3:
+			g.line("if e := %s; e %s %s {\n%[3]s, %s = e, j\n}", term(), pick(g, "<", "<=", ">", ">="), v, where)
+		case 4:
+			g.line("if e := %s; e > 0 {\n%s += e\n%s++\n}", term(), v, where)
+		case 5:
+			g.line("%s = %s + s\n%s += %[1]s", at("b", "j"), at("a", "j"), v)
+		case 6:
+			g.line("%s *= s", at("b", pick(g, "j", "m-1-j")))
+		default:
+			g.line("total += j\n%s = %s", at("b", "j"), term())
+		}
+		g.line("}\ns = %s", v)
+		g.line(pick(g, "found[i] += %s", "found[i] = %s", "total += %s", "_ = %s", "_ = %s"), where)
+		if outer {
+			g.line("}")
+		}
+	}
+	g.line("%s\n}", pick(g, "y[i] = s", "y[i] += s", "_ = s"))
+}
+
+// crossed writes a nest, perhaps a triangle or a band, that reads rows, columns and boxes of neighbours: what a GPU reads through local memory.
+func (g *generator) crossed() {
+	t := pick(g, tFloat32, tFloat64, tInt32, tUint8)
+	g.palette, g.nest = []scalar{t}, []index{{"i", "n"}, {"j", "m"}}
+	g.before("a, c := slice[%s](t, `a`, (n+2)*(m+2)), slice[%[1]s](t, `c`, n*m)", t)
+	from, to := "0", "m"
+	switch g.IntN(6) {
+	case 0:
+		to = "min(i+1, m)"
+	case 1:
+		from = "i"
+	case 2:
+		from, to = "i/2", "min(i+k, m)"
+	}
+	g.directives([]string{"i", "j"}, from+to == "0m", "", []string{"a"})
+	g.line("for i := range n {\nfor j := %s; j < %s; j++ {", from, to)
+	guard := pick(g, "true", "true", "true", "j <= i", "i > 1 && 2*j < m+i", "i != j")
+	g.line("if %s {\nvar s %s", guard, t)
+	read, rows, columns := pick(g, "a[(i+%d)*(m+2)+j+%d]", "a[(j+%[2]d)*(n+2)+i+%[1]d]", "a[min(i+%d, n-1)*m+max(j+%d-1, 0)]"), 1+g.IntN(3), 1+g.IntN(3)
+	for _, cell := range g.Perm(rows * columns) {
+		if !g.one(12) || cell == 0 {
+			g.line("s = 3*s + "+read, cell/columns, cell%columns)
+		}
+	}
+	g.line("c[%s] %s s\n}\n}\n}", pick(g, "i*m+j", "i*m+j", "j*n+i"), pick(g, "=", "+="))
+}
