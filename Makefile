@@ -7,9 +7,10 @@
 # make bench   time the workloads beside their peers, and rewrite the figures of docs/performance.md
 # make tuned   tune the workloads on PoCL 7.1 and Intel's runtime, and rewrite their table there
 # make bundle  build programs that check and time nugo on a machine without Go, in bundle/
+# make counters count what the GPU schedule asks of a GPU, beside hand-written kernels
 # make spills  check the workloads' GPU kernels with NVIDIA's assembler
 
-.PHONY: demo test lint dist fuzz drivers bench tuned bundle spills
+.PHONY: demo test lint dist fuzz drivers bench tuned bundle counters spills
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -64,6 +65,9 @@ tuned: $(TOOLS)/pocl7 $(TOOLS)/intel
 
 bundle:
 	go -C internal/check/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"
+
+counters:
+	internal/check/counters/counters.py --check
 
 spills: $(TOOLS)/cuda
 	go -C internal/check/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
