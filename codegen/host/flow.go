@@ -3,44 +3,98 @@ package host
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
-	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/codegen/host/effects"
 )
 
 // A flow walks one function. Each method takes the state before a statement, and returns the state after it.
 type flow struct {
-	*footprint
-	results    *ast.FieldList // may be nil
-	body       *ast.BlockStmt
-	marked     map[ast.Stmt]Loop
-	launches   map[ast.Node]bool // it contains a marked loop
+	*File
+	program *effects.Program
+	fn      *effects.Func
+	marked  map[ast.Stmt]Loop
+
+	launches   map[ast.Node]bool // it contains a marked loop, or a call that may reach one
 	comesRound map[ast.Stmt]bool // for a host loop: it can come round with slices on the device, if it starts without
+	known      map[ast.Node]effects.Effects
+
+	pays       bool           // some launch can find slices on the device
+	calls      []effects.Call // those that are made with the scope open
+	joins      bool           // it may be called with its caller's scope open
+	dispatched bool           // and that through an interface
 
 	out   *residency
-	pays  bool // some launch can find slices on the device
 	loops []*hostLoop
 }
 
 // A hostLoop is an unmarked loop around the statement being walked.
 type hostLoop struct {
 	labels   []string
-	mustSync bool // its header touches memory each time round
-	resident bool // some path comes round with slices on the device
+	turn     effects.Effects // of its header, each time round
+	over     *ast.RangeStmt  // if that reads an element of a slice
+	resident bool            // some path comes round with slices on the device
 }
 
-// plan adds the function to r, if a trial walk shows that a scope would save a copy.
-func (f *flow) plan(r *residency) {
-	f.out = &residency{loops: map[ast.Stmt]loopResidency{}}
-	if f.block(f.body.List, false); !f.pays || !f.plain {
-		return
+// eachLaunch calls visit for each marked loop, with neither fn nor method, and for each call whose target is known.
+func (f *flow) eachLaunch(visit func(stack []ast.Node, fn *effects.Func, method string)) {
+	ast.PreorderStack(f.fn.Body, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.CallExpr:
+			if fn, method := f.program.Callee(f.Package, n); fn != nil || method != "" {
+				visit(append(stack, n), fn, method)
+			}
+		case ast.Stmt:
+			if _, ok := f.marked[n]; ok {
+				visit(stack, nil, "")
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// method returns the function's name, if it is a method whose receiver's type can be named.
+func (f *flow) method() string {
+	if decl, ok := f.fn.Node.(*ast.FuncDecl); ok && decl.Recv != nil && f.fn.Signature.RecvTypeParams().Len() == 0 {
+		return decl.Name.Name
 	}
-	f.out = r
-	f.block(f.body.List, false)
-	r.functions = append(r.functions, f.body)
-	ast.Inspect(f.body, func(n ast.Node) bool {
+	return ""
+}
+
+// try walks the function as if called with nothing on the device, to set pays and calls.
+func (f *flow) try() {
+	f.launches, f.comesRound, f.known = map[ast.Node]bool{}, map[ast.Stmt]bool{}, map[ast.Node]effects.Effects{}
+	f.eachLaunch(func(stack []ast.Node, fn *effects.Func, method string) {
+		if fn == nil && (method == "" || f.program.Methods[method]) || fn != nil && fn.Launches {
+			for _, n := range stack {
+				f.launches[n] = true
+			}
+		}
+	})
+	f.out = &residency{loops: map[ast.Stmt]loopResidency{}}
+	f.block(f.fn.Body.List, false)
+}
+
+// plan adds the function to its file's residency.
+func (f *flow) plan() {
+	f.out = &f.residency
+	ranges := len(f.out.ranges)
+	f.block(f.fn.Body.List, f.joins)
+	fn := function{body: f.fn.Body, shares: f.joins || len(f.calls) > 0, ranges: f.out.ranges[ranges:]}
+	for v := range f.fn.Signature.Results().Variables() {
+		fn.syncsResults = fn.syncsResults || f.joins && f.program.MayReside(f.Package, v)
+	}
+	if f.dispatched {
+		fn.receiver, fn.method = f.fn.Signature.Recv().Type(), f.method()
+	}
+	f.out.functions = append(f.out.functions, fn)
+	ast.Inspect(f.fn.Body, func(n ast.Node) bool {
 		if stmt, ok := n.(*ast.DeferStmt); ok {
-			r.defers = append(r.defers, stmt)
+			f.out.defers = append(f.out.defers, stmt)
 		}
 		_, isFunc := n.(*ast.FuncLit)
 		return !isFunc
@@ -56,79 +110,78 @@ func (f *flow) block(list []ast.Stmt, resident bool) bool {
 
 func (f *flow) stmt(labelled ast.Stmt, resident bool) bool {
 	var labels []string
-	stmt := labelled
+	stmt, start := labelled, labelled.Pos()
 	for l, ok := stmt.(*ast.LabeledStmt); ok; l, ok = stmt.(*ast.LabeledStmt) {
 		labels, stmt = append(labels, l.Label.Name), l.Stmt
 	}
 	if loop, ok := f.marked[stmt]; ok {
 		return f.launch(loop, resident)
 	}
-	if resident && f.needsSync(stmt) {
-		f.out.before, resident = append(f.out.before, labelled.Pos()), false
+	if !resident && !f.launches[stmt] {
+		return false
 	}
 	switch stmt := stmt.(type) {
 	case *ast.BlockStmt:
 		return f.block(stmt.List, resident)
 	case *ast.IfStmt:
-		return f.branches(stmt, resident)
+		return f.branches(stmt, f.before(start, f.of(stmt.Init), resident))
 	case *ast.SwitchStmt:
+		resident = f.before(start, f.ofSwitch(stmt), resident)
 		f.clauses(stmt.Body, resident)
 	case *ast.TypeSwitchStmt:
+		resident = f.before(start, f.ofTypeSwitch(stmt), resident)
 		f.clauses(stmt.Body, resident)
 	case *ast.SelectStmt:
-		f.clauses(stmt.Body, resident)
+		resident = f.before(start, opaque, resident)
+		f.clauses(stmt.Body, false)
 	case *ast.ForStmt:
-		f.loop(stmt, stmt.Cond, stmt.Body, &hostLoop{labels: labels, mustSync: f.touches(stmt.Post) || f.declares(stmt.Init)}, resident)
+		if !f.launches[stmt] { // one guard before it, and none to slow it down
+			return f.before(start, f.of(stmt), resident)
+		}
+		f.loop(stmt, stmt.Cond, stmt.Body, &hostLoop{labels: labels, turn: f.ofPost(stmt)}, f.before(start, f.of(stmt.Init), resident))
 	case *ast.RangeStmt:
-		f.loop(stmt, nil, stmt.Body, &hostLoop{labels: labels, mustSync: f.iterates(stmt)}, resident)
+		if !f.launches[stmt] || effects.CallsBody(f.Package.Info.TypeOf(stmt.X)) {
+			return f.before(start, f.of(stmt), resident)
+		}
+		f.ranges(stmt, labels, start, resident)
 	case *ast.ReturnStmt:
+		f.before(start, f.of(stmt), resident)
 		return false
 	case *ast.BranchStmt:
-		f.jump(stmt, labelled.Pos(), resident)
+		f.jump(stmt, start, resident)
 		return resident && stmt.Tok == token.FALLTHROUGH
+	default:
+		return f.simple(stmt, start, resident)
 	}
 	return resident || f.launches[stmt] // which covers every break
 }
 
-// needsSync reports whether the device's slices must come back before a statement starts.
-func (f *flow) needsSync(stmt ast.Stmt) bool {
-	switch stmt := stmt.(type) {
-	case *ast.BlockStmt:
-		return false
-	case *ast.IfStmt:
-		return f.touches(stmt.Init) || stmt.Else != nil && f.needsSync(stmt.Else)
-	case *ast.SwitchStmt:
-		return f.touches(stmt.Init) || f.touches(stmt.Tag) || slices.ContainsFunc(stmt.Body.List, func(clause ast.Stmt) bool {
-			return slices.ContainsFunc(clause.(*ast.CaseClause).List, func(e ast.Expr) bool { return f.touches(e) })
-		})
-	case *ast.TypeSwitchStmt:
-		return f.touches(stmt.Init) || f.touches(stmt.Assign)
-	case *ast.BranchStmt:
-		return stmt.Tok == token.GOTO // so that a label has the state of the statement before it
-	case *ast.ReturnStmt:
-		if stmt.Results != nil && f.declares(f.results) {
-			return true
-		}
-	case *ast.ForStmt:
-		if f.launches[stmt] {
-			return f.touches(stmt.Init)
-		}
-	case *ast.RangeStmt:
-		if f.launches[stmt] {
-			return f.touches(stmt.X) || f.iterates(stmt)
-		}
+// before guards the statement at start.
+func (f *flow) before(start token.Pos, e effects.Effects, resident bool) bool {
+	g, resident := f.guard(start, e, resident)
+	if g != nil {
+		f.out.before = append(f.out.before, g)
 	}
-	// For a loop without launches this is one Sync before it, and none to slow it down.
-	return f.touches(stmt)
+	return resident
+}
+
+// simple guards a statement that holds no others. A copy or clear is left to the runtime, which may do it on the device.
+func (f *flow) simple(stmt ast.Stmt, start token.Pos, resident bool) bool {
+	call := f.move(stmt)
+	if call == nil {
+		return f.before(start, f.of(stmt), resident)
+	}
+	if resident = f.before(start, f.ofArguments(stmt, call), resident); resident {
+		f.out.moves = append(f.out.moves, call)
+	}
+	return resident
 }
 
 func (f *flow) launch(loop Loop, resident bool) bool {
-	r := loopResidency{scoped: true, syncBefore: resident && f.evaluates(loop)}
-	for _, root := range loop.Unit.Roots {
-		r.syncResults = r.syncResults || root.Kind == source.Result && f.variable(root.Var, root.Var.Type())
-	}
+	r := loopResidency{scoped: true, syncResults: f.storesResident(loop)}
+	r.before, resident = f.guard(loop.Stmt.Pos(), f.ofRoots(loop), resident)
 	f.out.loops[loop.Stmt] = r
-	f.pays = f.pays || resident && !r.syncBefore
+	f.pays = f.pays || resident
 	return !r.syncResults
 }
 
@@ -137,6 +190,11 @@ func (f *flow) branches(stmt *ast.IfStmt, resident bool) bool {
 	after := f.block(stmt.Body.List, resident)
 	switch other := stmt.Else.(type) {
 	case *ast.IfStmt:
+		var g *guard
+		if g, resident = f.guard(other.Pos(), f.of(other.Init), resident); g != nil {
+			g.end = other.End()
+			f.out.elses = append(f.out.elses, g)
+		}
 		resident = f.branches(other, resident)
 	case *ast.BlockStmt:
 		resident = f.block(other.List, resident)
@@ -144,19 +202,21 @@ func (f *flow) branches(stmt *ast.IfStmt, resident bool) bool {
 	return after || resident
 }
 
-// condition puts a Sync before the operands that need one, so that
-// "t%100 == 0 && a[0] > 1" leaves the slices alone 99 times in 100.
+// condition guards each operand by itself, so that "t%100 == 0 && done(a)" leaves the slices alone 99 times in 100.
 func (f *flow) condition(cond ast.Expr, resident bool) bool {
-	if !resident || !f.touches(cond) {
+	if cond == nil {
 		return resident
 	}
 	if e, ok := ast.Unparen(cond).(*ast.BinaryExpr); ok && (e.Op == token.LAND || e.Op == token.LOR) {
-		resident = f.condition(e.X, true)
-		f.condition(e.Y, resident)
-		return resident
+		resident = f.condition(e.X, resident)
+		return f.condition(e.Y, resident) || resident
 	}
-	f.out.operands = append(f.out.operands, cond)
-	return false
+	g, resident := f.guard(cond.Pos(), f.of(cond), resident)
+	if g != nil {
+		g.end = cond.End()
+		f.out.operands = append(f.out.operands, g)
+	}
+	return resident
 }
 
 func (f *flow) clauses(body *ast.BlockStmt, resident bool) {
@@ -171,31 +231,97 @@ func (f *flow) clauses(body *ast.BlockStmt, resident bool) {
 	}
 }
 
+func (f *flow) ranges(stmt *ast.RangeStmt, labels []string, start token.Pos, resident bool) {
+	l, first := &hostLoop{labels: labels}, f.of(stmt.X)
+	switch f.turns(stmt) {
+	case anyMemory:
+		l.turn, first = opaque, opaque
+	case anElement:
+		l.over, f.out.ranges = stmt, append(f.out.ranges, stmt)
+	}
+	f.loop(stmt, nil, stmt.Body, l, f.before(start, first, resident))
+}
+
 func (f *flow) loop(stmt ast.Stmt, cond ast.Expr, body *ast.BlockStmt, l *hostLoop, resident bool) {
 	f.loops = append(f.loops, l)
 	defer func() { f.loops = f.loops[:len(f.loops)-1] }()
-	if _, known := f.comesRound[stmt]; !known && f.launches[stmt] && !l.mustSync {
-		// A trial walk, whose Syncs are thrown away.
+	if _, known := f.comesRound[stmt]; !known && !l.turn.Opaque {
+		// A trial walk, whose guards are thrown away.
 		out := f.out
 		f.out = &residency{loops: map[ast.Stmt]loopResidency{}}
-		f.comesRound[stmt] = f.block(body.List, false) || l.resident
+		f.comesRound[stmt] = f.block(body.List, f.condition(cond, false)) || l.resident
 		f.out = out
 	}
-	if f.block(body.List, f.condition(cond, resident || f.comesRound[stmt])) && l.mustSync {
-		f.out.ends = append(f.out.ends, body.Rbrace)
+	if f.block(body.List, f.condition(cond, resident || f.comesRound[stmt])) {
+		if g := f.turn(l, body.Rbrace); g != nil {
+			f.out.ends = append(f.out.ends, g)
+		}
 	}
 }
 
+// turn returns the guard for going round l from pos, with slices on the device.
+func (f *flow) turn(l *hostLoop, pos token.Pos) *guard {
+	if l.over != nil {
+		return &guard{pos: pos, over: l.over}
+	}
+	g, _ := f.guard(pos, l.turn, true)
+	return g
+}
+
 func (f *flow) jump(stmt *ast.BranchStmt, start token.Pos, resident bool) {
+	if stmt.Tok == token.GOTO { // so that a label has the state of the statement before it
+		f.before(start, opaque, resident)
+	}
 	if stmt.Tok != token.CONTINUE || !resident {
 		return
 	}
 	for _, l := range slices.Backward(f.loops) {
 		if stmt.Label == nil || slices.Contains(l.labels, stmt.Label.Name) {
-			if l.resident = true; l.mustSync {
-				f.out.before = append(f.out.before, start)
+			l.resident = true
+			if g := f.turn(l, start); g != nil {
+				f.out.before = append(f.out.before, g)
 			}
 			return
 		}
 	}
+}
+
+// guard returns what must be done at pos, if anything, before code with these effects.
+func (f *flow) guard(pos token.Pos, e effects.Effects, resident bool) (_ *guard, after bool) {
+	if e.Opaque || slices.ContainsFunc(e.Accesses, func(a effects.Access) bool { return !f.canName(a.Root, pos) }) {
+		if resident {
+			return &guard{pos: pos, Effects: opaque}, false
+		}
+		return nil, false
+	}
+	if e.IsNone() || !resident && len(e.Calls) == 0 {
+		return nil, resident
+	}
+	f.pays = f.pays || len(e.Calls) > 1 || len(e.Calls) > 0 && resident
+	for _, call := range e.Calls {
+		if !slices.Contains(f.calls, call) {
+			f.calls = append(f.calls, call)
+		}
+	}
+	g := &guard{pos: pos, Effects: e, addressed: map[*types.Var]bool{}}
+	for _, a := range e.Accesses {
+		g.addressed[a.Root] = f.program.MayReside(f.Package, a.Root)
+	}
+	return g, true
+}
+
+// canName reports whether generated code at pos can use v, without a function literal capturing more than it does.
+func (f *flow) canName(v *types.Var, pos token.Pos) bool {
+	if f.lookup(v.Name(), pos) != v {
+		return false
+	}
+	if !f.isLocal(v) || contains(f.fn.Node, v.Pos()) {
+		return true
+	}
+	for n := range ast.Preorder(f.fn.Body) {
+		if id, ok := n.(*ast.Ident); ok && f.Package.Info.Uses[id] == v {
+			return true
+		}
+	}
+	return false
 }

@@ -43,6 +43,8 @@ type File struct {
 	Kernels []Kernel
 	// LineName returns the name by which line directives refer to a file.
 	LineName func(filename string) string
+
+	residency residency // set by Connect
 }
 
 // A Loop is a translated //nu:work loop.
@@ -60,7 +62,7 @@ type Kernel struct {
 // Name returns the name of the source file, whatever line directives say.
 func (f *File) Name() string { return f.Fset.File(f.Syntax.FileStart).Name() }
 
-// Overlay returns the text that stands in for the file in a build, with launchers.
+// Overlay returns the text that stands in for the file in a build, with launchers. Connect comes first.
 func (f *File) Overlay() ([]byte, diag.List) {
 	w := newWriter(f, genfile.Twin(f.Name()))
 	w.adopt(f.Loops, f.Kernels)
@@ -74,6 +76,8 @@ func (f *File) Generate() (map[string][]byte, diag.List) {
 	files := map[string][]byte{}
 	var errs diag.List
 	if len(f.Loops) > 0 {
+		// Another file can change, or differ between builds, without this one being generated again.
+		Connect([]*File{f}, nil)
 		twin, code := newWriter(f, genfile.Twin(f.Name())), newWriter(f, genfile.Code(f.Name()))
 		twin.apart, code.bulk = code, new(bytes.Buffer)
 		code.adopt(f.Loops, nil)

@@ -42,10 +42,10 @@ func (w *writer) loops() {
 			}
 		}
 	}
-	resident := w.planResidency()
+	resident := &keeper{writer: w, residency: &w.residency, scope: w.names.fresh("scope", nil)}
 	var sites []*site
 	for i, loop := range w.Loops {
-		s := &site{writer: w, Loop: loop, residency: resident.loops[loop.Stmt], scope: resident.scope, taken: map[string]bool{resident.scope: true}}
+		s := &site{writer: w, Loop: loop, residency: w.residency.loops[loop.Stmt], keeper: resident, scope: resident.scope, taken: map[string]bool{resident.scope: true}}
 		s.prepare(w.apart.declare(fmt.Sprint("loop", i+1), loop.Unit))
 		sites = append(sites, s)
 	}
@@ -53,7 +53,7 @@ func (w *writer) loops() {
 	for _, s := range sites {
 		s.splice()
 	}
-	resident.splice(w)
+	resident.splice()
 }
 
 // A site is the launch of one loop.
@@ -61,6 +61,7 @@ type site struct {
 	*writer
 	Loop
 	residency loopResidency
+	keeper    *keeper
 	scope     string
 	taken     map[string]bool
 
@@ -233,7 +234,7 @@ func (s *site) splice() {
 	start, first, label := s.relabel()
 
 	var open strings.Builder
-	open.WriteString("{ " + sync(s.residency.syncBefore))
+	open.WriteString("{ " + s.keeper.statement(s.residency.before))
 	for _, stmt := range s.before {
 		open.WriteString(stmt + "; ")
 	}

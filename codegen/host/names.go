@@ -66,14 +66,14 @@ func (n names) of(obj types.Object) string {
 	return obj.Name()
 }
 
-func (w *writer) lookup(name string, pos token.Pos) types.Object {
-	_, obj := w.Package.Info.Scopes[w.Syntax].Innermost(pos).LookupParent(name, pos)
+func (f *File) lookup(name string, pos token.Pos) types.Object {
+	_, obj := f.Package.Info.Scopes[f.Syntax].Innermost(pos).LookupParent(name, pos)
 	return obj
 }
 
-func (w *writer) isLocal(obj types.Object) bool {
+func (f *File) isLocal(obj types.Object) bool {
 	scope := obj.Parent()
-	return obj.Pkg() == w.Package.Types && scope != nil && scope != w.Package.Types.Scope() && scope != w.Package.Info.Scopes[w.Syntax]
+	return obj.Pkg() == f.Package.Types && scope != nil && scope != f.Package.Types.Scope() && scope != f.Package.Info.Scopes[f.Syntax]
 }
 
 // reveal makes obj nameable at pos, by renaming it if another declaration hides it there.

@@ -1,122 +1,187 @@
 package host
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
+
+	"github.com/nugo-gpu/nugo/codegen/host/effects"
 )
 
 // Note [Residency]
 //
-// A function whose marked loops can follow one another, with nothing between
-// them that may touch their slices, gets a launch.Scope. Its statements are
-// walked with one bit of state: whether the device may hold slices. A launch sets
-// the bit; a statement that may touch such memory (see footprint) gets a Sync
-// before it, which clears the bit.
+// A function whose launches can follow one another gets a launch.Scope, and so
+// does each function that it calls on the way to a marked loop. Its statements are
+// walked with one bit of state: whether the device may hold slices. A launch, or a
+// call that may reach one, sets the bit. While it is set, each statement gets a guard:
 //
-// For returns and panics, the function defers a Sync at its start, and another
-// after each defer of the user's, so a Sync always runs first.
+//	history = append(history, a[n/2])     nu_scope.Reads(a, "[#]", n/2).Updates(history, "[:]")
+//	f.step(source)                        nu_scope.Open()
+//	ch <- 1                               nu_scope.Sync(), which clears the bit
+//
+// A callee shares the scope only after Open, and Sync and every launch undo that.
+// So code that knows nothing of scopes always runs with an empty one, and what it calls starts afresh.
+//
+// For returns and panics, the function defers a Leave at its start, and a Sync
+// after each defer of the user's, so that a Sync runs before any of those.
 //
 // Go touches two kinds of variable where the source does not name them: a return
-// stores into the named results, and a for loop copies its own before each turn.
+// copies the named results, and a for loop copies its own before each turn.
 
 // A residency is where a file's functions keep slices on the device, and where they bring them back.
 type residency struct {
-	scope string // the variable's name
-	loops map[ast.Stmt]loopResidency
+	functions []function
+	loops     map[ast.Stmt]loopResidency
 
-	functions []*ast.BlockStmt
-	before    []token.Pos // of statements
-	ends      []token.Pos // of statements and blocks, where a Sync follows
-	defers    []*ast.DeferStmt
-	operands  []ast.Expr // of conditions
+	before   []*guard // statements
+	elses    []*guard // the if after an else, which needs braces for that
+	ends     []*guard // the ends of loops' bodies
+	operands []*guard // of conditions
+	defers   []*ast.DeferStmt
+	moves    []*ast.CallExpr
+	ranges   []*ast.RangeStmt
+}
+
+type function struct {
+	body         *ast.BlockStmt
+	shares       bool // a scope, with its caller or its callees
+	syncsResults bool // a named result may be on the device
+	ranges       []*ast.RangeStmt
+
+	// These are set if an interface may lead to it.
+	receiver types.Type
+	method   string
 }
 
 type loopResidency struct {
 	scoped      bool
-	syncBefore  bool // evaluating the roots may touch resident memory
-	syncResults bool // so may storing the results
+	before      *guard // for evaluating the roots
+	syncResults bool   // storing the results may touch resident memory
 }
 
-func (w *writer) planResidency() *residency {
-	r := &residency{scope: w.names.fresh("scope", nil), loops: map[ast.Stmt]loopResidency{}}
-	marked := map[ast.Node]Loop{}
-	for _, loop := range w.Loops {
-		marked[loop.Stmt] = loop
+// A guard prepares the scope for some code.
+type guard struct {
+	effects.Effects
+	pos, end  token.Pos
+	addressed map[*types.Var]bool // the roots that may themselves be on the device
+	over      *ast.RangeStmt      // the code is a turn of this loop
+}
+
+// A keeper splices a residency into its file.
+type keeper struct {
+	*writer
+	*residency
+	scope string // the variable's name
+}
+
+var verbs = map[effects.Mode]string{effects.Read: "Reads", effects.Update: "Updates", effects.Set: "Sets", effects.Dispatch: "Calls"}
+
+// accesses returns a chain of calls that prepares for g's accesses.
+func (k *keeper) accesses(g *guard) (chain string) {
+	for _, a := range g.Accesses {
+		root, path := k.names.of(a.Root), a.Path
+		if g.addressed[a.Root] {
+			root, path = "&"+root, "*"+path
+		}
+		if a.Mode == effects.Dispatch {
+			root = strconv.Quote(a.Method) + ", " + root
+		}
+		chain += fmt.Sprintf(".%s(%s, %q%s)", verbs[a.Mode], root, path, k.renamed(a.Indices, g.pos))
 	}
-	untyped := reinterprets(w.Package.Info)
-	var flows []*flow
-	byBody := map[*ast.BlockStmt]*flow{}
-	ast.PreorderStack(w.Syntax, nil, func(n ast.Node, stack []ast.Node) bool {
-		loop, ok := marked[n]
-		if !ok {
-			return true
-		}
-		signature, body, around := enclosing(w.Package.Info, stack)
-		if body == nil {
-			return false
-		}
-		if byBody[body] == nil {
-			byBody[body] = &flow{
-				footprint: newFootprint(w, stack[1], untyped), results: signature.Results, body: body,
-				marked: map[ast.Stmt]Loop{}, launches: map[ast.Node]bool{}, comesRound: map[ast.Stmt]bool{},
+	return chain
+}
+
+// expression returns a guard, whose value is the scope.
+func (k *keeper) expression(g *guard) string {
+	switch {
+	case g.Opaque:
+		return k.scope + ".Synced()"
+	case g.over != nil:
+		return k.scope + ".Turns(&" + k.rangeName(g.over) + ")"
+	case len(g.Calls) > 0:
+		return k.scope + ".Open()" + k.accesses(g)
+	case g.Prints:
+		return k.scope + ".Prints()" + k.accesses(g)
+	}
+	return k.scope + k.accesses(g)
+}
+
+// statement returns a guard, which may be nil, with a semicolon.
+func (k *keeper) statement(g *guard) string {
+	switch {
+	case g == nil:
+		return ""
+	case g.Opaque:
+		return k.scope + ".Sync(); "
+	}
+	return k.expression(g) + "; "
+}
+
+func (k *keeper) rangeName(stmt *ast.RangeStmt) string {
+	return k.names.fresh(fmt.Sprint("over", slices.Index(k.ranges, stmt)+1, "_"), nil)
+}
+
+// splice inserts the guards. Text at one place keeps its order, so the outermost opens first and closes last.
+func (k *keeper) splice() {
+	for _, fn := range k.functions {
+		k.start(fn)
+	}
+	var calls []func()
+	for _, g := range slices.Concat(k.before, k.elses, k.operands) {
+		for _, call := range g.Calls {
+			if call.Followed {
+				k.edits.insert(call.Expr.End(), ", "+k.scope+k.accesses(g)+")")
+				calls = append(calls, func() { k.edits.insert(call.Expr.Pos(), k.imports.launch("Then")+"(") })
 			}
-			flows = append(flows, byBody[body])
 		}
-		f := byBody[body]
-		f.marked[loop.Stmt] = loop
-		f.add(loop.Unit)
-		for _, n := range around {
-			f.launches[n] = true
-		}
-		return false
-	})
-	for _, f := range flows {
-		f.plan(r)
 	}
-	return r
+	for _, stmt := range k.defers {
+		k.edits.insert(stmt.End(), "; defer "+k.scope+".Sync()")
+	}
+	for _, g := range k.elses {
+		k.edits.insert(g.pos, "{ "+k.statement(g))
+		k.edits.insert(g.end, " }")
+	}
+	for _, g := range k.ends {
+		k.edits.insert(g.pos, "; "+k.statement(g))
+	}
+	for _, g := range k.before {
+		k.edits.insert(g.pos, k.statement(g))
+	}
+	for _, g := range k.operands {
+		k.edits.insert(g.pos, "("+k.expression(g)+".Zero() == 0 && (")
+		k.edits.insert(g.end, "))")
+	}
+	for _, stmt := range k.ranges {
+		k.edits.insert(stmt.X.Pos(), fmt.Sprintf("%s(&%s, &%s, ", k.imports.launch("Over"), k.scope, k.rangeName(stmt)))
+		k.edits.insert(stmt.X.End(), ")")
+	}
+	for _, call := range k.moves {
+		k.edits.replace(call.Fun, k.imports.launch([]string{1: "Clear", 2: "Move"}[len(call.Args)]))
+		k.edits.insert(call.Lparen+1, "&"+k.scope+", ")
+	}
+	for _, open := range calls {
+		open()
+	}
 }
 
-// enclosing returns the innermost function in stack, and the nodes inside it. It returns
-// nil in the body of a range over a function, which is itself a function that the iterator calls.
-func enclosing(info *types.Info, stack []ast.Node) (*ast.FuncType, *ast.BlockStmt, []ast.Node) {
-	for i, n := range slices.Backward(stack) {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			return n.Type, n.Body, stack[i+1:]
-		case *ast.FuncLit:
-			return n.Type, n.Body, stack[i+1:]
-		case *ast.RangeStmt:
-			switch info.TypeOf(n.X).Underlying().(type) {
-			case *types.Signature, *types.Interface: // the latter is a type parameter, which may be a function
-				if !isSequence(info.TypeOf(n.X)) {
-					return nil, nil, nil
-				}
-			}
-		}
+// start declares a function's scope.
+func (k *keeper) start(fn function) {
+	text := "\nvar " + k.scope + " " + k.imports.launch("Scope") + "; "
+	for _, stmt := range fn.ranges {
+		text += "var " + k.rangeName(stmt) + " " + k.imports.launch("Range") + "; "
 	}
-	return nil, nil, nil
-}
-
-func (r *residency) splice(w *writer) {
-	sync := r.scope + ".Sync()"
-	for _, body := range r.functions {
-		w.edits.insert(body.Lbrace+1, "\nvar "+r.scope+" "+w.imports.launch("Scope")+"; "+w.mark(body.Rbrace)+"defer "+sync+";")
+	if fn.shares {
+		text += k.scope + ".Enter(); " + k.mark(fn.body.Rbrace) + "defer " + k.scope + ".Leave();"
 	}
-	for _, stmt := range r.defers {
-		w.edits.insert(stmt.End(), "; defer "+sync)
+	if !fn.shares || fn.syncsResults {
+		text += k.mark(fn.body.Rbrace) + "defer " + k.scope + ".Sync();"
 	}
-	for _, pos := range r.ends {
-		w.edits.insert(pos, "; "+sync+";")
-	}
-	for _, pos := range r.before {
-		w.edits.insert(pos, sync+"; ")
-	}
-	for _, e := range r.operands {
-		// A comparison, since its result suits any boolean type.
-		synced := w.apart.helper("sync", "func %s(s *"+w.apart.imports.launch("Scope")+") int { s.Sync(); return 0 }")
-		w.edits.insert(e.Pos(), "("+synced+"(&"+r.scope+") == 0 && (")
-		w.edits.insert(e.End(), "))")
+	k.edits.insert(fn.body.Lbrace+1, text)
+	if w := k.apart; fn.method != "" {
+		w.decls = append(w.decls, fmt.Sprintf("func init() { %s[%s](%q) }", w.imports.launch("Joins"), w.imports.typ(fn.receiver), fn.method))
 	}
 }

@@ -56,47 +56,48 @@ func TestResidency(t *testing.T) {
 			file.Loops = append(file.Loops, host.Loop{Loop: pkg.Directives.Loops[stmt], Unit: unit(pkg.Info, stmt)})
 		}
 	}
+	host.Connect([]*host.File{file}, nil)
 	text, errs := file.Overlay()
 	require.Empty(t, errs)
 
 	got := residencyByLine(t, file.Name(), text)
 	for i, line := range strings.Split(string(file.Text), "\n") {
-		var want []string
-		if m := regexp.MustCompile(`// ((?: ?(?:sync|scope|defer|operand))+)$`).FindStringSubmatch(line); m != nil {
-			want = strings.Fields(m[1])
-		}
-		assert.ElementsMatch(t, want, got[i+1], "line %d: %s", i+1, line)
+		_, want, _ := strings.Cut(line, "// => ")
+		assert.Equal(t, want, strings.Join(got[i+1], " "), "line %d: %s", i+1, line)
 	}
 }
 
+// residencyByLine returns what each line does with the scope, in short.
 func residencyByLine(t *testing.T, name string, text []byte) map[int][]string {
 	fset := token.NewFileSet()
 	syntax, err := parser.ParseFile(fset, "out.go", text, 0)
 	require.NoError(t, err)
 	found := map[int][]string{}
 	ast.PreorderStack(syntax, nil, func(n ast.Node, stack []ast.Node) bool {
-		id, ok := n.(*ast.Ident)
-		if !ok || id.Name != "nu_scope" || fset.Position(id.Pos()).Filename != name {
+		e, ok := n.(ast.Expr)
+		if !ok || fset.Position(e.Pos()).Filename != name {
 			return true
 		}
-		at, what := id.Pos(), ""
-		switch outer := stack[len(stack)-3].(type) {
-		case *ast.ExprStmt:
-			what = "sync"
-		case *ast.CompositeLit:
-			what = "scope"
-		case *ast.BinaryExpr:
-			what = "operand"
-		case *ast.DeferStmt:
-			what = "defer"
-			if body := stack[1].(*ast.FuncDecl).Body; body.List[1] == outer {
-				at = body.Lbrace
-			}
-		default:
-			return true
+		line, code := fset.Position(e.Pos()).Line, types.ExprString(e)
+		_, isCall := e.(*ast.CallExpr)
+		_, isDeferred := stack[len(stack)-1].(*ast.DeferStmt)
+		switch chain, onScope := strings.CutPrefix(code, "nu_scope."); {
+		case code == "nu_scope.Enter()": // it goes with Leave
+		case isCall && onScope && isDeferred:
+			found[line] = append(found[line], "defer "+chain)
+			return false
+		case isCall && onScope:
+			found[line] = append(found[line], strings.TrimSuffix(chain, ".Zero()"))
+			return false
+		case helper.MatchString(code):
+			found[line] = append(found[line], strings.TrimPrefix(code, "nu_launch."))
 		}
-		found[fset.Position(at).Line] = append(found[fset.Position(at).Line], what)
+		if pair, ok := e.(*ast.KeyValueExpr); ok && types.ExprString(pair.Key) == "Scope" {
+			found[line] = append(found[line], "scope")
+		}
 		return true
 	})
 	return found
 }
+
+var helper = regexp.MustCompile(`^nu_launch\.(Move|Clear|Then|Over)$`)

@@ -94,7 +94,8 @@ type Options struct {
 // Run runs the loop. If it returns false, the caller must run the original
 // loop, and then call Verify; the scope has been synchronised.
 func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
-	if o.On == nil && (*engine.Scope)(o.Scope).IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
+	o.Scope.close() // the original loop calls functions without a word
+	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil
 	}
 	return l.run(o, roots)
@@ -107,7 +108,7 @@ func (l *Loop) run(o Options, roots []Arg) (done bool, check *Check) {
 	if o.On != nil {
 		stream = device.Stream(*o.On)
 	}
-	done, c, failure := l.loop.Run((*engine.Scope)(o.Scope), stream, o.Split, rootsOf(roots))
+	done, c, failure := l.loop.Run(o.Scope.held(), stream, o.Split, rootsOf(roots))
 	if failure != nil {
 		panic((*nu.Error)(failure))
 	}
@@ -137,22 +138,4 @@ func (l *Loop) Launch(c nu.Config, bind func() func(nu.Thread), roots ...Arg) er
 		return (*nu.Error)(failure)
 	}
 	return nil
-}
-
-// A Scope keeps plain slices on the device from loop to loop within one call of a function.
-// The zero value is ready, and stays on the caller's stack.
-type Scope engine.Scope
-
-// Sync brings every slice up to date on the host, and forgets the device's copies.
-// It costs almost nothing when there are none.
-func (s *Scope) Sync() {
-	if *s != (Scope{}) {
-		s.sync()
-	}
-}
-
-func (s *Scope) sync() {
-	if err := (*engine.Scope)(s).Sync("the host may use it next"); err != nil {
-		panic(&nu.Error{Op: "copying slices back", Err: err})
-	}
 }

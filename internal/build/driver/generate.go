@@ -103,7 +103,7 @@ func (r *Result) constraints() (changes []Change, err error) {
 func (r *Result) generated() (map[string][]byte, error) {
 	var mu sync.Mutex
 	want := map[string][]byte{}
-	_, err := r.print(func(f *host.File) ([]byte, diag.List) {
+	_, err := r.print(r.Files, func(f *host.File) ([]byte, diag.List) {
 		files, errs := f.Generate()
 		mu.Lock()
 		defer mu.Unlock()

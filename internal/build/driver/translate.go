@@ -42,6 +42,7 @@ type Result struct {
 
 	cfg      Config
 	programs map[*host.File]source.Program
+	some     *load.Package // one of those that were checked
 	provided bool
 }
 
@@ -65,6 +66,7 @@ func Translate(cfg Config) (*Result, error) {
 
 	var jobs []job
 	for _, pkg := range pkgs {
+		r.some = pkg
 		wanted := cfg.Deps || r.Listing.Named(pkg.Listed)
 		if wanted || pkg.Broken {
 			errs = append(errs, pkg.Errors...)

@@ -50,6 +50,8 @@ type program struct {
 	eager   map[string]*Package
 	exports map[string]string // the files with export data of all other packages
 	lazy    map[string]func() (*source.Package, error)
+	// importer reads export data for all eager packages, so that they agree on its types.
+	importer types.Importer
 }
 
 // Check type-checks the marked packages. Of a package's variants it returns
@@ -66,16 +68,16 @@ func (l *Listing) Check(fset *token.FileSet, hooks Hooks) ([]*Package, diag.List
 		p.byID[listed.ImportPath] = listed
 		p.lazy[listed.ImportPath] = sync.OnceValues(func() (*source.Package, error) { return p.dependency(listed) })
 	}
-	roots := p.roots()
+	roots := p.roots(p.Marked)
 	eager, err := p.prepare(p.closure(roots...))
 	if err != nil {
 		return nil, nil, err
 	}
 
 	var between diag.List
-	compiled := p.compiled()
+	p.importer = p.compiled()
 	for _, listed := range eager {
-		pkg, err := p.check(listed, compiled)
+		pkg, err := p.check(listed, p.importer)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -84,7 +86,11 @@ func (l *Listing) Check(fset *token.FileSet, hooks Hooks) ([]*Package, diag.List
 			between = append(between, pkg.Errors...)
 		}
 	}
-	var pkgs []*Package
+	return p.viewed(roots), between, nil
+}
+
+// viewed returns packages that have been checked, each with its view of the program.
+func (p *program) viewed(roots []*gocmd.Package) (pkgs []*Package) {
 	for _, listed := range roots {
 		pkg, v := p.eager[listed.ImportPath], &view{p, map[string]string{}}
 		for _, dep := range p.closure(listed) {
@@ -93,14 +99,44 @@ func (l *Listing) Check(fset *token.FileSet, hooks Hooks) ([]*Package, diag.List
 		pkg.Program = v
 		pkgs = append(pkgs, pkg)
 	}
-	return pkgs, between, nil
+	return pkgs
 }
 
-func (p *program) roots() []*gocmd.Package {
+// Callers returns the user's packages that are marked or import one that is, a variant of each.
+// It leaves out those with mistakes, which the go command will report. p is any package from Check.
+func (p *Package) Callers() ([]*Package, error) { return p.Program.(*view).callers() }
+
+func (p *program) callers() ([]*Package, error) {
+	reaches, broken := map[string]bool{}, map[string]bool{}
+	for _, listed := range p.Packages {
+		reaches[listed.ImportPath] = p.Marked(listed) || slices.ContainsFunc(listed.Imports, func(id string) bool { return reaches[id] })
+		broken[listed.ImportPath] = listed.Err() != nil || slices.ContainsFunc(listed.Imports, func(id string) bool { return broken[id] })
+	}
+	roots := p.roots(func(listed *gocmd.Package) bool {
+		return Editable(listed) && reaches[listed.ImportPath] && !broken[listed.ImportPath]
+	})
+	if slices.ContainsFunc(roots, func(listed *gocmd.Package) bool { return p.eager[listed.ImportPath] == nil }) {
+		eager, err := p.prepare(p.closure(roots...))
+		if err != nil {
+			return nil, err
+		}
+		for _, listed := range eager {
+			if p.eager[listed.ImportPath] == nil {
+				if p.eager[listed.ImportPath], err = p.check(listed, p.importer); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(p.viewed(roots), func(pkg *Package) bool { return pkg.Broken }), nil
+}
+
+// roots returns the wanted packages: of each one's variants, that with the most files.
+func (p *program) roots(wanted func(*gocmd.Package) bool) []*gocmd.Package {
 	best := map[[2]string]*gocmd.Package{}
 	for _, listed := range p.Packages {
 		key := [2]string{listed.Dir, listed.Name}
-		if other := best[key]; p.Marked(listed) && (other == nil || len(files(listed)) > len(files(other))) {
+		if other := best[key]; wanted(listed) && (other == nil || len(files(listed)) > len(files(other))) {
 			best[key] = listed
 		}
 	}

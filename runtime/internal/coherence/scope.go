@@ -15,6 +15,12 @@ import (
 type Scope struct {
 	regions []*Region // by address
 	spare   []*Region
+
+	size   int64  // of the regions
+	apart  int64  // the same, if the device has memory of its own
+	heap   int64  // the size of Go's heap when the scope became large
+	spent  int64  // nanoseconds; see Spend
+	latest uint64 // the epoch at which the last launch asked for its regions
 }
 
 // IsEmpty reports whether the scope, which may be nil, holds nothing.
@@ -45,6 +51,7 @@ func (s *Scope) Widen(addresses Span) Span {
 // others that overlap them. It must be guarded if a launch may write only part of a range.
 func (s *Scope) Region(base unsafe.Pointer, size int64, guarded bool, name, pos string) (*Region, error) {
 	addresses := Span{0, size}.Shift(int64(uintptr(base)))
+	s.latest = epoch + 1
 	i, j := s.find(addresses)
 	if i < j && s.regions[i].Address() == addresses && (s.regions[i].guarded || !guarded) {
 		return s.regions[i], nil
@@ -59,6 +66,7 @@ func (s *Scope) Region(base unsafe.Pointer, size int64, guarded bool, name, pos 
 	s.spare, s.regions = s.spare[:len(s.spare)-1], slices.Insert(s.regions, i, r)
 	r.id, r.name, r.base, r.address, r.size = record.NewArray(), name, base, addresses.Lo, size
 	r.guarded, r.leaving, r.epoch = guarded, false, epoch
+	s.size += size
 	if record.On() {
 		r.emit(record.Declare, r.all(), "", func(e *record.Event) { e.Class, e.Addr, e.Pos = record.Plain, uint64(r.address), pos })
 	}
@@ -131,6 +139,9 @@ func (s *Scope) drop(i int, why string, wait waiter) error {
 	r.discard("the host takes it back")
 	r.base, r.pos = nil, ""
 	s.regions, s.spare = slices.Delete(s.regions, i, i+1), append(s.spare, r)
+	if s.size -= r.size; len(s.regions) == 0 {
+		s.heap = 0
+	}
 	if err != nil {
 		return lostError{err}
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
 )
 
-// maxRegions keeps searches short in a function that launches on many small slices.
-const maxRegions = 64
-
 // onDevices runs the launch on r.devices. Unless it must wait, it returns once the work is queued.
 func (r *run) onDevices() error {
 	r.placeRows(r.rowsInPlace())
@@ -80,7 +77,7 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 		}
 	}
 	if err == nil {
-		err = scope.Shrink(maxRegions, "the function uses very many slices")
+		err = r.trim()
 	}
 	return err
 }

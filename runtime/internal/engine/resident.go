@@ -7,6 +7,9 @@ import (
 
 // chooseScope returns the caller's scope if the launch can leave its plain memory there.
 func (r *run) chooseScope() (*coherence.Scope, error) {
+	if !keeping.Load() {
+		keeping.Store(true)
+	}
 	if r.scope == nil || r.tight || r.isolated {
 		return &r.private, syncScope(r.scope, "a loop needs its data on the host", r.Pos)
 	}
@@ -61,6 +64,37 @@ func (r *run) reclaim(why string) error {
 		}
 	}
 	return nil
+}
+
+func (r *run) trim() error {
+	if r.scope == nil {
+		return nil
+	}
+	return r.scope.Trim(r.devices[0])
+}
+
+// away returns the bytes that would move for the launch to run on d, which may be nil, and on the host.
+// It counts whole operands. The caller must not hold the lock.
+func (r *run) away(d *device.Device) (toDevice, toHost int64) {
+	if d != nil && d.Shared {
+		return 0, 0
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	count := func(array *coherence.Array, addresses span) {
+		there, newer := r.scope.Where(addresses, d)
+		if array != nil {
+			there, newer = array.Where(addresses, d)
+		}
+		toDevice, toHost = toDevice+addresses.Len()-there, toHost+newer
+	}
+	for k := range r.ops {
+		count(r.ops[k].array, r.ops[k].extent())
+	}
+	for i := range r.tables.rows {
+		count(nil, r.tables.rows[i].addresses())
+	}
+	return toDevice, toHost
 }
 
 func (s *source) access() coherence.Access {

@@ -1,7 +1,13 @@
-// Package residency marks each line that gets a Sync, and each loop that gets a scope.
+// Package residency says, after "=>", what each line does with its function's scope.
 package residency
 
-import "math"
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
 
 var steps = 10
 
@@ -11,9 +17,10 @@ type plate struct {
 	now, next []float64
 	time      float64
 	weights   [3]float64
+	link      *plate
 }
 
-func use(...any) bool { return true }
+var hook func(...any) bool
 
 func alone(a []float64) {
 	//nu:work
@@ -24,114 +31,181 @@ func alone(a []float64) {
 
 func alwaysLookedAt(a []float64) {
 	for range steps {
-		//nu:work
-		for i := range a {
-			a[i]++
-		}
-		use(a)
+		alone(a)
+		hook(a)
 	}
 }
 
-func arithmetic(a, b []float64, p *plate, rows [][]float64) []float64 { // defer
-	for t := 0; t < steps && p.time < 1; t++ {
+func arithmetic(a, b []float64, p *plate, rows [][]float64) []float64 {
+	for t := 0; t < steps; t++ {
 		//nu:work
-		for i := range len(rows[0]) { // scope
-			b[i] = a[i]
+		for i := range len(rows[0]) { // => scope
+			b[i] = a[i] * math.Sqrt(float64(min(t, len(a))))
 		}
-		a, b = b[1:], a
+		a, b = b[1:], make([]float64, len(a))
 		p.now, p.next = p.next, p.now
-		p.time += math.Sqrt(float64(min(t, len(a))))
-		f := func() { use(a) }
+		f := func() { hook(a) }
 		_ = f
 	}
 	return a
-}
+} // => defer Sync()
 
-func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan int, bytes []byte) (s float64) { // defer
-	defer use() // defer
+func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan int, bytes []byte, m map[int][]int) (s float64) {
+	defer hook() // => defer Sync()
 	for t := range steps {
 		//nu:work
-		for i := range a { // scope
+		for i := range a { // => scope
 			a[i] += cells[i].heat
 		}
 		switch t {
 		case 0:
-			s = a[0] // sync
-			s += a[1]
+			s = a[t/2]         // => Reads(a, "[#]", t / 2)
+			s += a[t/len(a)]   // => Reads(a, "[]")
+			a[len(a)-1] = s    // => Sets(a, "[#]", len(a) - 1)
+			a[1] = s / a[0]    // => Reads(a, "[#]", 0).Updates(a, "[#]", 1)
+			a[2] += s          // => Updates(a, "[#]", 2)
+			a[3] = s / (s + 1) // => Updates(a, "[#]", 3)
+			a[1:][0] = 1       // => Updates(a, "[:]")
 		case 1:
-			c.heat = 0 // sync
+			c.heat = 0        // => Updates(c, "*.heat")
+			s = *x            // => Reads(x, "*")
+			s = p.weights[0]  // => Reads(p, "*.weights[_]")
+			_ = string(bytes) // => Reads(bytes, "[]")
+			m[1][0]++         // => Updates(m, "~")
 		case 2:
-			s = *x // sync
+			<-ch // => Sync()
+			s = a[0]
 		case 3:
-			s = p.weights[0] // sync
+			ch <- t // => Sync()
 		case 4:
-			<-ch // sync
+			go alone(a) // => Sync()
 		case 5:
-			ch <- t // sync
+			return a[0] // => Reads(a, "[#]", 0)
 		case 6:
-			go use() // sync
+			clear(a)       // => Clear
+			copy(a, p.now) // => Move
 		case 7:
-			return a[0] // sync
-		case 8:
-			a = make([]float64, t) // sync
-		case 9:
-			_ = string(bytes) // sync
-		case 10:
-			clear(a) // sync
-		case 11:
-			for _, v := range a { // sync
-				s += v
+			for i, b := 0, a; i < 2; i, b = i+1, p.now { // => Updates(a, "[]").Updates(p, "*.now[]")
+				b[i] = 0
 			}
-		case 12:
-			goto end // sync
-		case 13:
+		case 8:
+			for range 2 { // => Updates(p, "*.now[#]", 0).Updates(p, "*.next~").Updates(p, "*.now~")
+				p.now[0] = 1
+				p.now, p.next = p.next, p.now
+			}
+		case 9:
+			goto end // => Sync()
+		case 10:
 			s++
 			fallthrough
-		case 14:
-			panic(t) // sync
-		case 15:
-			defer use() // sync defer
+		case 11:
+			defer hook() // => Sync() defer Sync()
 		}
-		if t%100 == 0 && // the left operand decides first
-			a[0] > 1 { // operand
+		if t%100 == 0 &&
+			a[0] > 1 { // => Reads(a, "[#]", 0)
 			break
-		} else if t > 5 && use() { // operand
+		} else if v := a[1]; v > 5 && hook() { // => Reads(a, "[#]", 1) Synced()
 			s++
 		}
 	}
-end: // sync
-	use()
+end: // => Sync()
+	hook()
 	return s
+} // => defer Sync()
+
+func (p *plate) row(i int) []float64 { return p.now[i*8 : i*8+8] }
+
+func (p *plate) tick() { p.time++ }
+
+func largest(x []float64) float64 {
+	var own [4]float64
+	copy(own[:], x)
+	return slices.Max(own[:])
 }
 
-func headers(a, dts []float64, bounds []int) { // defer
-times:
-	for _, dt := range dts {
+func depth(p *plate) int {
+	if p == nil {
+		return 0
+	}
+	return 1 + depth(p.link)
+}
+
+var watched []int
+
+func peek() int { return watched[7] }
+
+func callees(p *plate, a []float64, rng *rand.Rand) {
+	poke := func() { a[0] = 1 }
+	for t := range steps {
 		//nu:work
-		for i := range a { // scope
-			a[i] += dt
-		}
-		for range 2 {
-			if dt < 0 {
-				continue times // sync
-			}
-		}
-		//nu:work
-		for i := range a { // scope
-			a[i] *= dt
-		}
-	} // sync
-	for a[0] < 1 { // operand
-		//nu:work
-		for i := range bounds[0] { // scope
+		for i := range a { // => scope
 			a[i]++
 		}
-		//nu:work
-		for i := range bounds[1] { // sync scope
-			a[i]++
+		p.link.tick()                 // => Updates(p, "*.link*.time")
+		_ = largest(p.row(t))         // => Reads(p, "*.now[:]")
+		poke()                        // => Updates(a, "[]")
+		_ = peek()                    // => Reads(watched, "[]")
+		_ = rng.IntN(9)               // => Calls("the source", rng, "*.src").Updates(rng, "~")
+		fmt.Println("step", t, a[:2]) // => Prints().Reads(a, "~")
+		switch watched := 0; t + watched {
+		case 0:
+			_ = peek() // => Sync()
+		case 1:
+			_ = depth(p) // => Sync()
+		case 2:
+			fmt.Println(time.Duration(t)) // => Sync()
+		case 3:
+			_ = time.Now() // => Sync()
 		}
 	}
-}
+} // => defer Sync()
+
+type stepper interface{ step() float64 }
+
+func (p *plate) step() (s float64) {
+	a := p.now
+	p.time++ // => Updates(p, "*.time")
+	//nu:work
+	for i := range a { // => scope
+		a[i]++
+	}
+	return s
+} // => defer Leave()
+
+func calls(p *plate, all []stepper, sums []float64) {
+	for p.step() > 0 { // => Open()
+		sums[0] = p.step()   // => Open().Updates(sums, "[#]", 0) Then Updates(sums, "[#]", 0)
+		all[1].step()        // => Open().Calls("step", all, "[#]", 1)
+		hook(p.step())       // => Sync()
+		p.step()             // => Open()
+		p.now[0] += p.step() // => Sync()
+	}
+} // => defer Leave()
+
+func headers(a, dts []float64, bounds []int, ch chan int) {
+times:
+	for _, dt := range dts { // => Over
+		//nu:work
+		for i := range a { // => scope
+			a[i] += dt
+		}
+		if dt < 0 {
+			continue times // => Turns(&nu_over1_)
+		}
+	} // => Turns(&nu_over1_)
+	for t := 0; a[0] < 1; a[1]++ { // => Reads(a, "[#]", 0)
+		//nu:work
+		for i := range bounds[t] { // => Reads(bounds, "[#]", t) scope
+			a[i]++
+		}
+	} // => Sync()
+	for range ch { // => Sync()
+		//nu:work
+		for i := range a { // => scope
+			a[i]++
+		}
+	} // => Sync()
+} // => defer Sync()
 
 // An iterator runs between the iterations, and while a panic leaves them.
 func iterator(a []float64, seq func(func() bool)) {
@@ -140,53 +214,35 @@ func iterator(a []float64, seq func(func() bool)) {
 		for i := range a {
 			a[i]++
 		}
+		alone(a)
 	}
 }
 
-// The loop's operand is a struct outside any array, so any pointer may reach it.
-func inPlace(a []float64, p *plate) { // defer
-	var total cell
-	alias := &total
-	for t := 0; t < 9; t++ {
-		//nu:work
-		for i := range a { // scope
-			a[i] += total.heat
-		}
-		switch t {
-		case 0:
-			alias.heat++ // sync
-		case 1:
-			total.heat++ // sync
-		case 2:
-			p.time++ // sync
-		}
-	}
-}
-
-// A return stores into its named result.
-func result(a []float64, fail bool) (total cell) { // defer
+// The loop's operand is a variable, and a return stores into it.
+func result(a []float64, fail bool) (total cell) {
 	for range 9 {
 		//nu:work
-		for i := range a { // scope
+		for i := range a { // => scope
 			a[i] += total.heat
 		}
+		total.heat++ // => Updates(&total, "*.heat")
 	}
 	if fail {
-		return cell{} // sync
+		return cell{} // => Updates(&total, "*")
 	}
 	return
-}
+} // => defer Sync()
 
 // Each turn of a loop has a copy of the loop's variables.
-func turns(a []float64) { // defer
+func turns(a []float64) {
 	for total, t := (cell{}), 0; t < 9; t++ {
 		//nu:work
-		for i := range a { // scope
+		for i := range a { // => scope
 			a[i] += total.heat
 		}
 		//nu:work
-		for i := range a { // scope
+		for i := range a { // => scope
 			a[i] *= total.heat
 		}
-	} // sync
-}
+	} // => Sync()
+} // => defer Sync()
