@@ -112,7 +112,7 @@ func nu_stats_loop1_make() {
 				v_mean := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_mean)
 			},
-		}.WithText(nu_stats_text, "loop1.1 5b60e512"),
+		}.WithText(nu_stats_text, "loop1.1 0575a022"),
 	}))
 }
 
@@ -214,6 +214,6 @@ func nu_stats_loop2_make() {
 				v_variance := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_variance)
 			},
-		}.WithText(nu_stats_text, "loop2.1 6a374114"),
+		}.WithText(nu_stats_text, "loop2.1 fe2f2898"),
 	}))
 }
