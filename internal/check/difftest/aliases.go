@@ -11,10 +11,10 @@ import (
 func (g *generator) aliased() {
 	g.draw(reals, 1)
 	g.marked(pick(g, 1, 1, 1, 2), func() {
-		t, own, width := g.palette[0], flatten(g.nest), pick(g, "1", "2", "4", "w", "w", "w")
+		t, own, width := g.palette[0], flatten(g.nest), pick(g, "1", "4", "w", "w", "w", "w", "w")
 		g.before("w := k%%7 + 1")
 		names := []string{g.output(t.name, own.limit+"*"+width)}
-		for range 1 + g.IntN(2) {
+		for range pick(g, 1, 1, 1, 2) {
 			names = append(names, g.fresh("twin"))
 			g.last = append(g.last, fmt.Sprintf("%s := twin(t, %[1]q, %s)", names[len(names)-1], names[0]))
 		}
@@ -23,7 +23,7 @@ func (g *generator) aliased() {
 			columns[0] = g.fresh("column")
 			g.line("%s := int(%s)", columns[0], g.lookup(own, width, "false"))
 		}
-		if g.one(3) {
+		if g.one(5) {
 			columns = append(columns, width+"-1")
 		}
 		r := row{g, t, names, fmt.Sprintf("(%s)*%s", own.text, width), width, columns}
@@ -84,8 +84,9 @@ func (r row) write() { r.assignTo(r.element()) }
 func (r row) update() {
 	e, old := r.element(), r.fresh("old")
 	r.line("%s := %s", old, e.text)
-	for between := range 1 + r.IntN(2) {
-		pick(r.generator, []func(){r.other(e).write, r.other(e).write, r.other(e).read, r.guard}[2*between:]...)()
+	set := func() { r.line("%s = %s", r.other(e).element().text, r.operand(r.typ, 1)) }
+	if pick(r.generator, set, set, r.other(e).write, r.other(e).read)(); r.one(3) {
+		r.guard()
 	}
 	r.line("%s = %s %s %s", e.text, old, pick(r.generator, "+", "+", "*", "-"), r.operand(r.typ, 1))
 }
@@ -117,7 +118,7 @@ func (r row) walk(depth int) {
 func (r row) reordered() {
 	outer, inner := r.fresh("c"), r.fresh("c")
 	r.scoped(func() {
-		r.line("%s\n//nu:%s", refusable, pick(r.generator, "permute "+outer+" "+inner, "permute "+inner+" "+outer, "tile 2 2", "tile 3 4", "dmine 2", "dmine 4"))
+		r.line("%s\n//nu:%s", refusable, pick(r.generator, "permute "+outer+" "+inner, "permute "+outer+" "+inner, "permute "+inner+" "+outer, "tile 2 _", "tile 3 4", "dmine 2"))
 		r = r.across(outer)
 		e, old := r.element(), r.fresh("old")
 		if r.one(3) {
