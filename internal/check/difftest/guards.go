@@ -87,7 +87,7 @@ func (g *generator) guardedSum() {
 
 // wrapping writes a loop whose counter, or a sum with it, may pass the end of its type.
 func (g *generator) wrapping() {
-	t, c, bound, turns := pick(g, append(integers, tUint8, tInt8, tUint8)...), g.fresh("c"), g.fresh("bound"), g.fresh("turns")
+	t, c, bound, turns := pick(g, tUint8, tUint8, tInt8, pick(g, integers...)), g.fresh("c"), g.fresh("bound"), g.fresh("turns")
 	g.before("%s := edge[%s](t)", bound, t)
 	sum := g.local(newExpr(tInt, "int(0)"))
 	defer g.line("%s = %s", g.owned("int"), sum)
@@ -96,15 +96,17 @@ func (g *generator) wrapping() {
 	if t.kind == signed {
 		least, most = fmt.Sprint(int64(-1)<<(t.bits-1)), fmt.Sprint(int64(1)<<(t.bits-1)-1)
 	}
-	from := pick(g, t.name+"(0)", fmt.Sprintf("%s(%s - 20)", t, most), fmt.Sprintf("%s(%s + 20)", t, least), bound+" - 9", bound+" + 5", g.expr(t, 0).text)
-	step := pick(g, 1, 2, 10, 10, 100)
+	from := pick(g, t.name+"(0)", t.name+"(0)", fmt.Sprintf("%s(%s - 20)", t, most), fmt.Sprintf("%s(%s + 20)", t, least), bound+" - 9", bound+" + 5", g.expr(t, 0).text)
+	step := pick(g, 1, 2, 10, 100, 100)
 	g.line("%s := 0 %s", turns, keep)
-	g.line(pick(g, "for %s := %s; %[1]s <= %[3]s; %[1]s += %[4]d {", "for %s := %s; %[1]s < %[3]s; %[1]s += %[4]d {",
+	g.line(pick(g, "for %s := %s; %[1]s <= %[3]s; %[1]s += %[4]d {", "for %s := %s; %[1]s <= %[3]s; %[1]s += %[4]d {", "for %s := %s; %[1]s < %[3]s; %[1]s += %[4]d {",
 		"for %s := %s; %[1]s >= %[3]s; %[1]s -= %[4]d {", "for %s := %s; %[1]s > %[3]s; %[1]s -= %[4]d {"), c, from, bound, step)
 	g.scoped(func() {
 		g.variables = append(g.variables, variable{c, t, false})
 		near := fmt.Sprintf("%s%s", c, pick(g, "+1", "+5", "-3", "+127", "*2"))
 		g.line("%s += int(%s) - int(%s)", sum, near, c)
+		// Only a counter that has wrapped comes so near an end.
+		g.line("%s += int(%s+%d) - int(%[2]s)", sum, c, 1+step/4)
 		switch g.IntN(4) {
 		case 0:
 			g.line("if %s < %s {\n%s++\n}", near, pick(g, c, bound), sum)
@@ -115,5 +117,5 @@ func (g *generator) wrapping() {
 			g.assign()
 		}
 	})
-	g.line("if %s++; %[1]s > %d { %s\nbreak\n}\n}", turns, pick(g, 14, 30, 40), keep)
+	g.line("if %s++; %[1]s > %d { %s\nbreak\n}\n}", turns, pick(g, 14, 40, 60), keep)
 }
