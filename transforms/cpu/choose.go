@@ -218,8 +218,10 @@ func (c *chooser) jamSums(x *draft.Axis) {
 	if c.lanes == nil {
 		x.Block = max(4/carried, 1)
 	} else {
-		usable := c.m.VectorRegisters * 3 / 4 // the rest hold operands
-		x.Block = max(usable/(carried*max(c.lanes.Block*int(draft.ElementSize(c.Body))/c.m.VectorBytes, 1)), 1)
+		// The other registers hold operands: drivers keep one for each row. A dozen sums hide any latency.
+		const enough = 12
+		usable := min(c.m.VectorRegisters*3/4, 16)
+		x.Block = min(max(usable/(carried*max(c.lanes.Block*int(draft.ElementSize(c.Body))/c.m.VectorBytes, 1)), 1), enough)
 	}
 }
 

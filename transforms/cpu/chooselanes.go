@@ -37,13 +37,13 @@ func (c *chooser) laneWidth(loop *ir.Stmt) int {
 	count := c.wish.Registers
 	switch {
 	case count > 0:
-	case c.wish.Pack && carried <= 3:
-		count = 2
-	case carried == 0 && size > 2000, carried+held > 10, prove.Selects(loop.Body):
+	case c.wish.Pack && carried <= 3: // a panel's row is one cache line
+		count = c.m.LineBytes / c.m.VectorBytes
+	case carried == 0 && size > 2000, carried+held > c.m.VectorRegisters*5/8, prove.Selects(loop.Body):
 		count = 1
 	case len(ir.Carried(loop.Body)) > 1, carried+held > 2 || ir.Contains(loop.Body, func(s *ir.Stmt) bool { return s.Do == ir.Check || s.Do == ir.If || s.Do == ir.Alloc }):
 		count = 2
-	case perRegister == 16:
+	case draft.ElementSize(loop.Body) == 2: // parts of the work are wider
 		count = 1
 	default:
 		count = 4
@@ -118,7 +118,10 @@ func (c *chooser) chooseEnds(a *analysis.Analysis, loop *ir.Stmt, v *vector.Choi
 	default:
 		l.Tail = min(perRegister, l.Lanes)
 		// Overlap needs distinct operands, which rules out a call in place. A stencil cannot be called so anyway.
-		l.Overlap = (c.Distinct || readsNeighbours(v.Body)) && mayRepeat(c.Draft, v)
+		if l.Overlap = (c.Distinct || readsNeighbours(v.Body)) && mayRepeat(c.Draft, v); !l.Overlap {
+			// What the tail leaves runs alone, so it gains nothing by wider registers.
+			l.Tail = min(l.Tail, perRegister*machine.CPU.VectorBytes/c.m.VectorBytes)
+		}
 	}
 }
 

@@ -8,6 +8,8 @@ type Machine struct {
 	Target plan.Target
 	// VectorBytes is the width of a vector register, and VectorRegisters their number.
 	VectorBytes, VectorRegisters int
+	// LineBytes is the size of a cache line.
+	LineBytes int
 	// CacheWays is the lines in a set of the first cache, and so how many streams with one stride it can follow.
 	CacheWays int
 	// CacheBytes is a core's share of the last cache.
@@ -18,9 +20,9 @@ type Machine struct {
 // The machines.
 var (
 	// CPU has the vectors of AVX2. Its schedules also suit NEON, whose 32 registers are half as wide.
-	CPU = Machine{Target: plan.CPU, VectorBytes: 32, VectorRegisters: 16, CacheWays: 8, CacheBytes: 2 << 20}
+	CPU = Machine{Target: plan.CPU, VectorBytes: 32, VectorRegisters: 16, LineBytes: 64, CacheWays: 8, CacheBytes: 2 << 20}
 	// AVX512 has twice as many registers, twice as wide.
-	AVX512 = Machine{Target: plan.CPU, VectorBytes: 64, VectorRegisters: 32, CacheWays: 8, CacheBytes: 2 << 20}
+	AVX512 = Machine{Target: plan.CPU, VectorBytes: 64, VectorRegisters: 32, LineBytes: 64, CacheWays: 8, CacheBytes: 2 << 20}
 	// Host is goroutines, whose code has no vectors.
 	Host = Machine{Target: plan.Host, VectorBytes: CPU.VectorBytes}
 )

@@ -3,11 +3,7 @@ package cli
 import (
 	"flag"
 	"io"
-	"os"
 	"time"
-
-	"github.com/nugo-gpu/nugo/internal/build/driver"
-	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 const defaultBudget = time.Minute
@@ -35,11 +31,4 @@ func (c *invocation) tune(args []string) error {
 		args = args[1:]
 	}
 	return c.build("run", args, budget)
-}
-
-// forThisMachine has a translation use what holds only here: the stored results of tuning, and the width of the CPU's vectors.
-// Generated files are for any machine, and do without.
-func forThisMachine(cfg *driver.Config) error {
-	cfg.Options.Tuned = plan.ReadTunings(plan.CacheFolder(os.Getenv))
-	return nil
 }
