@@ -53,6 +53,7 @@ var passes = []pass.Pass[draft.Draft]{
 	row("rare", all(onDevice, faults), inSteps(lower.RareFaults)),
 	row("defer", all(onCPU, faults), inSteps(lower.DeferFaults)),
 	row("claim", onCPU, cpu.Claim),
+	row("values", onHost, cpu.ShareValues),
 }
 
 type condition = func(draft.Draft) bool
@@ -71,6 +72,7 @@ func all(p, q condition) condition { return func(d draft.Draft) bool { return p(
 func always(draft.Draft) bool     { return true }
 func onCPU(d draft.Draft) bool    { return d.Schedule.Target == plan.CPU }
 func onGPU(d draft.Draft) bool    { return d.Schedule.Target == plan.GPU }
+func onHost(d draft.Draft) bool   { return d.Schedule.Target == plan.Host }
 func onCores(d draft.Draft) bool  { return !onGPU(d) } // a CPU, or goroutines
 func onDevice(d draft.Draft) bool { return d.Schedule.Target != plan.Host }
 func fastMath(d draft.Draft) bool { return d.Func.FastMath }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nugo-gpu/nugo/codegen/polynomial"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
@@ -33,6 +34,12 @@ func (p *printer) temporary(value string) string {
 
 // expr returns e as an operand. What Go has no operator for, it first computes in statements.
 func (p *printer) expr(e *ir.Expr) string {
+	if e.Op == ir.Call && polynomial.IsShared(e.Name) {
+		var b ir.Builder
+		result := polynomial.Expand(&b, e.Name, e.Args[0])
+		p.stmts(b.List)
+		return p.expr(result)
+	}
 	k, args := e.Type.Kind, p.list(e.Args)
 	name := typeName(k)
 	switch e.Op {

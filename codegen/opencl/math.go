@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nugo-gpu/nugo/codegen/polynomial"
 	"github.com/nugo-gpu/nugo/internal/ir"
 )
 
@@ -13,48 +14,6 @@ import (
 // several times slower than the bounds of OpenCL require. The ones here have no
 // branches or tables, and give a scalar the same result as a lane of a vector.
 // A GPU's own are fast, and are used there.
-
-// A precision holds the constants for one floating-point kind. The polynomials,
-// lowest power first, are weighted minimax fits, rounded one coefficient at a time.
-type precision struct {
-	fraction, bias int
-	ln2, halfPi    []float64 // sums of parts whose products with a small whole number are exact
-	expLimit       float64   // beyond it, exp is 0 or infinite
-	erfLimit       float64   // beyond it, erf is 1
-	sinLimit       float64   // beyond it, halfPi is too short
-	exp            []float64 // (exp(r) - 1 - r) / r², for |r| <= ln(2)/2
-	log            []float64 // (log((1+s)/(1-s))/s - 2) / s², in s², for |s| <= 3 - 2√2
-	erf            []float64 // -log(erfc(a)) / a, up to erfLimit
-	sin            []float64 // (sin(r)/r - 1) / r², in r², for |r| <= π/2
-}
-
-var precisions = map[ir.Kind]precision{
-	ir.F64: {
-		fraction: 52, bias: 1023, expLimit: 750, erfLimit: 5.95, sinLimit: 1 << 19,
-		ln2:    []float64{0.6931471803691238, 1.9082149292705877e-10},
-		halfPi: []float64{1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32},
-		exp: []float64{0.5, 0.16666666666666677, 0.041666666666666685, 0.008333333333321445, 0.0013888888888872934, 0.0001984126988655422,
-			2.4801587350468702e-05, 2.7557243807529823e-06, 2.755725036369771e-07, 2.5109169535964926e-08, 2.0922306653808417e-09},
-		log: []float64{0.6666666666666734, 0.39999999999416647, 0.2857142874203317, 0.2222219860371634, 0.18183562965259698,
-			0.1531408081562988, 0.14795684274671558},
-		erf: []float64{1.1283791670955123, 0.6366197723676577, 0.10277260329752591, -0.01912844690707972, -0.0002091958831094687,
-			0.0016962151550634654, -0.0005901684931402823, 2.602633244928555e-05, 6.412018293357733e-05, -2.9020027496375338e-05,
-			2.3815843384704395e-06, 4.002803030001452e-06, -2.79224291420799e-06, 1.0895671894936402e-06, -2.9500912713830153e-07,
-			5.709106449902984e-08, -7.536116240158513e-09, 5.565502632416362e-10, 3.920165785993052e-12, -5.504752007248115e-12,
-			5.197814113341248e-13, -1.7523237858993396e-14},
-		sin: []float64{-0.16666666666666666, 0.008333333333333208, -0.00019841269841213368, 2.755731921174436e-06,
-			-2.5052106921607226e-08, 1.6058941902674424e-10, -7.643043433666535e-13, 2.7216775475467946e-15},
-	},
-	ir.F32: {
-		fraction: 23, bias: 127, expLimit: 105, erfLimit: 3.95, sinLimit: 8000,
-		ln2:    []float64{0.693115234375, 3.1946184945309415e-05},
-		halfPi: []float64{1.5703125, 0.0004837512969970703, 7.549533620476723e-08, 2.5632829192545614e-12, 6.123233995736766e-17},
-		exp:    []float64{0.5, 0.166665435, 0.0416664481, 0.00836654194, 0.00139365427},
-		log:    []float64{0.666667759, 0.399775833, 0.298708081},
-		erf:    []float64{1.12837923, 0.636616051, 0.102817327, -0.0193297453, 0.000216592627, 0.00124415779, -0.000378399622, 4.03631166e-05},
-		sin:    []float64{-0.166666597, 0.00833306927, -0.000198097798, 2.60610955e-06},
-	},
-}
 
 // mathBodies has each function's statements. $T is its type and $U the unsigned type of that size;
 // $name( calls another of them. Adding $magic leaves a whole number, plus the exponent's bias, in the low bits.
@@ -131,8 +90,6 @@ func (p *printer) mathFunction(name string, t ir.Type) string {
 	typeName := p.typeName(t)
 	own, body := "nu_"+name+"_"+typeName, mathBodies[name]
 	switch {
-	case !p.module.ForCPU:
-		return builtin
 	case p.defined[own]:
 		return own
 	case roundings[name] != "":
@@ -147,19 +104,23 @@ func (p *printer) mathFunction(name string, t ir.Type) string {
 	case body == "":
 		return builtin
 	}
-	text := p.mathText("static inline __attribute__((always_inline)) $T NAME($T x"+mathParams[name]+") {\n#pragma OPENCL FP_CONTRACT ON\n\t"+body+"\n}\n", t)
+	pragma := "#pragma OPENCL FP_CONTRACT ON\n"
+	if polynomial.IsShared(name) || name == "reduce" || name == "expm1" {
+		pragma = "" // they fuse only if the loop may, so that goroutines can give the same bits
+	}
+	text := p.mathText("static inline __attribute__((always_inline)) $T NAME($T x"+mathParams[name]+") {\n"+pragma+"\t"+body+"\n}\n", t)
 	p.helper(own, text)
 	return own
 }
 
 // mathText fills in a function's text, and defines what it calls.
 func (p *printer) mathText(text string, t ir.Type) string {
-	c, k := precisions[t.Kind], t.Kind
+	c, k := polynomial.Precisions[t.Kind], t.Kind
 	float := func(v float64) string { return p.constant(ir.Float(k, v)) }
 	bits := func(v float64) string { return p.constant(ir.To(k.Unsigned(), ir.Word(ir.Float(k, v)))) }
 	whole := func(v int64) string { return p.constant(ir.Int(k.Unsigned(), v)) }
 	// Two interleaved chains, for the even and the odd powers, halve the wait for each result.
-	polynomial := func(coefs []float64) string {
+	chained := func(coefs []float64) string {
 		var chains [2]string
 		for i := len(coefs) - 1; i >= 0; i-- {
 			if chain := &chains[i%2]; *chain == "" {
@@ -176,7 +137,7 @@ func (p *printer) mathText(text string, t ir.Type) string {
 		}
 		return text
 	}
-	unit := math.Ldexp(1, c.fraction)
+	unit := math.Ldexp(1, c.Fraction)
 	if strings.Contains(text, "$someBeyond") {
 		beyond := "!($Abs(x) < $sinLimit)"
 		if t.Lanes > 0 {
@@ -197,16 +158,16 @@ func (p *printer) mathText(text string, t ir.Type) string {
 		}
 	}
 	text = strings.NewReplacer(
-		"$expLimit", float(c.expLimit), "$erfLimit", float(c.erfLimit), "$sinLimit", float(c.sinLimit), "$log2e", float(math.Log2E),
-		"$exp", polynomial(c.exp), "$log", polynomial(c.log), "$erf", polynomial(c.erf), "$sin", polynomial(c.sin),
-		"$subtractLn2", subtract(c.ln2), "$subtractHalfPi", subtract(c.halfPi), "$ln2High", float(c.ln2[0]), "$ln2Low", float(c.ln2[1]),
-		"$magic", float(1.5*unit+float64(c.bias)), "$even", float(1.5*unit), "$overPi", float(1/math.Pi),
-		"$oneBits", bits(1), "$rootBits", bits(math.Sqrt2/2), "$wholeBits", bits(unit), "$mantissa", whole(1<<c.fraction-1),
-		"$wholeBias", float(unit+float64(c.bias)), "$wholeLifted", float(unit+float64(c.bias+c.fraction)),
-		"$tiny", float(math.Ldexp(1, 1-c.bias)), "$lift", float(unit), "$inf", float(math.Inf(1)), "$nan", float(math.NaN()),
+		"$expLimit", float(c.ExpLimit), "$erfLimit", float(c.ErfLimit), "$sinLimit", float(c.SinLimit), "$log2e", float(math.Log2E),
+		"$exp", chained(c.Exp), "$log", chained(c.Log), "$erf", chained(c.Erf), "$sin", chained(c.Sin),
+		"$subtractLn2", subtract(c.Ln2), "$subtractHalfPi", subtract(c.HalfPi), "$ln2High", float(c.Ln2[0]), "$ln2Low", float(c.Ln2[1]),
+		"$magic", float(1.5*unit+float64(c.Bias)), "$even", float(1.5*unit), "$overPi", float(1/math.Pi),
+		"$oneBits", bits(1), "$rootBits", bits(math.Sqrt2/2), "$wholeBits", bits(unit), "$mantissa", whole(1<<c.Fraction-1),
+		"$wholeBias", float(unit+float64(c.Bias)), "$wholeLifted", float(unit+float64(c.Bias+c.Fraction)),
+		"$tiny", float(math.Ldexp(1, 1-c.Bias)), "$lift", float(unit), "$inf", float(math.Inf(1)), "$nan", float(math.NaN()),
 		"$zero", float(0), "$half", float(0.5), "$one", float(1), "$two", float(2), "$twenty", float(20),
 		"$headBits", whole(-1<<32), "$powLimit", float(64),
-		"$sign", whole(-1<<(k.Bits()-1)), "$bias", whole(int64(c.bias)), "$fraction", strconv.Itoa(c.fraction), "$last", strconv.Itoa(k.Bits()-1),
+		"$sign", whole(-1<<(k.Bits()-1)), "$bias", whole(int64(c.Bias)), "$fraction", strconv.Itoa(c.Fraction), "$last", strconv.Itoa(k.Bits()-1),
 	).Replace(text)
 	return strings.NewReplacer("$T", p.typeName(t), "$U", p.typeName(t.With(k.Unsigned()))).Replace(text)
 }

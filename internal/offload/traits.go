@@ -3,14 +3,24 @@ package offload
 import (
 	"slices"
 
+	"github.com/nugo-gpu/nugo/codegen/polynomial"
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 // addTraits tells the runtime what decides where a launch may run, whatever the schedule.
 func (a *assembler) addTraits(ftz bool) {
 	p := a.Plan
-	p.Exact = p.Header != nil && !ftz && a.isExact()
+	if p.Header != nil {
+		var approximate, foreign bool
+		ir.VisitExprs(a.f.Body, func(e *ir.Expr) {
+			approximate, foreign = approximate || e.IsApproximate(), foreign || e.IsApproximate() && !polynomial.IsShared(e.Name)
+		})
+		steady := !ftz && a.keepsOrder()
+		p.Exact, p.ExactOnCPU = steady && !approximate, steady && approximate && !foreign
+		p.Guessed = a.hasUnknownTurns()
+	}
 	for k, m := range a.operands {
 		p.Operands[k].Atomic = atomicUse(a.f.Body, m)
 	}
@@ -33,21 +43,25 @@ func (a *assembler) addTraits(ftz bool) {
 	}
 }
 
-// isExact reports whether nothing in the loop leaves a device free to round otherwise than goroutines do.
-func (a *assembler) isExact() bool {
-	exact := !a.f.FMA && !a.f.FastMath
+// keepsOrder reports whether every variant combines floats with the same operations, in the same order.
+func (a *assembler) keepsOrder() bool {
+	keeps := !a.f.FMA && !a.f.FastMath
 	for _, r := range a.f.Reductions {
-		exact = exact && (r.Selects() || r.Op != ir.Add && r.Op != ir.Mul || !r.Targets[0].Var.Type.IsFloat())
+		keeps = keeps && (r.Selects() || r.Op != ir.Add && r.Op != ir.Mul || !r.Targets[0].Var.Type.IsFloat())
 	}
-	ir.VisitExprs(a.f.Body, func(e *ir.Expr) { exact = exact && !e.IsApproximate() })
-	// Floats that several iterations update are added in the schedule's order.
 	isFloat := func(f plan.Field) bool { return f.Type == "float32" || f.Type == "float64" }
-	for _, v := range a.Plan.Variants {
-		for _, use := range v.Uses {
-			exact = exact && !(use.Rounded && slices.ContainsFunc(use.Fields, isFloat))
+	for _, v := range a.kept {
+		for m, shared := range v.Shared {
+			keeps = keeps && !(shared && slices.ContainsFunc(m.Fields, isFloat))
 		}
 	}
-	return exact
+	return keeps
+}
+
+// hasUnknownTurns reports whether the number of turns of some loop depends on data.
+func (a *assembler) hasUnknownTurns() bool {
+	facts := analysis.Analyze(a.g, a.f.Body)
+	return ir.Contains(a.f.Body, func(s *ir.Stmt) bool { return s.Do == ir.Loop || s.Do == ir.For && !facts.Trips(s).Tame() })
 }
 
 // atomicUse sums up a list's atomic operations on m.

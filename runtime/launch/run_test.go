@@ -216,29 +216,6 @@ func TestDeviceThatCannotRunALoop(t *testing.T) {
 	}
 }
 
-func TestWhereLoopsRunByDefault(t *testing.T) {
-	use(t, "")
-	l, a := add(1, "dst", "src").loop(), ramp(1<<20)
-	where := func(n int, o launch.Options) string {
-		list := traced(t, func() { run(l, o, n, 1, a, a) })
-		if len(list.of(record.Launch)) > 0 {
-			return "device"
-		}
-		return list.of(record.Host)[0].Why
-	}
-	require.Contains(t, where(100, plain), "the original loop ran: it is too small")
-	for _, n := range []int{100, 19990, 19999, 19999, 20000, 100 + 1<<16, 7} {
-		require.Equal(t, n >= 20000, run(l, plain, n, 1, a, a), "%d iterations, of cost 5 each", n)
-	}
-	require.Contains(t, where(100000, plain), "goroutines")
-	require.Equal(t, "device", where(len(a), plain))
-
-	var scope launch.Scope
-	defer scope.Sync()
-	where(len(a), launch.Options{Scope: &scope})
-	require.Equal(t, "device", where(100, launch.Options{Scope: &scope}), "the data is on the device")
-}
-
 func TestGenericInstances(t *testing.T) {
 	use(t, host)
 	var codes []launch.Code

@@ -76,6 +76,28 @@ func (s Search) Platforms() (found []*Platform, notes []string) {
 	return found, notes
 }
 
+// Candidates returns the libraries from which Platforms might get a driver.
+func (s Search) Candidates() []string {
+	if !Supported {
+		return nil
+	}
+	if s.ICDs == "" { // only the system's loader knows
+		return s.Loaders
+	}
+	found := readICDs(s.ICDs)
+	if extra := os.Getenv("OCL_ICD_FILENAMES"); extra != "" {
+		found = append(found, extra)
+	}
+	for _, name := range s.Vendors {
+		if len(found) == 0 {
+			if _, err := open(name); err == nil {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
+}
+
 func readICDs(place string) (libraries []string) {
 	files := []string{place}
 	if entries, err := os.ReadDir(place); err == nil {

@@ -99,7 +99,7 @@ func (d *Device) examine() error {
 
 // ask runs source, and returns the topic of the first wrong answer, if there is one.
 func (d *Device) ask(source string) (wrong string, err error) {
-	kernels, _, err := d.build(&Source{Text: source, Kernels: []string{"questions"}, Passing: true})
+	kernels, err := d.build(&Source{Text: source, Kernels: []string{"questions"}, Passing: true})
 	if err != nil {
 		return "", err
 	}

@@ -41,6 +41,9 @@ var (
 
 	platforms = sync.OnceValues(func() ([]*cl.Platform, []string) {
 		trouble := placePoCLCache(settings.Get().Cache)
+		if settings.Get().Automatic() {
+			finishPoCLBuilds()
+		}
 		found, notes := cl.DefaultSearch().Platforms()
 		return found, append(notes, trouble...)
 	})
@@ -51,10 +54,10 @@ func Look(s *settings.Settings) *Survey {
 	if v := newest.Load(); v != nil && v.settings == s {
 		return v
 	}
-	return look(s)
+	return look(s, false)
 }
 
-func look(s *settings.Settings) *Survey {
+func look(s *settings.Settings, background bool) *Survey {
 	surveyMu.Lock()
 	defer surveyMu.Unlock()
 	for _, known := range slices.Backward(surveys) {
@@ -74,7 +77,7 @@ func look(s *settings.Settings) *Survey {
 	surveys = append(surveys, v)
 	newest.Store(v)
 	if record.On() {
-		record.Emit(&record.Event{Kind: record.Driver, Dur: record.Now() - start})
+		record.Emit(&record.Event{Kind: record.Driver, Dur: record.Now() - start, Background: background})
 	}
 	return v
 }

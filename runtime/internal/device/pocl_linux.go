@@ -81,3 +81,12 @@ func threadStack() int64 {
 	}
 	return int64(limit.Cur)
 }
+
+// finishPoCLBuilds has PoCL compile for groups of one while it builds. It would otherwise
+// do so at a kernel's first launch, which the program waits for.
+func finishPoCLBuilds() {
+	const variable = "POCL_BINARY_SPECIALIZE_WG"
+	if os.Getenv(variable) == "" {
+		_ = os.Setenv(variable, "1-1-1-goffs0-smallgrid") // fails only for a malformed name
+	}
+}

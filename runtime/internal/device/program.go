@@ -36,6 +36,10 @@ type Source struct {
 	HandWritten bool
 	// Passing programs are not worth caching.
 	Passing bool
+	// Background says that the program is not waiting for it.
+	Background bool
+	// Build sets Loaded if it finds the program in the cache.
+	Loaded bool
 }
 
 func (d *Device) options(s *Source) string {
@@ -62,24 +66,26 @@ func (d *Device) Identity() string {
 // Build returns the source's kernels, for a device that is open. It takes long, so the caller must not hold Mu.
 func (d *Device) Build(s *Source) ([]*Kernel, error) {
 	start := record.Now()
-	kernels, why, err := d.build(s)
+	kernels, err := d.build(s)
 	if err == nil && record.On() {
-		record.Emit(&record.Event{Kind: record.Build, Name: s.Name, Pos: s.Pos, Device: d.Index, Dur: record.Now() - start, Why: why})
+		why := "compiled"
+		if s.Loaded {
+			why = "loaded from the cache"
+		}
+		record.Emit(&record.Event{Kind: record.Build, Name: s.Name, Pos: s.Pos, Device: d.Index, Dur: record.Now() - start, Why: why, Background: s.Background})
 	}
 	return kernels, err
 }
 
-// build also says where the kernels came from.
-func (d *Device) build(s *Source) (kernels []*Kernel, how string, err error) {
+func (d *Device) build(s *Source) (kernels []*Kernel, err error) {
 	if err := d.roomToBuild(); err != nil {
-		return nil, "", d.wrap(err)
+		return nil, d.wrap(err)
 	}
-	cl.GuardSignals(func() { kernels, how, err = d.loadOrCompile(s) })
-	return kernels, how, err
+	cl.GuardSignals(func() { kernels, err = d.loadOrCompile(s) })
+	return kernels, err
 }
 
-func (d *Device) loadOrCompile(s *Source) ([]*Kernel, string, error) {
-	how := "loaded from the cache"
+func (d *Device) loadOrCompile(s *Source) ([]*Kernel, error) {
 	shelf := cache.Shelf{Root: d.settings.Cache, Folder: "kernels", Format: "nugo-kernel-1"}
 	key := cache.Key(d.Identity(), d.options(s), s.Text)
 	var kernels []*Kernel
@@ -89,15 +95,14 @@ func (d *Device) loadOrCompile(s *Source) ([]*Kernel, string, error) {
 			d.api.ReleaseProgram(prog)
 		}
 	}
-	if kernels == nil {
-		how = "compiled"
+	if s.Loaded = kernels != nil; !s.Loaded {
 		prog, err := d.api.NewProgram(d.context, s.Text)
 		if err != nil {
-			return nil, "", d.wrap(err)
+			return nil, d.wrap(err)
 		}
 		defer d.api.ReleaseProgram(prog)
 		if kernels, err = d.link(prog, s); err != nil {
-			return nil, "", d.wrap(err)
+			return nil, d.wrap(err)
 		}
 		if !s.HandWritten && !s.Passing && shelf.Root != "" {
 			if binary, err := d.api.Binary(prog); err == nil && len(binary) > 0 {
@@ -105,7 +110,7 @@ func (d *Device) loadOrCompile(s *Source) ([]*Kernel, string, error) {
 			}
 		}
 	}
-	return kernels, how, nil
+	return kernels, nil
 }
 
 func (d *Device) link(prog cl.Program, s *Source) ([]*Kernel, error) {

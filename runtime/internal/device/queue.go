@@ -23,6 +23,8 @@ type Queue struct {
 	weight       int64     // the host memory that they keep alive
 	after        []Ticket  // what the next command must wait for
 	unflushed    bool
+	backlog      float64 // the slices of work enqueued since mark
+	mark         Ticket
 
 	events []cl.Event // the wait list being built
 	ids    []int64    // and its names in the trace

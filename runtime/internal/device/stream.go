@@ -115,5 +115,8 @@ func (s Stream) Devices(config *settings.Settings) ([]*Device, error) {
 	return Used(config)
 }
 
+// IsDefault reports whether s is the default stream.
+func (s Stream) IsDefault() bool { return s.state == nil }
+
 // IsBound reports whether the user chose the stream's device.
 func (s Stream) IsBound() bool { return s.devices != nil }

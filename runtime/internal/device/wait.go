@@ -110,6 +110,17 @@ func (q *Queue) Pace() error {
 	return nil
 }
 
+// Ration notes that q's newest commands are this share of a slice of work. It keeps q from holding
+// more than two slices, behind which other goroutines would wait. It may give up Mu.
+func (q *Queue) Ration(share float64) error {
+	if q.backlog += share; q.backlog < 1 {
+		return nil
+	}
+	earlier := q.mark
+	q.mark, q.backlog = q.Last(), 0
+	return earlier.Wait("long work is queued a slice at a time")
+}
+
 // Finish waits for all that q has been asked to do. It gives up Mu meanwhile.
 func (q *Queue) Finish(why string) error {
 	var room [8]Ticket

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -112,7 +113,7 @@ func (r *run) pick(p *piece) error {
 }
 
 func (r *run) evaluate(p *piece, v *variant) {
-	inputs := plan.Inputs{Params: r.values, First: p.first, Count: p.count}
+	inputs := plan.Inputs{Params: r.values, First: r.first + p.first, Count: p.count}
 	if p.device != nil {
 		inputs.Units = p.device.Units
 	} else {
@@ -179,14 +180,32 @@ func (r *run) inability(p *piece) error {
 	if total, largest := p.scratch(); total > d.Capacity/2 || largest > d.MaxBuffer || r.lean && total > 0 {
 		return fmt.Errorf("%s has no room for %s of working memory", d.Name, byteCount(total))
 	}
+	if p.variant.Faults && !d.Atomics64 && r.lastIteration(p) > plan.NarrowIterations {
+		return fmt.Errorf("%s lacks 64-bit atomics, so it cannot report a panic beyond iteration %d; run fewer at once", d.Name, plan.NarrowIterations)
+	}
 	return d.Lacks(&p.variant.Needs)
 }
+
+// lastIteration bounds the numbers that p's parallel iterations, or threads, have in a fault report.
+func (r *run) lastIteration(p *piece) float64 {
+	if r.grid != nil {
+		return float64(r.grid.Global[0]) * float64(max(r.grid.Global[1], 1)) * float64(max(r.grid.Global[2], 1))
+	}
+	n := float64(r.first + p.first + p.count)
+	for _, inner := range p.innerTrips() {
+		n *= float64(p.number(inner))
+	}
+	return n
+}
+
+// innerTrips returns the counts of the parallel loops within the outermost.
+func (p *piece) innerTrips() []plan.Node { return p.variant.Trips[min(1, len(p.variant.Trips)):] }
 
 // ready builds p's kernels. If they cannot have the groups that they need, it moves on to the next variant.
 func (r *run) ready(p *piece) (err error) {
 	for {
-		p.kernels, err = r.kernels(p.variant, p.device, r.trial != nil)
-		if tuned := p.tried == 1; err != nil && !tuned {
+		p.kernels, err = r.kernels(p.variant, p.device)
+		if tuned := p.tried == 1; err != nil && (!tuned || errors.Is(err, errBuilding)) {
 			return err
 		}
 		p.grids = resize(p.grids, len(p.kernels))

@@ -79,13 +79,19 @@ func (r *run) onGoroutines(why string) error {
 	if record.On() {
 		start = record.Now()
 	}
+	size, printed := runtime.GOMAXPROCS(0), len(r.prints)
+	if r.automatic && r.work < r.small.cheap.Load() {
+		size = 1
+	} else if device.IsBusy() && size > 1 {
+		size-- // a helper that shared its core with the compiler would hold up every launch
+	}
 	for i, step := range p.variant.Steps {
 		h.step = p.variant.steps[i]
-		h.team.Run(runtime.GOMAXPROCS(0), p.number(step.Global[0]), h.body)
+		h.team.Run(size, p.number(step.Global[0]), h.body)
 	}
 	r.scatter()
 	r.merge(h.records)
-	r.orderPrints(0)
+	r.orderPrints(printed)
 	r.ranOnHost(why, start)
 	return nil
 }
@@ -119,6 +125,6 @@ func (r *run) newFrame(p *piece) *hostState {
 // ranOnHost records a launch on goroutines.
 func (r *run) ranOnHost(why string, start int64) {
 	if record.On() {
-		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "it ran on goroutines: " + why})
+		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "it ran on goroutines: " + why, Quicker: r.quicker})
 	}
 }

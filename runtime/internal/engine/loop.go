@@ -1,7 +1,8 @@
 // Package engine runs translated loops and kernels.
 //
 // Unless a loop is too small (small.go), a launch (run.go) binds the plan to the
-// caller's variables (bind.go), picks a variant whose requirements hold (choose.go),
+// caller's variables (bind.go), decides where it runs (place.go), a slice at a time if
+// it is long (slices.go), picks a variant whose requirements hold (choose.go),
 // cuts the loop into pieces if need be (cut.go), runs them on devices (enqueue.go) or
 // goroutines (host.go), and delivers reductions, prints and faults (outcome.go).
 // NU_CHECK (check.go) and tuning (tune.go) first run it on a copy of its data (isolate.go).
@@ -18,7 +19,6 @@ import (
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
 
 // Code is launch.Code.
@@ -69,9 +69,9 @@ type instance struct {
 
 	hasTables, hasArrays, hasRetry, hasAtomics bool
 
-	hostWork atomic.Int64 // the cost of the launches that stayed on goroutines
-	warned   atomic.Bool
-	tunings  perDevice[tuning]
+	history history
+	warned  atomic.Bool
+	tunings perDevice[tuning]
 }
 
 // A variant is a plan's variant, with what runs it.
@@ -85,12 +85,6 @@ type variant struct {
 
 func newVariant(v *plan.Variant) *variant {
 	return &variant{Variant: v, builds: new(perDevice[build]), memo: newMemo(v.Program)}
-}
-
-type build struct {
-	once    sync.Once
-	kernels []*device.Kernel
-	err     error
 }
 
 // A Failure is an error, with the loop or kernel that met it.
@@ -219,17 +213,4 @@ func (in *instance) resolve(roots []Root) (err error) {
 		in.small.prepare(in, roots)
 	}
 	return nil
-}
-
-// kernels returns v's kernels for d, a kernel for each step. The caller must not hold the lock.
-func (in *instance) kernels(v *variant, d *device.Device, passing bool) ([]*device.Kernel, error) {
-	b := v.builds.on(d)
-	b.once.Do(func() {
-		s := &device.Source{Name: in.Name + " " + v.Name, Pos: in.Pos, Text: v.Source, Needs: v.Needs, Passing: passing}
-		for _, step := range v.Steps {
-			s.Kernels = append(s.Kernels, step.Kernel)
-		}
-		b.kernels, b.err = d.Build(s)
-	})
-	return b.kernels, b.err
 }

@@ -16,7 +16,11 @@ type printed struct {
 	args      []uint64
 }
 
+// startOutcome leaves alone what earlier slices of the launch have gathered.
 func (r *run) startOutcome() {
+	if r.first > 0 {
+		return
+	}
 	r.state = resize(r.state, max(r.Record, len(r.initial)))
 	clear(r.state[copy(r.state, r.initial):])
 	r.fault, r.prints, r.magnitudes = nil, nil, nil

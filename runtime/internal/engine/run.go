@@ -34,8 +34,7 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 			return false, nil, in.failure(err)
 		}
 	}
-	free := config.Automatic() && !stream.IsBound() && scope.IsEmpty() && in.arraysAtHome(roots)
-	trips, cost, ok := in.measure(roots, free)
+	trips, cost, ok := in.measure(roots)
 	if ok && trips > 0 && in.isWatched(config) {
 		r := newRun(in, config, stream)
 		r.trips = trips
@@ -43,45 +42,45 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 			return false, nil, in.failure(err)
 		}
 	}
-	small := free && cost < minParallelCost
-	var why string
 	switch {
 	case !ok:
-		why = "its step is zero or leads away, or its index would wrap"
+		return false, nil, in.original(scope, "its step is zero or leads away, or its index would wrap")
 	case trips == 0:
 		return true, nil, nil
-	case small && !in.roundsUnlikeGo():
-		why = "it is too small to repay a launch"
+	case config.Device == settings.Serial:
+		return false, nil, in.original(scope, "NU_DEVICE=serial")
+	}
+	p := in.placementOf(config, stream, trips, cost, scope.IsEmpty() && in.arraysAtHome(roots))
+	if p.tiny && !in.roundsUnlikeGo() {
 		if !in.isWatched(config) {
 			in.small.last.Store(in.small.key(roots))
 		}
-	case config.Device == settings.Serial:
-		why = "NU_DEVICE=serial"
-	default:
-		r := newRun(in, config, stream)
-		r.trips, r.split = trips, split
-		r.middling = small || free && config.Tune == 0 && in.staysOnGoroutines(cost)
-		if done, check, failure = r.loop(scope, roots); !done && failure == nil && in.more.isOutgrown() {
-			return l.Run(scope, stream, split, roots)
-		} else if check == nil || !in.roundsUnlikeGo() {
-			return done, check, failure
-		}
-		r = newRun(in, config, stream)
-		r.trips = trips
-		done, failure = r.checkOnGoroutines(check, scope, roots)
-		return done, nil, failure
+		return false, nil, in.leave(scope, "it is too small to repay a launch", true)
 	}
-	if scope.IsEmpty() && !record.On() {
-		return false, nil, nil
+	if p.plain {
+		return false, in.timeOriginal(p), in.leave(scope, "it is timed as plain Go, which may be quicker", true)
 	}
-	return false, nil, in.original(scope, why)
+	r := newRun(in, config, stream)
+	r.trips, r.split, r.placement, r.middling = trips, split, p, p.tiny
+	if done, check, failure = r.loop(scope, roots); !done && failure == nil && in.more.isOutgrown() {
+		return l.Run(scope, stream, split, roots)
+	} else if check == nil || !in.roundsUnlikeGo() {
+		return done, check, failure
+	}
+	r = newRun(in, config, stream)
+	r.trips = trips
+	done, failure = r.checkOnGoroutines(check, scope, roots)
+	return done, nil, failure
 }
 
-// original prepares for the caller to run the original loop.
-func (in *instance) original(scope *Scope, why string) *Failure {
+// original prepares for the caller to run the original loop, because nothing else can.
+func (in *instance) original(scope *Scope, why string) *Failure { return in.leave(scope, why, false) }
+
+// leave prepares for the caller to run the original loop.
+func (in *instance) leave(scope *Scope, why string, quicker bool) *Failure {
 	err := scope.Sync("a loop runs as plain Go")
 	if record.On() {
-		record.Emit(&record.Event{Kind: record.Host, Name: in.Name, Pos: in.Pos, Why: "the original loop ran: " + why})
+		record.Emit(&record.Event{Kind: record.Host, Name: in.Name, Pos: in.Pos, Why: "the original loop ran: " + why, Quicker: quicker})
 	}
 	return in.failure(err)
 }
@@ -123,6 +122,7 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 		check, err = r.newCheck(), refusal("NU_CHECK=1")
 	default:
 		r.deliver(roots)
+		r.noteStreams()
 	}
 	r.free()
 	if why, ok := errors.AsType[refusal](err); ok {
@@ -134,22 +134,18 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 	return err == nil, nil, in.failure(err)
 }
 
-var noDevice sync.Once
-
-// execute runs the bound launch on devices or, failing that, on goroutines.
-func (r *run) execute() error {
-	why, err := r.tryDevices()
-	if why == "" {
-		return err
+// runAt runs r.trips iterations of the bound launch where it is told or, if devices cannot, on goroutines. It returns where they ran.
+func (r *run) runAt(v verdict) (_ place, err error) {
+	if r.started, r.quicker, r.impatient = false, v.quicker, v.impatient; v.place == onDevice {
+		if v.why, err = r.tryDevices(); v.why == "" {
+			return onDevice, err
+		}
 	}
-	return r.atomically(nil, func() error { return r.onGoroutines(why) })
+	return onGoroutines, r.atomically(nil, func() error { return r.onGoroutines(v.why) })
 }
 
 // tryDevices returns the reason to use goroutines, or else the outcome of using the devices.
 func (r *run) tryDevices() (why string, err error) {
-	if r.middling {
-		return "it is too small to repay opening the driver", nil
-	}
 	if r.devices, err = r.stream.Devices(r.config); err != nil {
 		return "", err
 	}
@@ -157,10 +153,7 @@ func (r *run) tryDevices() (why string, err error) {
 		if r.config.Device != "" {
 			return "NU_DEVICE asks for no device", nil
 		}
-		if len(device.Look(r.config).All) == 0 { // otherwise it has said why it passed over each
-			noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
-		}
-		return "there is no OpenCL device", nil
+		return lackOfDevice(r.config), nil
 	}
 	if r.config.Tune > 0 && r.grid == nil && !r.isolated {
 		err = r.tune()
@@ -168,11 +161,32 @@ func (r *run) tryDevices() (why string, err error) {
 	if err == nil {
 		err = r.atomically(r.devices, r.onDevices)
 	}
-	if _, refused := errors.AsType[refusal](err); err == nil || refused || r.started || errors.Is(err, coherence.ErrLost) || r.config.Device != "" || r.stream.IsBound() {
+	_, refused := errors.AsType[refusal](err)
+	switch {
+	case err == nil || r.started || errors.Is(err, coherence.ErrLost):
+		return "", err
+	case errors.Is(err, errBuilding), refused && (r.impatient || r.first > 0): // whether the original loop runs must not depend on timing
+		return err.Error(), nil
+	case refused || r.config.Device != "" || r.stream.IsBound():
 		return "", err
 	}
-	if !r.warned.Swap(true) {
-		fmt.Fprintf(os.Stderr, "nugo: the %s runs on goroutines: %v\n", r.what(), err)
-	}
+	r.sayUnable(err)
 	return err.Error(), nil
+}
+
+// sayUnable says, once, why the device cannot run the loop.
+func (in *instance) sayUnable(err error) {
+	if !in.warned.Swap(true) {
+		fmt.Fprintf(os.Stderr, "nugo: the %s runs on goroutines: %v\n", in.what(), err)
+	}
+}
+
+var noDevice sync.Once
+
+// lackOfDevice says, once, that there is no device, and returns that as a reason for the trace.
+func lackOfDevice(config *settings.Settings) string {
+	if len(device.Look(config).All) == 0 { // otherwise it has said why it passed over each
+		noDevice.Do(func() { fmt.Fprintf(os.Stderr, "nugo: running on goroutines: %v\n", device.ErrNone) })
+	}
+	return "there is no OpenCL device"
 }

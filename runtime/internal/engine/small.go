@@ -14,15 +14,8 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
-// With NU_DEVICE unset, a loop goes where its cost, in simple operations, repays the start.
-const (
-	// Waking goroutines, or a launch and its wait, takes some tens of microseconds.
-	minParallelCost = 100_000
-	// Below this a loop does not open the driver, which takes some tenths of a second,
-	minDeviceCost = 2_000_000
-	// until its launches have spent about as long on goroutines.
-	maxHostWork = 200_000_000
-)
+// minParallelCost is the work, in simple operations, that repays waking goroutines: some tens of microseconds.
+const minParallelCost = 100_000
 
 // A shortcut tells small loops without binding them. It reads only the
 // params that the header and the cost need, and numbers them afresh.
@@ -33,7 +26,9 @@ type shortcut struct {
 	arrays          []*source
 
 	// The loop is small whenever every param is below limit. Most small launches are told by that alone.
-	limit uint64
+	limit atomic.Uint64
+	// Launches that cost less than this are small. Where the cost is a guess, it rises as launches prove quick.
+	cheap atomic.Int64
 	// The params again, in the order in which IsSmall reads them: the plainest, then the rest.
 	words []rootWord
 	rest  []scalar
@@ -87,7 +82,7 @@ func (l *Loop) IsSmall(roots []Root) bool {
 		p := &s.rest[i]
 		largest = max(largest, p.word(p.find(roots)))
 	}
-	return (largest < s.limit || s.isLast(roots)) && (s.arrays == nil || in.arraysAtHome(roots))
+	return (largest < s.limit.Load() || s.isLast(roots)) && (s.arrays == nil || in.arraysAtHome(roots))
 }
 
 func (s *shortcut) isLast(roots []Root) bool {
@@ -146,10 +141,18 @@ func (s *shortcut) prepare(in *instance, roots []Root) {
 		// Not the root's own Type, of which escape analysis would conclude that the root escapes.
 		s.types = append(s.types, rootType{arg.Root, reflect.Zero(reflect.TypeOf(roots[arg.Root].Type)).Interface()})
 	}
-	if in.roundsUnlikeGo() || in.isWatched(settings.Get()) {
-		return // Run must see every launch
+	if !in.Guessed || !in.Exact || settings.Get().WantsDevice() {
+		in.setCheap(minParallelCost)
 	}
-	s.limit = uint64(sort.Search(minParallelCost, func(n int) bool { return s.worstCost(int64(n)) >= minParallelCost }))
+}
+
+// setCheap makes launches below a cost small.
+func (in *instance) setCheap(cost int64) {
+	s := &in.small
+	s.cheap.Store(cost)
+	if !in.roundsUnlikeGo() && !in.isWatched(settings.Get()) { // otherwise Run must see every launch
+		s.limit.Store(uint64(sort.Search(minParallelCost, func(n int) bool { return s.worstCost(int64(n)) >= cost })))
+	}
 }
 
 // worstCost bounds the cost of any launch whose params are from 0 to n.
@@ -187,8 +190,8 @@ func bound(b plan.Bound, params []uint64) uint64 {
 	return params[b.Param]
 }
 
-// measure returns the loop's trips and, if asked, its cost. ok is as for plan.Header.Trips.
-func (in *instance) measure(roots []Root, withCost bool) (trips, cost int64, ok bool) {
+// measure returns the loop's trips and its cost. ok is as for plan.Header.Trips.
+func (in *instance) measure(roots []Root) (trips, cost int64, ok bool) {
 	s := &in.small
 	var paramRoom [8]uint64
 	params := paramRoom[:]
@@ -200,7 +203,7 @@ func (in *instance) measure(roots []Root, withCost bool) (trips, cost int64, ok 
 		params[i] = p.word(p.find(roots))
 	}
 	trips, ok = in.Header.Trips(bound(s.low, params), bound(s.high, params), bound(s.step, params))
-	if !withCost || trips == 0 || len(s.cost) == 0 {
+	if trips == 0 || len(s.cost) == 0 {
 		return trips, math.MaxInt64, ok
 	}
 	inputs := plan.Inputs{Params: params, Count: trips, Units: 1}
@@ -214,6 +217,9 @@ func (in *instance) measure(roots []Root, withCost bool) (trips, cost int64, ok 
 
 // cost returns the estimated work of a bound launch.
 func (r *run) cost() int64 {
+	if r.work != 0 {
+		return r.work // r.trips may be those of a slice
+	}
 	if len(r.Cost) == 0 {
 		return math.MaxInt64
 	}
@@ -243,14 +249,4 @@ func (in *instance) arraysAtHome(roots []Root) bool {
 		}
 	}
 	return true
-}
-
-// staysOnGoroutines reports whether a loop of this cost is not worth the driver yet.
-func (in *instance) staysOnGoroutines(cost int64) bool {
-	if cost >= minDeviceCost {
-		return false
-	}
-	// A float sum must not change its bits from one call to the next.
-	floats := slices.ContainsFunc(in.Results, func(p plan.Param) bool { return p.Type == "float32" || p.Type == "float64" })
-	return floats || in.hostWork.Add(cost) < maxHostWork
 }

@@ -41,7 +41,9 @@ type launch struct {
 	split int
 	grid  *cl.Range // an explicit kernel's
 
-	middling bool
+	placement
+
+	middling bool // the launch must stay on goroutines
 	isolated bool // the launch works on copies of what it writes
 	lean     bool // variants that need scratch memory are passed over
 	tight    bool // each piece has buffers of its own, because the whole does not fit

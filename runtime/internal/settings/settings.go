@@ -38,6 +38,11 @@ type Settings struct {
 // Automatic reports whether the runtime may choose where a loop runs.
 func (s *Settings) Automatic() bool { return s.Device == "" && !s.Check && s.Err == nil }
 
+// WantsDevice reports whether a variable is set that has a point only on a device, so that loops should wait for one.
+func (s *Settings) WantsDevice() bool {
+	return s.Separate || s.Memory != 0 || s.Schedule != "" || s.Flush || s.Tune != 0
+}
+
 var (
 	current   atomic.Pointer[Settings]
 	automatic atomic.Bool

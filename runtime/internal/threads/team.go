@@ -2,46 +2,142 @@
 package threads
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
+)
+
+// Waking a thread takes tens of microseconds, longer than many a step of a simulation. So helpers
+// look out for the next run for about that long before they end, and the caller waits only for
+// those that have joined in. Both yield to other goroutines meanwhile.
+const (
+	spinRounds = 64 // of about a microsecond, after each of which a goroutine yields
+	seatLooks  = 512
+	doorTries  = 64
 )
 
 // A Team hands out items to goroutines as they become free. It can be used
 // again and again without allocating, but must not be copied.
 type Team struct {
-	body         func(item int64)
-	count, chunk int64
-	next         atomic.Int64
-	running      sync.WaitGroup
-	helper       func()
+	body  func(item int64)
+	chunk int64
+	homes []home
+
+	// Helpers hold door for reading while they work. Between runs, it is held for writing.
+	door  sync.RWMutex
+	visit func() // lends a hand once
 }
 
-// Run calls body for each item below count, on at most size goroutines, the caller's among them.
+// A home is the items that one goroutine starts with. They are the same from run to run, so their data stays in its core's cache.
+type home struct {
+	next atomic.Int64
+	end  int64
+	_    [112]byte // keeps each on its own pair of cache lines
+}
+
+// A seat is where the nth helper of any team finds its next run.
+type seat struct {
+	team  atomic.Pointer[Team] // nil if nobody sits there, and vacant if somebody waits
+	start func()
+	_     [112]byte
+}
+
+var (
+	seats  [256]seat
+	vacant Team
+	setUp  sync.Once
+)
+
+// Run calls body for each item below count, on about size goroutines, the caller's among them.
 func (t *Team) Run(size int, count int64, body func(item int64)) {
-	if t.helper == nil {
-		t.helper = func() {
-			defer t.running.Done()
-			t.work()
+	n := min(int64(size), count, int64(len(seats)))
+	if n <= 1 {
+		for item := range count {
+			body(item)
+		}
+		return
+	}
+	if int64(cap(t.homes)) < n {
+		t.homes = make([]home, n)
+	}
+	t.body, t.chunk, t.homes = body, max(count/(32*n), 1), t.homes[:n]
+	for i := range n {
+		t.homes[i].next.Store(count/n*i + min(i, count%n))
+		t.homes[i].end = count/n*(i+1) + min(i+1, count%n)
+	}
+	if t.visit != nil {
+		t.door.Unlock()
+	} else {
+		t.visit = func() {
+			if t.door.TryRLock() {
+				defer t.door.RUnlock()
+				t.work(len(t.homes) - 1)
+			}
 		}
 	}
-	t.body, t.count, t.chunk = body, count, max(count/int64(64*size), 1)
-	t.next.Store(0)
-	for range min(int64(size), count) - 1 {
-		t.running.Add(1)
-		go t.helper()
+	setUp.Do(func() {
+		for i := range seats {
+			seats[i].start = func() { help(i) } // so that starting a helper allocates nothing
+		}
+	})
+	for i := int64(1); i < n; i++ {
+		switch s := &seats[i]; {
+		case s.team.CompareAndSwap(&vacant, t):
+		case s.team.CompareAndSwap(nil, t):
+			go s.start()
+		default:
+			go t.visit()
+		}
 	}
-	defer t.running.Wait()
-	t.work()
+	defer func() {
+		if !spin(doorTries, t.door.TryLock) {
+			t.door.Lock()
+		}
+	}()
+	t.work(0)
 }
 
-func (t *Team) work() {
+// help serves teams from the nth seat, until none has come for a while.
+func help(n int) {
+	s := &seats[n]
 	for {
-		end := t.next.Add(t.chunk)
-		if end-t.chunk >= t.count {
+		t := s.team.Load()
+		joined := t.door.TryRLock()
+		if joined {
+			t.work(n % len(t.homes))
+		}
+		// The seat is vacant before the caller can go on, or its next run would find it taken.
+		if s.team.Store(&vacant); joined {
+			t.door.RUnlock()
+		}
+		if !spin(seatLooks, func() bool { return s.team.Load() != &vacant }) && s.team.CompareAndSwap(&vacant, nil) {
 			return
 		}
-		for item := end - t.chunk; item < min(end, t.count); item++ {
-			t.body(item)
+	}
+}
+
+// spin reports whether done comes true soon.
+func spin(looks int, done func() bool) bool {
+	for range spinRounds {
+		for range looks {
+			if done() {
+				return true
+			}
+		}
+		runtime.Gosched()
+	}
+	return false
+}
+
+// work runs the items of one home, and then what is left of the others.
+func (t *Team) work(first int) {
+	for i := range t.homes {
+		h := &t.homes[(first+i)%len(t.homes)]
+		for h.next.Load() < h.end {
+			end := h.next.Add(t.chunk)
+			for item := end - t.chunk; item < min(end, h.end); item++ {
+				t.body(item)
+			}
 		}
 	}
 }
