@@ -67,7 +67,7 @@ func (j *job) totals(r *run) {
 	j.printf("  %s, %s (%s), %s (%s), %s\n", count(by.at(string(tracefile.Launch)).n, "launch"), count(up.n, "upload"), size(up.bytes),
 		count(down.n, "download"), size(down.bytes), count(by.at(string(tracefile.Fill)).n, "fill"))
 	if untimed > 0 {
-		j.printf("  The times leave out %s not seen to finish; nu.Wait before the end would include them.\n", count(untimed, "command"))
+		j.printf("  The times leave out %s not seen to finish, or not timed by the driver; nu.Wait before the end includes the former.\n", count(untimed, "command"))
 	}
 	if shared {
 		j.printf("  The device shares the host's memory. NU_ZEROCOPY=0 shows the copies that a GPU would make.\n")

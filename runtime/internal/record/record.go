@@ -169,7 +169,7 @@ func Enqueued(e *Event, timer Timer) int64 {
 	defer mu.Unlock()
 	commands++
 	e.ID, e.T = commands, Now()
-	clocks.add(e.Device, e.Stream, pending{e.ID, e.T, timer})
+	clocks.add(e.Device, e.Stream, pending{e.ID, e.T, timer, e.Kind == Fill || e.Kind == Move})
 	b := appendWithPos(buf[:0], e)
 	if commands%pollEvery == 0 {
 		b = clocks.collect(b)

@@ -14,6 +14,7 @@ type Timer interface {
 	// Times reports, without blocking, whether the command has ended, well or
 	// badly; and if so, when it was queued, began and ended on the device's
 	// clock, in nanoseconds. They are zero if the queue does not profile.
+	// queued alone is zero on another machine, where the host does not see that moment.
 	Times() (queued, start, end int64, done bool)
 	// Release is called once, last.
 	Release()
@@ -25,6 +26,7 @@ const pollEvery = 64
 type pending struct {
 	id, t int64
 	timer Timer
+	local bool // it moves nothing to or from the host, and is no kernel
 }
 
 type queue struct {
@@ -36,12 +38,15 @@ type queue struct {
 type result struct {
 	id, start, length int64
 	device            int
+	remote            bool
 }
 
 // An offset leads from a device's clock to the trace's.
 type offset struct {
 	ns   int64
 	used bool // It must not change now, or the device's times would cease to be in order.
+	// reached is the end of a remote device's last command, on its clock.
+	reached int64
 }
 
 // timers turns finished commands into Done events.
@@ -76,6 +81,12 @@ func (ts *timers) collect(b []byte) []byte {
 	}
 	slices.SortFunc(ts.finished, func(a, b result) int { return cmp.Compare(a.id, b.id) })
 	for _, r := range ts.finished {
+		if offset := ts.offsets[r.device]; r.remote {
+			// PoCL-Remote adds a copy's time on the network to its end, so that it seems to overlap the next command.
+			end := max(r.start+r.length, offset.reached)
+			r.start = max(r.start, offset.reached)
+			r.length, offset.reached = end-r.start, end
+		}
 		e := Event{Kind: tracefile.Done, ID: r.id, Device: r.device, Dur: r.length}
 		if offset := ts.offsets[r.device]; r.start != 0 {
 			e.T, offset.used = max(r.start+offset.ns, 1), true
@@ -94,9 +105,13 @@ func (ts *timers) sweep(q *queue) {
 		}
 		p.timer.Release()
 		r := result{id: p.id}
-		if end > 0 {
-			r.device, r.start, r.length = q.device, start, max(end-start, 0)
-			ts.synchronise(q.device, p.t-queued)
+		if end > 0 && (queued != 0 || !p.local) { // PoCL-Remote's times for a fill or a move mean nothing.
+			r.device, r.start, r.length, r.remote = q.device, start, max(end-start, 0), queued == 0
+			if r.remote {
+				ts.synchronise(q.device, Now()-end)
+			} else {
+				ts.synchronise(q.device, p.t-queued)
+			}
 		}
 		ts.finished = append(ts.finished, r)
 	}
