@@ -84,6 +84,7 @@ var names = [...]string{
 type Platform struct {
 	id    uintptr
 	table [len(names)]uintptr
+	link  *link // nil unless this is a remote device's view of the driver
 }
 
 // A Status is an OpenCL error code.
@@ -127,7 +128,12 @@ var Intercept atomic.Pointer[func(call string) Status]
 // Watch, if set, sees each call that has been made, and may change what its arguments point to. It is for tests.
 var Watch atomic.Pointer[func(call string, args []uintptr, result uintptr)]
 
-func (p *Platform) invoke(fn function, args []uintptr) uintptr {
+// invoke calls fn with the first n of f's arguments.
+func (p *Platform) invoke(f *frame, fn function, n int) uintptr {
+	args := f.args[:n]
+	if p.link != nil {
+		return p.link.invoke(f, p.table[fn], args)
+	}
 	result := invoke(p.table[fn], args)
 	if watch := Watch.Load(); watch != nil {
 		(*watch)(names[fn], args, result)
@@ -144,13 +150,18 @@ type frame struct {
 	word    uint64
 	sizes   [6]uintptr
 	pattern [16]byte
+	lost    bool // a call that never returned has it
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
 func newFrame() *frame { return frames.Get().(*frame) }
 
-func (f *frame) free() { frames.Put(f) }
+func (f *frame) free() {
+	if !f.lost {
+		frames.Put(f)
+	}
+}
 
 // heap returns the address of memory that the caller keeps reachable, having made sure that it cannot move.
 func heap[T any](p *T) uintptr {
@@ -187,7 +198,10 @@ func (p *Platform) refusal(fn function) Status {
 func (p *Platform) call(f *frame, fn function, args ...uintptr) error {
 	status := p.refusal(fn)
 	if status == 0 {
-		status = Status(p.invoke(fn, f.args[:copy(f.args[:], args)]))
+		status = Status(p.invoke(f, fn, copy(f.args[:], args)))
+	}
+	if f.lost {
+		return p.link.err
 	}
 	if status != 0 {
 		return &Error{names[fn], status}
@@ -210,7 +224,10 @@ func (p *Platform) create(fn function, args ...uintptr) (uintptr, error) {
 	if f.status = p.refusal(fn); f.status == 0 {
 		n := copy(f.args[:], args)
 		f.args[n] = heap(&f.status)
-		object = p.invoke(fn, f.args[:n+1])
+		object = p.invoke(f, fn, n+1)
+	}
+	if f.lost {
+		return 0, p.link.err
 	}
 	if f.status != 0 {
 		return 0, &Error{names[fn], f.status}

@@ -136,7 +136,7 @@ func fromLoader(lib uintptr) (found []*Platform) {
 		}
 	}
 	for _, id := range platformIDs(exported.table[getPlatformIDs]) {
-		found = append(found, &Platform{id, exported.table})
+		found = append(found, &Platform{id: id, table: exported.table})
 	}
 	return found
 }
@@ -152,7 +152,7 @@ func fromVendor(lib uintptr) (found []*Platform) {
 	}
 	for _, id := range platformIDs(fn) {
 		dispatch := *(*unsafe.Pointer)(pointer(id))
-		found = append(found, &Platform{id, *(*[len(names)]uintptr)(dispatch)})
+		found = append(found, &Platform{id: id, table: *(*[len(names)]uintptr)(dispatch)})
 	}
 	return found
 }

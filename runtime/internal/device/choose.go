@@ -106,7 +106,7 @@ func (v *Survey) add(p *cl.Platform) {
 		case !info.Usable:
 			v.Notes = append(v.Notes, fmt.Sprintf("device %q is unavailable, big-endian, or has no compiler", info.Name))
 		default:
-			v.All = append(v.All, &Device{DeviceInfo: info, Index: len(v.All), api: p, id: id, settings: v.settings})
+			v.All = append(v.All, &Device{DeviceInfo: info, Index: len(v.All), api: p.For(id, &info, len(v.All)), id: id, settings: v.settings})
 		}
 	}
 }

@@ -46,6 +46,13 @@ func (e *event) Release() {
 }
 
 func (e *event) Times() (queued, start, end int64, done bool) {
+	if queued, start, end, done = e.times(); e.api.IsRemote() {
+		queued = 0 // It was queued there some unknown time after it was here.
+	}
+	return queued, start, end, done
+}
+
+func (e *event) times() (queued, start, end int64, done bool) {
 	// Only a command that has ended well has times, so its status seldom needs asking.
 	if queued, start, end = e.api.Times(e.handle); end != 0 {
 		return queued, start, end, true

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/record"
 )
 
 // A long launch runs as slices of its outermost loop, one after another. On a device that keeps it under
@@ -29,6 +30,9 @@ const (
 
 // execute runs the bound launch, on devices or goroutines.
 func (r *run) execute() (err error) {
+	if watch := record.Watch(r.Name, r.Pos); watch != nil {
+		defer func() { err = r.endWatch(watch, err) }()
+	}
 	total, each := r.trips, float64(r.work)/float64(r.trips)
 	defer func() { r.first, r.trips = 0, total }()
 	var rate, sum float64 // the device's seconds for an operation in the last slice, and in all
