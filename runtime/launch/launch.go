@@ -4,6 +4,7 @@ package launch
 import (
 	"unsafe"
 
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/engine"
 	"github.com/nugo-gpu/nugo/runtime/internal/threads"
@@ -95,6 +96,11 @@ type Options struct {
 // loop, and then call Verify; the scope has been synchronised.
 func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
 	o.Scope.close() // the original loop calls functions without a word
+	if coherence.AnyKept() {
+		if failure := l.loop.HonourKeep(rootsOf(roots)); failure != nil {
+			panic((*nu.Error)(failure))
+		}
+	}
 	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil
 	}
@@ -130,6 +136,11 @@ func (c *Check) Verify(roots ...Arg) {
 // arguments. With no device, it calls bind once, with the arrays on the host:
 // bind calls Read or Write on each and returns the body of a thread.
 func (l *Loop) Launch(c nu.Config, bind func() func(nu.Thread), roots ...Arg) error {
+	if coherence.AnyKept() {
+		if failure := l.loop.HonourKeep(rootsOf(roots)); failure != nil {
+			return (*nu.Error)(failure)
+		}
+	}
 	bindThreads := func() func(*threads.Thread) {
 		body := bind()
 		return func(t *threads.Thread) { body(nu.Thread(threads.HandleOf(t))) }

@@ -16,7 +16,7 @@ func (s *Scope) Spend(nanos int64) bool {
 
 // Trim follows a launch on d. A scope keeps its slices alive, so Trim writes back the idlest of them if they may be garbage.
 func (s *Scope) Trim(d *device.Device) error {
-	const mostRegions, leastBytes = 4096, 32 << 20
+	const mostRegions, mostBundles, leastBytes = 4096, 512, 32 << 20
 	if s.spent, s.apart = 0, s.size; d.Shared {
 		s.apart = 0
 	} else if s.size > leastBytes && s.heap == 0 {
@@ -25,7 +25,7 @@ func (s *Scope) Trim(d *device.Device) error {
 		metrics.Read(sample)
 		s.heap = int64(sample[0].Value.Uint64())
 	}
-	for len(s.regions) > mostRegions || s.size > leastBytes+s.heap {
+	for len(s.regions) > mostRegions || len(s.bundles) > mostBundles || s.size > leastBytes+s.heap {
 		i := s.idlest()
 		if s.regions[i].epoch >= s.latest {
 			break
@@ -55,6 +55,13 @@ func (s *Scope) Where(addresses Span, d *device.Device) (there, newer int64) {
 	for i, j := s.find(addresses); i < j; i++ {
 		t, n := s.regions[i].where(addresses, d)
 		there, newer = there+t, newer+n
+	}
+	for i := 0; s != nil && i < len(s.bundles); i++ {
+		b := s.bundles[i]
+		for _, p := range b.find(addresses) {
+			t, n := b.region.where(addresses.Meet(p.addresses()).Shift(b.region.address+p.Offset-p.addresses().Lo), d)
+			there, newer = there+t, newer+n
+		}
 	}
 	return there, newer
 }

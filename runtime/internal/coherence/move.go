@@ -1,6 +1,8 @@
 package coherence
 
 import (
+	"slices"
+
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
 )
@@ -10,7 +12,8 @@ import (
 func (s *Scope) Move(to, from Span) (done bool, err error) {
 	const why = "the host copies or clears it"
 	dst, src := s.replicated(to), s.replicated(from)
-	if dst != nil && !to.Overlaps(from) {
+	gathered := func(b *bundle) bool { return len(b.find(to))+len(b.find(from)) > 0 }
+	if dst != nil && !to.Overlaps(from) && !slices.ContainsFunc(s.bundles, gathered) {
 		rep := &dst.replicas[0]
 		uses := []Use{{Region: dst, Name: dst.name, Write: to.Shift(-dst.address), Dense: true}}
 		if from.IsEmpty() {

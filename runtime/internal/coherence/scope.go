@@ -15,6 +15,7 @@ import (
 type Scope struct {
 	regions []*Region // by address
 	spare   []*Region
+	bundles []*bundle
 
 	size   int64  // of the regions
 	apart  int64  // the same, if the device has memory of its own
@@ -36,7 +37,7 @@ func (s *Scope) find(addresses Span) (i, j int) {
 // Overlaps reports whether the scope, which may be nil, holds any of these addresses.
 func (s *Scope) Overlaps(addresses Span) bool {
 	i, j := s.find(addresses)
-	return i < j
+	return i < j || s != nil && slices.ContainsFunc(s.bundles, func(b *bundle) bool { return len(b.find(addresses)) > 0 })
 }
 
 // Widen returns addresses, extended over the regions that they overlap.
@@ -76,6 +77,13 @@ func (s *Scope) Region(base unsafe.Pointer, size int64, guarded bool, name, pos 
 // Release lets the host access some addresses, and leaves the rest where it is. Whatever uses memory
 // other than through the scope's regions, under any name, comes here or to Evict first. It gives up Mu while it waits.
 func (s *Scope) Release(addresses Span, how Access, why string) error {
+	if err := s.releaseBundles(addresses, how, why, nil); err != nil {
+		return err
+	}
+	return s.releaseRegions(addresses, how, why)
+}
+
+func (s *Scope) releaseRegions(addresses Span, how Access, why string) error {
 	i, j := s.find(addresses)
 	for _, r := range s.regions[i:j] {
 		part := addresses.Shift(-r.address).Meet(r.all())
@@ -136,6 +144,7 @@ func (s *Scope) drop(i int, why string, wait waiter) error {
 	if err == nil && record.On() {
 		r.emit(record.Write, r.all(), "", nil)
 	}
+	s.forget(r, err == nil)
 	r.discard("the host takes it back")
 	r.base, r.pos = nil, ""
 	s.regions, s.spare = slices.Delete(s.regions, i, i+1), append(s.spare, r)

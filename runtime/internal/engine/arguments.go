@@ -63,7 +63,7 @@ func (r *run) prepareOperands(p *piece) error {
 		case len(r.pieces) > 1 || r.private.Overlaps(t.all().Shift(addressOf(o.base))):
 			u.Lasting = span{}
 		case o.resident():
-			u.Lasting = span{Hi: o.size}.Shift(start)
+			u.Lasting = span{Hi: o.size}.Shift(start).Meet(span{Hi: u.Region.Address().Len()})
 		default:
 			u.Lasting = span{Hi: u.Region.Address().Len()}
 		}

@@ -100,7 +100,7 @@ func (r *run) bind(roots []Root) error {
 	if err := r.distinctResults(); err != nil {
 		return err
 	}
-	return r.settle()
+	return r.settleResults()
 }
 
 func (o *operand) bind(s *source, roots []Root) (err error) {

@@ -13,6 +13,7 @@ type cluster struct {
 	base      unsafe.Pointer
 	name      string
 	guarded   bool
+	own       bool // nugo has gathered or copied it, so it is nobody else's, and needs no guard
 	region    *coherence.Region
 }
 
@@ -39,11 +40,11 @@ func (r *run) group(scope *coherence.Scope) {
 			continue
 		}
 		want := o.touched
-		if scope != nil && o.size <= max(4*want.Len(), 1<<20) {
+		own := o.base != o.home
+		if scope != nil && o.size <= max(4*want.Len(), 1<<20) || own && r.tables.kept {
 			want = span{Hi: o.size}
 		}
-		// What nugo has gathered or copied is nobody else's, so needs no guard.
-		c := cluster{addresses: want.Shift(addressOf(o.base)), name: o.Name, guarded: o.loose && o.base == o.home}
+		c := cluster{addresses: want.Shift(addressOf(o.base)), name: o.Name, guarded: o.loose && !own, own: own}
 		if scope != nil {
 			c.addresses = scope.Widen(c.addresses)
 		}

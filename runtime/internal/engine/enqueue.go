@@ -11,7 +11,9 @@ import (
 
 // onDevices runs the launch on r.devices. Unless it must wait, it returns once the work is queued.
 func (r *run) onDevices() error {
-	r.placeRows(r.rowsInPlace())
+	if err := r.prepareRows(); err != nil {
+		return err
+	}
 	if err := r.cut(); err != nil {
 		return err
 	}
@@ -27,6 +29,7 @@ func (r *run) onDevices() error {
 	if err != nil {
 		return err
 	}
+	r.useKept()
 	if err = r.submit(scope); err == nil {
 		r.scatter()
 	}
@@ -61,7 +64,7 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 		if p.queue == nil {
 			continue
 		}
-		if p.records.IsOpen() || p.fault.IsOpen() || p.log.IsOpen() || r.hasTables || err != nil {
+		if p.records.IsOpen() || p.fault.IsOpen() || p.log.IsOpen() || r.hasTables && !r.tables.kept || err != nil {
 			err = cmp.Or(err, p.last.Wait("the host needs the loop's outcome"))
 		} else {
 			err = p.queue.Pace()

@@ -1,69 +1,113 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
 
+// prepareRows places the rows for a launch on devices.
+func (r *run) prepareRows() error {
+	if !r.hasTables {
+		return nil
+	}
+	if !r.rowsInPlace() && !r.isolated && len(r.Values.Classes) == 0 && !r.hasAtomics {
+		if r.scope != nil {
+			return r.keepRows(r.scope)
+		} else if coherence.AnyKept() {
+			return r.keepRows(&r.private)
+		}
+	}
+	err := r.reclaim("a loop uses it as a row")
+	r.placeRows(r.rowsInPlace())
+	return err
+}
+
 // chooseScope returns the caller's scope if the launch can leave its plain memory there.
-func (r *run) chooseScope() (*coherence.Scope, error) {
+func (r *run) chooseScope() (_ *coherence.Scope, err error) {
+	const why = "a loop needs its data on the host"
 	if !keeping.Load() {
 		keeping.Store(true)
 	}
-	if r.scope == nil || r.tight || r.isolated {
-		return &r.private, syncScope(r.scope, "a loop needs its data on the host", r.Pos)
+	switch {
+	case r.tight || r.isolated:
+		err = cmp.Or(syncScope(r.scope, why, r.Pos), syncScope(&r.private, why, r.Pos))
+	case r.scope == nil:
+		return &r.private, nil
+	case r.mayStay():
+		return r.scope, r.releaseGathered()
+	default:
+		err = r.reclaim(why)
 	}
-	stay := !r.hasTables
-	for k := 0; stay && k < len(r.ops); k++ {
-		o := &r.ops[k]
-		stay = !o.demoted && !o.copied && (o.array == nil || !r.scope.Overlaps(o.extent()))
-		for _, v := range r.watched {
-			// The host stores a result, which no copy that outlives the launch may then have.
-			stay = stay && (!v.isResult || !v.addresses.Overlaps(o.extent()))
-		}
+	if r.tables.kept {
+		r.placeRows(false) // with the same sizes, so the pieces hold
 	}
-	if stay {
-		return r.scope, nil
-	}
-	return &r.private, r.reclaim("a loop needs its data on the host")
+	return &r.private, err
 }
 
-// settle makes current, by their addresses, what the runtime itself reads or stores for any launch: rows and results.
-func (r *run) settle() error {
-	if r.scope.IsEmpty() || !r.hasTables && len(r.watched) == 0 {
+func (r *run) mayStay() bool {
+	for k := range r.ops {
+		o := &r.ops[k]
+		if o.demoted || o.copied || o.array != nil && r.scope.Overlaps(o.extent()) {
+			return false
+		}
+		for _, v := range r.watched {
+			// The host stores a result, which no copy that outlives the launch may then have.
+			if v.isResult && v.addresses.Overlaps(o.extent()) {
+				return false
+			}
+		}
+	}
+	return !r.hasTables || r.tables.kept
+}
+
+// releaseGathered prepares for flat operands whose memory earlier loops knew as rows.
+func (r *run) releaseGathered() (err error) {
+	const why = "a loop uses rows as a flat slice"
+	if !r.scope.HasGathered() {
 		return nil
 	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
-	for _, v := range r.watched {
-		if v.isResult {
-			if err := r.scope.Evict(v.addresses, "a loop's result is stored in it"); err != nil {
-				return err
-			}
+	for k := 0; err == nil && k < len(r.ops); k++ {
+		// All of a region may be uploaded at once.
+		o := &r.ops[k]
+		if err = r.scope.ReleaseGathered(r.scope.Widen(o.extent()), coherence.Read, why); err == nil && o.mayWrite {
+			err = r.scope.ReleaseGathered(o.extent(), coherence.Update, why)
 		}
 	}
-	for i := range r.tables.rows {
-		w := &r.tables.rows[i]
-		if err := r.scope.Release(w.addresses(), r.ops[w.operand].access(), "a loop uses it as a row"); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
-// reclaim makes the launch's operands current on the host, and leaves the scope its other memory.
-func (r *run) reclaim(why string) error {
+// settleResults takes out of the scope the variables that the launch will store.
+func (r *run) settleResults() (err error) {
+	const why = "a loop's result is stored in it"
+	for _, v := range r.watched {
+		if err == nil && v.isResult && r.scope.Overlaps(v.addresses) {
+			device.Mu.Lock()
+			err = cmp.Or(r.scope.Evict(v.addresses, why), r.scope.EvictGathered(v.addresses, why))
+			device.Mu.Unlock()
+		}
+	}
+	return err
+}
+
+// reclaim makes the launch's operands and rows current on the host, and leaves the scope its other memory.
+func (r *run) reclaim(why string) (err error) {
 	if r.scope.IsEmpty() {
 		return nil
 	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
-	for k := range r.ops {
-		if err := r.scope.Release(r.ops[k].extent(), r.ops[k].access(), why); err != nil {
-			return err
-		}
+	for k := 0; err == nil && k < len(r.ops); k++ {
+		err = r.scope.Release(r.ops[k].extent(), r.ops[k].access(), why)
 	}
-	return nil
+	for i := 0; err == nil && i < len(r.tables.rows); i++ {
+		w := &r.tables.rows[i]
+		err = r.scope.Release(w.addresses(), r.ops[w.operand].access(), why)
+	}
+	return err
 }
 
 func (r *run) trim() error {
@@ -85,6 +129,8 @@ func (r *run) away(d *device.Device) (toDevice, toHost int64) {
 		there, newer := r.scope.Where(addresses, d)
 		if array != nil {
 			there, newer = array.Where(addresses, d)
+		} else if coherence.Kept(addresses) != nil {
+			there = addresses.Len() // or it will be, once for all launches
 		}
 		toDevice, toHost = toDevice+addresses.Len()-there, toHost+newer
 	}
@@ -129,7 +175,7 @@ func (r *run) claim(pieces []piece, scope *coherence.Scope) (err error) {
 	for i := range r.clusters {
 		c := &r.clusters[i]
 		// A later loop may write part of what this one only reads.
-		if c.region, err = scope.Region(c.base, c.addresses.Len(), c.guarded || lasting, c.name, r.Pos); err != nil {
+		if c.region, err = scope.Region(c.base, c.addresses.Len(), c.guarded || lasting && !c.own, c.name, r.Pos); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,8 @@ type tables struct {
 	words    [][]int64 // for each operand that is a table: offset, length and capacity of each element
 	rows     []row     // of the operands that hold elements, by address
 	gathered []segment
+	parts    []coherence.Part // of one operand
+	kept     bool             // the rows and the words are copies that outlive the launch
 	graph    graph
 	backup   []byte // see backUp
 }
@@ -41,7 +43,8 @@ const entryWords = 3
 func (t *tables) reset() {
 	clear(t.rows)
 	clear(t.gathered)
-	t.rows, t.gathered = t.rows[:0], t.gathered[:0]
+	clear(t.parts[:cap(t.parts)])
+	t.rows, t.gathered, t.kept = t.rows[:0], t.gathered[:0], false
 	t.graph.reset()
 }
 
@@ -57,11 +60,7 @@ func (r *run) findRows() error {
 			r.addHeaders(k, o.home, o.homeSize)
 		}
 	}
-	for k := range r.ops {
-		if o := &r.ops[k]; o.Table {
-			o.base, o.size = unsafe.Pointer(unsafe.SliceData(t.words[k])), 8*int64(len(t.words[k]))
-		}
-	}
+	r.pointAtWords()
 	// Rows that are only read, where they are, need no order.
 	if len(r.Values.Classes) > 0 || slices.ContainsFunc(r.ops, func(o operand) bool { return o.Kind == plan.Rows && o.mayWrite }) {
 		t.sortRows()
@@ -70,6 +69,14 @@ func (r *run) findRows() error {
 		return err
 	}
 	return r.findObjects()
+}
+
+func (r *run) pointAtWords() {
+	for k := range r.ops {
+		if o, words := &r.ops[k], r.tables.words[k]; o.Table {
+			o.base, o.size = unsafe.Pointer(unsafe.SliceData(words)), 8*int64(len(words))
+		}
+	}
 }
 
 func (t *tables) sortRows() {
@@ -125,13 +132,14 @@ func (r *run) placeRows(inPlace bool) {
 	if t.gathered = t.gathered[:0]; !inPlace {
 		t.sortRows()
 	}
+	r.pointAtWords()
 	r.placeObjects(inPlace)
 	for k := range r.ops {
 		o := &r.ops[k]
 		if o.Kind != plan.Rows || o.Table || o.Class > 0 {
 			continue
 		}
-		o.base, o.size, o.scattered = nil, 0, inPlace
+		o.base, o.size, o.array, o.scattered, t.kept = nil, 0, nil, inPlace, false
 		if !inPlace {
 			r.gather(k)
 			continue
@@ -145,34 +153,75 @@ func (r *run) placeRows(inPlace bool) {
 	}
 }
 
-// gather copies the kth operand's rows together.
-func (r *run) gather(k int) {
-	t, o, first := &r.tables, &r.ops[k], len(r.tables.gathered)
+// layOut gives the kth operand's rows, which are sorted, their places in a copy. It returns the copy's parts.
+func (r *run) layOut(k int) []coherence.Part {
+	t, o := &r.tables, &r.ops[k]
+	parts := t.parts[:0]
+	var last span // the addresses of the last part
+	o.size = 0
 	for _, w := range t.rows {
 		if int(w.operand) != k {
 			continue
 		}
 		at := w.addresses()
-		if n := len(t.gathered); n == first || t.gathered[n-1].addresses().Hi <= at.Lo {
+		if last.Hi <= at.Lo {
 			// The copy keeps each address modulo 8.
-			t.gathered = append(t.gathered, segment{row: w, offset: o.size + (at.Lo-o.size)&7})
+			parts, last = append(parts, coherence.Part{Home: w.home, Offset: o.size + (at.Lo-o.size)&7}), at
 		}
-		s := &t.gathered[len(t.gathered)-1]
-		s.size = s.addresses().Hull(at).Len()
-		o.size = s.offset + s.size
-		t.words[k-1][entryWords*w.entry] = s.offset + at.Lo - s.addresses().Lo
+		p := &parts[len(parts)-1]
+		last = last.Hull(at)
+		p.Size, o.size = last.Len(), p.Offset+last.Len()
+		t.words[k-1][entryWords*w.entry] = p.Offset + at.Lo - last.Lo
 	}
-	data := device.Aligned(o.size, 128)
+	t.parts = parts
+	return parts
+}
+
+// gather copies the kth operand's rows together, for this launch.
+func (r *run) gather(k int) {
+	t, o := &r.tables, &r.ops[k]
+	parts := r.layOut(k)
+	data := coherence.Gathered(parts, o.size)
 	o.base = unsafe.Pointer(unsafe.SliceData(data))
-	for _, s := range t.gathered[first:] {
-		coherence.Snapshot(data[s.offset:], bytesAt(s.home, s.size))
-	}
+	var before []byte
 	if o.mayWrite {
-		before := slices.Clone(data)
-		for i := range t.gathered[first:] {
-			t.gathered[first+i].before = before
+		before = slices.Clone(data)
+	}
+	for _, w := range t.rows {
+		if len(parts) > 0 && int(w.operand) == k && w.home == parts[0].Home {
+			w.size = parts[0].Size
+			t.gathered, parts = append(t.gathered, segment{w, parts[0].Offset, before}), parts[1:]
 		}
 	}
+}
+
+// keepRows is placeRows for copies that outlive the launch: in the scope, or under nu.Keep.
+func (r *run) keepRows(scope *coherence.Scope) (err error) {
+	t := &r.tables
+	t.sortRows()
+	t.gathered, t.kept = t.gathered[:0], true
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	for k := 0; err == nil && k < len(r.ops); k++ {
+		if o := &r.ops[k]; o.Kind == plan.Rows && !o.Table {
+			parts := r.layOut(k)
+			if o.base, o.array, o.scattered = nil, nil, false; o.size > 0 && !o.mayWrite && coherence.AnyKept() {
+				o.array = coherence.KeptGathered(parts, o.size)
+			}
+			if o.array != nil {
+				o.base, _, _ = o.array.Memory()
+			} else if o.size > 0 {
+				o.base, err = scope.Gather(parts, o.size, o.mayWrite, o.Name, r.Pos)
+			}
+		}
+	}
+	r.pointAtWords()
+	for k := 0; err == nil && k < len(r.ops); k++ {
+		if o := &r.ops[k]; o.Table && o.size > 0 {
+			o.base, err = scope.Intern(bytesAt(o.base, o.size), o.Name, r.Pos)
+		}
+	}
+	return err
 }
 
 // scatter stores back what the launch changed in gathered rows.
