@@ -107,7 +107,7 @@ func TestSplitStagesEachPiece(t *testing.T) {
 
 	use(t, twoApart)
 	launches := traced(t, func() { run(blurSlices, plain, 400, 1, ramp(402), ramp(402)) }).of(record.Launch)
-	require.Equal(t, []int{0, 1}, []int{launches[0].Device, launches[1].Device})
+	require.Equal(t, []int{0, 1}, []int{launches[0].Device, launches[len(launches)-1].Device})
 }
 
 func TestDefaultStreamOrdersOthers(t *testing.T) {

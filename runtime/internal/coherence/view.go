@@ -40,7 +40,7 @@ func (u *Use) pagesOn(d *device.Device) (pages pin, ok bool) {
 func (u *Use) inPlace(q *device.Queue, pages pin) (err error) {
 	r, d := u.Region, q.Device
 	if len(r.replicas) > 0 || len(r.landings) > 0 {
-		if err := r.home(r.all(), false, "a device uses the host's memory", device.Ticket.Block); err != nil {
+		if err := r.home(u.Read.Hull(u.Write), false, "a device uses the host's memory", device.Ticket.Block); err != nil {
 			return err
 		}
 	}

@@ -104,7 +104,9 @@ func (r *run) enqueuePiece(n int, scope *coherence.Scope) (err error) {
 			err = r.claim(r.pieces[n:n+1], scope)
 		}
 	case n == 0:
-		err = r.claim(r.pieces, scope)
+		if err = r.claim(r.pieces, scope); err == nil {
+			err = r.exchange()
+		}
 	}
 	if err != nil {
 		return err
@@ -185,6 +187,9 @@ func (r *run) launchStep(p *piece, i int) (launched bool, err error) {
 	}
 	if err == nil {
 		_, err = p.queue.Launch(k, grid, &record.Event{Name: r.Name, Pos: r.Pos, Uses: a.traced, Why: p.variant.Name})
+	}
+	if err == nil {
+		r.timeKernel(p.queue.Last())
 	}
 	return err == nil, err
 }
