@@ -100,18 +100,34 @@ func (s *Scope) EvictGathered(addresses Span, why string) error {
 
 // ReleaseGathered is Release for the gathered copies alone. A launch calls it for what it uses through a region.
 func (s *Scope) ReleaseGathered(addresses Span, how Access, why string) error {
-	return s.releaseBundles(addresses, how, why, nil)
-}
-
-func (s *Scope) releaseBundles(addresses Span, how Access, why string, except *bundle) error {
 	for _, b := range s.bundles {
-		if b != except {
-			if err := b.release(addresses, how, why); err != nil {
-				return err
-			}
+		if err := b.release(addresses, how, why); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// ReleaseRow is Release for one of many rows. The others are likely to lie beside it, so all of its region comes home, in one copy.
+func (s *Scope) ReleaseRow(addresses Span, how Access, why string) error {
+	return s.releaseRow(addresses, how, why, true, nil)
+}
+
+func (s *Scope) releaseRow(addresses Span, how Access, why string, inBundles bool, except *bundle) (err error) {
+	for i, j := s.find(addresses); err == nil && i < j; i++ {
+		err = s.regions[i].Download(nil, s.regions[i].all(), why)
+	}
+	for i := 0; err == nil && inBundles && i < len(s.bundles); i++ {
+		if b := s.bundles[i]; b != except && len(b.find(addresses)) > 0 {
+			if err = b.region.Download(nil, b.region.all(), why); err == nil {
+				err = b.release(addresses, how, why)
+			}
+		}
+	}
+	if err != nil {
+		return lostError{err}
+	}
+	return s.releaseRegions(addresses, how, why)
 }
 
 // Gather returns a copy of the parts that a launch may use, and that the scope keeps and stores back.
@@ -129,11 +145,7 @@ func (s *Scope) Gather(parts []Part, size int64, write bool, name, pos string) (
 		}
 	}
 	for _, p := range parts {
-		err := s.releaseRegions(p.addresses(), accessOf(write), why)
-		if err == nil && rivals {
-			err = s.releaseBundles(p.addresses(), accessOf(write), why, b)
-		}
-		if err != nil {
+		if err := s.releaseRow(p.addresses(), accessOf(write), why, rivals, b); err != nil {
 			return nil, err
 		}
 	}

@@ -77,7 +77,7 @@ func (s *Scope) Region(base unsafe.Pointer, size int64, guarded bool, name, pos 
 // Release lets the host access some addresses, and leaves the rest where it is. Whatever uses memory
 // other than through the scope's regions, under any name, comes here or to Evict first. It gives up Mu while it waits.
 func (s *Scope) Release(addresses Span, how Access, why string) error {
-	if err := s.releaseBundles(addresses, how, why, nil); err != nil {
+	if err := s.ReleaseGathered(addresses, how, why); err != nil {
 		return err
 	}
 	return s.releaseRegions(addresses, how, why)

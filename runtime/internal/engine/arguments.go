@@ -60,7 +60,8 @@ func (r *run) prepareOperands(p *piece) error {
 		start := addressOf(o.base) - u.Region.Address().Lo
 		u.Name, u.Pos, u.Dense = o.Name, r.Pos, t.dense
 		switch {
-		case len(r.pieces) > 1 || r.private.Overlaps(t.all().Shift(addressOf(o.base))):
+		// The rest of a region may be rows that this launch writes.
+		case len(r.pieces) > 1 || r.hasTables || r.private.Overlaps(t.all().Shift(addressOf(o.base))):
 			u.Lasting = span{}
 		case o.resident():
 			u.Lasting = span{Hi: o.size}.Shift(start).Meet(span{Hi: u.Region.Address().Len()})

@@ -11,29 +11,36 @@ import (
 
 // onDevices runs the launch on r.devices. Unless it must wait, it returns once the work is queued.
 func (r *run) onDevices() error {
-	if err := r.prepareRows(); err != nil {
-		return err
-	}
-	if err := r.cut(); err != nil {
-		return err
-	}
-	for i := range r.pieces {
-		if err := r.ready(&r.pieces[i]); err != nil {
-			return err
-		}
-	}
-	scope, err := r.chooseScope()
-	if err == nil {
-		err = r.borrow(false, "a loop must treat the array as a plain slice")
-	}
+	scope, err := r.arrange()
 	if err != nil {
-		return err
+		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
 	}
-	r.useKept()
 	if err = r.submit(scope); err == nil {
 		r.scatter()
 	}
 	return err
+}
+
+// arrange decides on the pieces and their kernels, and returns the scope for their plain memory.
+func (r *run) arrange() (*coherence.Scope, error) {
+	r.forgetKept()
+	if err := r.prepareRows(); err != nil {
+		return nil, err
+	}
+	if err := r.cut(); err != nil {
+		return nil, err
+	}
+	for i := range r.pieces {
+		if err := r.ready(&r.pieces[i]); err != nil {
+			return nil, err
+		}
+	}
+	scope, err := r.chooseScope()
+	if err != nil {
+		return nil, err
+	}
+	r.useKept()
+	return scope, r.borrow(false, "a loop must treat the array as a plain slice")
 }
 
 // rowsInPlace reports whether the device can use rows where they are. Coherence does not see them there, so it could not order pieces.

@@ -175,3 +175,12 @@ func (r *run) useKept() {
 		}
 	}
 }
+
+// forgetKept undoes useKept, since the next slice of a long launch touches other bytes.
+func (r *run) forgetKept() {
+	for k := range r.ops {
+		if o := &r.ops[k]; o.Kind == plan.Slice || o.Kind == plan.InPlace {
+			o.array = nil
+		}
+	}
+}

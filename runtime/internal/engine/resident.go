@@ -105,7 +105,7 @@ func (r *run) reclaim(why string) (err error) {
 	}
 	for i := 0; err == nil && i < len(r.tables.rows); i++ {
 		w := &r.tables.rows[i]
-		err = r.scope.Release(w.addresses(), r.ops[w.operand].access(), why)
+		err = r.scope.ReleaseRow(w.addresses(), r.ops[w.operand].access(), why)
 	}
 	return err
 }

@@ -1,7 +1,7 @@
 // Kept memory goes up once, whoever launches, and is plain memory again when a marked loop writes it, or after release.
 // The weights are 0.8 MB and the rows 0.4 MB; the weights go up again after each change.
 // conform: launches 40
-// conform: megabytes 3.8
+// conform: megabytes 3
 package main
 
 import (
