@@ -1,5 +1,7 @@
 package plan
 
+import "math/bits"
+
 // maxTerms bounds the unknowns of one equation.
 const maxTerms = 12
 
@@ -99,7 +101,13 @@ func (s *solver) search(k int, target Interval) bool {
 	}
 	t := s.terms[k]
 	xs := multiples(target.sub(s.reach[k+1]), t.stride).Meet(t.x)
-	for x := xs.Lo; x <= xs.Hi; x++ {
+	step := int64(1)
+	// Strides such as n and n-1, from an element and its mirror image, leave many values in reach. Few of them leave a multiple of what divides the rest.
+	if sums := multiples(target, s.divisor[k]); sums.IsPoint() && k+1 < s.n && xs.Hi-xs.Lo > 2 && !xs.IsEmpty() {
+		step = s.divisor[k+1] / s.divisor[k]
+		xs.Lo += modulo(quotientModulo(sums.Lo, t.stride/s.divisor[k], step)-xs.Lo, step)
+	}
+	for x := xs.Lo; x <= xs.Hi; x += step {
 		if s.budget--; s.budget < 0 {
 			return false
 		}
@@ -108,6 +116,18 @@ func (s *solver) search(k int, target Interval) bool {
 		}
 	}
 	return false
+}
+
+func modulo(a, m int64) int64 { return (a%m + m) % m }
+
+// quotientModulo returns an x for which x*b and a are equal modulo m. b and m are positive, and have no common divisor.
+func quotientModulo(a, b, m int64) int64 {
+	inverse, next := int64(1), int64(0)
+	for p, q := b, m; q != 0; {
+		p, q, inverse, next = q, p%q, next, inverse-p/q*next
+	}
+	hi, lo := bits.Mul64(uint64(modulo(a, m)), uint64(modulo(inverse, m)))
+	return int64(bits.Rem64(hi, lo, uint64(m)))
 }
 
 // multiples returns the x for which x*d lies in a. d is positive.
