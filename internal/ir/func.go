@@ -59,6 +59,8 @@ type Site struct {
 	Product bool
 	// Flag marks the accesses of x = x || e and x = x && e, in which iterations that meet store the same value.
 	Flag bool
+	// Appends marks the stores of x = append(x, ...), for a captured x.
+	Appends bool
 }
 
 // Error returns a diagnostic at s.

@@ -50,6 +50,9 @@ type Plan struct {
 	// Watched has the accesses that the variant for Watch reports.
 	Watched []Access `json:"watched,omitempty"`
 
+	// Order, if present, makes this the head of a loop whose order matters. It has no variants, and its phases follow it.
+	Order *Order `json:"order,omitempty"`
+
 	// Variants are in order of preference. The first that suits the device, whose
 	// requirements hold and whose overlaps are harmless, runs. If the launch's
 	// values rule out every one, the original loop runs.

@@ -109,3 +109,9 @@ func dependenceErrors(a *analysis.Analysis, list []*ir.Stmt) (errs diag.List, tr
 	})
 	return errs, trusted
 }
+
+// Dependences reports the dependences that certainly occur in a marked loop, and returns the writes that rest on the user's word.
+func Dependences(g *analysis.Graph, loop *ir.Stmt) (diag.List, []analysis.Trust) {
+	list, _ := prove.MarkUpdates(g, prove.HoistChecks(g, []*ir.Stmt{loop}, &prove.Terms{Test: true}), func(*ir.Stmt) bool { return true })
+	return dependenceErrors(analysis.Analyze(g, list), list)
+}

@@ -40,6 +40,7 @@ func (l *Loop) At(b schedule.Basis) Nest { return l.nests[b] }
 // Describe finds the parallel loops of a normalized marked loop, or says what is wrong with its dependences and directives.
 func Describe(f *ir.Func, g *analysis.Graph, watch pass.Watch) (*Loop, diag.List) {
 	f.Body = simplify.Cancel(g, f.Body)
+	watch.See(pass.Stage{Variant: "normalize", Pass: "cancel", Program: pass.Sequential(f.Body, prove.Terms{Distinct: f.Distinct})})
 	loop, header := withoutHeader(f)
 	var errs diag.List
 	if simplify.FactorErrors([]*ir.Stmt{loop}, &errs); len(errs) > 0 {

@@ -54,21 +54,25 @@ func Func(f *ir.Func, watch pass.Watch) diag.List {
 	return slices.Concat(reductionErrors(f), sizeErrors(f))
 }
 
-// reductionErrors reports reads of what reductions update.
-func reductionErrors(f *ir.Func) (errs diag.List) {
+// Reread returns the targets of the reductions whose running values a normalized function reads.
+func Reread(f *ir.Func) (targets []*ir.Param) {
 	reads := ir.Reads(f.Body)
 	for _, r := range f.Reductions {
-		for _, t := range r.Targets {
-			for _, site := range t.Reads {
-				if reads[t.Var] > 0 {
-					errs = append(errs, site.Error("this reads "+t.Name+", which the loop updates, so it depends on earlier iterations",
-						"read it after the loop, in a second one if need be"))
-				}
-			}
-			if reads[t.Var] > 0 && len(t.Reads) == 0 {
-				errs = append(errs, f.Site.Error("the loop reads "+t.Name+", which it also updates", "read it after the loop"))
-			}
+		if !r.Carries() && slices.ContainsFunc(r.Targets, func(t *ir.Param) bool { return reads[t.Var] > 0 }) {
+			targets = append(targets, r.Targets...)
 		}
+	}
+	return targets
+}
+
+// reductionErrors refuses code that was lifted with a reduction where it needs a running value.
+func reductionErrors(f *ir.Func) (errs diag.List) {
+	for _, t := range Reread(f) {
+		site := f.Site
+		if len(t.Reads) > 0 {
+			site = t.Reads[0]
+		}
+		errs = append(errs, site.Error("this reads "+t.Name+", which the loop updates, so it depends on earlier iterations", "read it after the loop"))
 	}
 	return errs
 }

@@ -18,17 +18,28 @@ type Varying struct {
 	// Divergent has the statements that only some of all may run.
 	Divergent map[*ir.Stmt]bool
 
-	seed    func(*ir.Expr) bool
-	depths  map[any]int
-	changed bool
+	seed     func(*ir.Expr) bool
+	byStores bool
+	depths   map[any]int
+	changed  bool
 }
 
 // FindVarying starts from the expressions for which seed holds.
 func FindVarying(list []*ir.Stmt, seed func(*ir.Expr) bool) *Varying {
-	v := &Varying{Vars: map[*ir.Var]bool{}, Labels: map[*ir.Label]bool{}, Partial: map[*ir.Stmt]bool{},
-		Divergent: map[*ir.Stmt]bool{}, seed: seed, depths: map[any]int{}, changed: true}
-	_, v.Mems = ir.Declared(list)
-	for v.changed {
+	_, own := ir.Declared(list)
+	return (&Varying{Mems: own, seed: seed}).settle(list)
+}
+
+// FindDependent finds what depends, through data or control, on the expressions for which seed holds.
+// Unlike in FindVarying, private memory does so only once something that does has been stored in it.
+func FindDependent(list []*ir.Stmt, seed func(*ir.Expr) bool) *Varying {
+	return (&Varying{Mems: map[*ir.Mem]bool{}, seed: seed, byStores: true}).settle(list)
+}
+
+func (v *Varying) settle(list []*ir.Stmt) *Varying {
+	v.Vars, v.Labels, v.depths = map[*ir.Var]bool{}, map[*ir.Label]bool{}, map[any]int{}
+	v.Partial, v.Divergent = map[*ir.Stmt]bool{}, map[*ir.Stmt]bool{}
+	for v.changed = true; v.changed; {
 		v.changed = false
 		v.list(list, 1, 0)
 	}
@@ -42,7 +53,7 @@ func (v *Varying) Expr(e *ir.Expr) bool {
 
 // Stmt reports whether a statement's own expressions vary, or what it declares or assigns.
 func (v *Varying) Stmt(s *ir.Stmt) bool {
-	varies := v.Vars[s.Var] || v.Mems[s.Mem] || s.Do == ir.Block && v.Labels[s.Label] || s.Do == ir.Atomic
+	varies := v.Vars[s.Var] || v.Mems[s.Mem] || s.Do == ir.Block && v.Labels[s.Label] || s.Do == ir.Atomic && !v.byStores
 	s.Exprs(func(e *ir.Expr) { varies = varies || v.Expr(e) })
 	return varies
 }
@@ -64,6 +75,9 @@ func (v *Varying) list(list []*ir.Stmt, depth, diverged int) {
 			if v.Partial[s] = diverged > v.depths[s.Label]; v.Partial[s] && !v.Labels[s.Label] {
 				v.Labels[s.Label], v.changed = true, true
 			}
+		}
+		if v.byStores && s.Writes() && s.Mem.Space == ir.Private && (varies || diverged > 0) && !v.Mems[s.Mem] {
+			v.Mems[s.Mem], v.changed = true, true
 		}
 		defines := varies
 		if s.Do == ir.For { // with the same start, the counter is the same for all who are still counting
