@@ -18,7 +18,7 @@ func (a *assembler) addTraits(ftz bool) {
 			approximate, foreign = approximate || e.IsApproximate(), foreign || e.IsApproximate() && !polynomial.IsShared(e.Name)
 		})
 		steady := !ftz && a.keepsOrder()
-		p.Exact, p.ExactOnCPU = steady && !approximate, steady && approximate && !foreign
+		p.Exact, p.ExactOnCPU = steady && !approximate && !a.rounds, steady && (approximate || a.rounds) && !foreign
 		p.Guessed = a.hasUnknownTurns()
 	}
 	for k, m := range a.operands {

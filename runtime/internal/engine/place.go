@@ -86,6 +86,11 @@ func foundDevice(config *settings.Settings) *device.Device {
 	return nil
 }
 
+// hasNoDevice reports whether that is known, or can be found out at once.
+func hasNoDevice(config *settings.Settings) bool {
+	return (device.Found(config) != nil || len(device.Installed()) == 0) && len(device.Look(config).Used) == 0
+}
+
 // isExactOn reports whether goroutines and d give the same bits.
 func (in *instance) isExactOn(d *device.Device) bool {
 	return in.Exact || in.ExactOnCPU && d.Kind() == "CPU" && d.Target() == plan.CPU
@@ -110,7 +115,12 @@ func (in *instance) placementOf(config *settings.Settings, stream device.Stream,
 
 // timeOriginal returns a Check whose Verify notes how long the original loop has taken.
 func (in *instance) timeOriginal(p placement) *Check {
-	return &Check{stop: func() { in.history.note(p.timings, asOriginal, p.work, time.Since(p.began).Seconds()) }}
+	return &Check{stop: func() {
+		seconds := time.Since(p.began).Seconds()
+		if in.history.note(p.timings, asOriginal, p.work, seconds); p.work < minParallelCost && seconds < quick && p.timings.favourOriginal() {
+			in.raiseCheap(2 * p.work) // timing so short a loop costs a share of it
+		}
+	}}
 }
 
 // decide returns the place for the next iterations of a bound launch, which cost this much.
@@ -151,7 +161,7 @@ func (r *run) eagerly() verdict {
 // byCount places a loop whose bits depend on the place. It may use nothing that varies from run to run.
 func (r *run) byCount(counted bool) verdict {
 	if !counted {
-		if len(device.Installed()) == 0 && r.work >= minDeviceCost {
+		if r.work >= minDeviceCost && hasNoDevice(r.config) {
 			return stay(lackOfDevice(r.config))
 		}
 		if r.history.work.Load() >= repaysBuild/4 {
@@ -202,7 +212,7 @@ func (r *run) byTime(cost int64) verdict {
 // awaitDevice gets the device ready for the loop, if that is likely to pay, and reports whether it is.
 // The launch has this many seconds to go on goroutines.
 func (r *run) awaitDevice(ahead float64) (_ verdict, ok bool) {
-	if len(device.Installed()) == 0 && r.work >= minDeviceCost {
+	if r.work >= minDeviceCost && hasNoDevice(r.config) {
 		return stay(lackOfDevice(r.config)), false
 	}
 	u := r.history.urgency(r.config, r.ID, ahead)

@@ -77,7 +77,7 @@ func (r *run) slice(at place, each, rate float64, last int64) int64 {
 		if work, timed = float64(sliceWork*d.Units), r.Guessed && r.isExactOn(d); rate == 0 {
 			rate = math.Float64frombits(r.history.deviceRate.Load())
 		}
-	case at == onGoroutines && r.timings != nil && len(device.Installed()) > 0:
+	case at == onGoroutines && r.timings != nil && !hasNoDevice(r.config):
 		rate = r.timings.expect(onGoroutines, 1)
 	default:
 		return r.trips
@@ -161,7 +161,9 @@ func (r *run) runSlice(v verdict, cost float64, isPart bool) (seconds float64, e
 			r.timings.built.Store(false)
 		}
 		r.history.note(r.timings, at, max(int64(cost), 1), max(seconds-v.moving, seconds/8))
-		r.learnIfCheap(seconds)
+		if r.work < minTimedCost && !isPart && 0 < seconds && seconds < quick { // its cost was a guess, and a fair one
+			r.raiseCheap(min(int64(float64(r.work)*max(quick/seconds, 2)), minTimedCost))
+		}
 	}
 	if at != onDevice {
 		return 0, err
@@ -177,12 +179,4 @@ func (r *run) onQueue(d *device.Device, f func(*device.Queue) error) error {
 		return err
 	}
 	return f(q)
-}
-
-// learnIfCheap makes launches like this one small, if its cost was a guess and it took little time.
-func (r *run) learnIfCheap(seconds float64) {
-	const quick = minParallelCost * perOperation
-	if cheap := r.small.cheap.Load(); cheap <= r.work && r.work < minParallelCost && r.first == 0 && 0 < seconds && seconds < quick {
-		r.setCheap(int64(min(float64(r.work)*max(quick/seconds, 2), minParallelCost)))
-	}
 }

@@ -14,8 +14,13 @@ import (
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
-// minParallelCost is the work, in simple operations, that repays waking goroutines: some tens of microseconds.
-const minParallelCost = 100_000
+const (
+	// minParallelCost is the work, in simple operations, that repays waking goroutines. It takes about quick seconds.
+	minParallelCost = 100_000
+	quick           = minParallelCost * perOperation
+	// minTimedCost repays goroutines that are still awake from the launch before. Only timing tells whether they are.
+	minTimedCost = 20_000
+)
 
 // A shortcut tells small loops without binding them. It reads only the
 // params that the header and the cost need, and numbers them afresh.
@@ -27,7 +32,7 @@ type shortcut struct {
 
 	// The loop is small whenever every param is below limit. Most small launches are told by that alone.
 	limit atomic.Uint64
-	// Launches that cost less than this are small. Where the cost is a guess, it rises as launches prove quick.
+	// Launches that cost less than this are small. For an exact loop it rises, as launches prove to be quickest so.
 	cheap atomic.Int64
 	// The params again, in the order in which IsSmall reads them: the plainest, then the rest.
 	words []rootWord
@@ -141,14 +146,19 @@ func (s *shortcut) prepare(in *instance, roots []Root) {
 		// Not the root's own Type, of which escape analysis would conclude that the root escapes.
 		s.types = append(s.types, rootType{arg.Root, reflect.Zero(reflect.TypeOf(roots[arg.Root].Type)).Interface()})
 	}
-	if !in.Guessed || !in.Exact || settings.Get().WantsDevice() {
-		in.setCheap(minParallelCost)
+	if !in.Exact || settings.Get().WantsDevice() {
+		in.raiseCheap(minParallelCost)
+	} else if !in.Guessed {
+		in.raiseCheap(minTimedCost)
 	}
 }
 
-// setCheap makes launches below a cost small.
-func (in *instance) setCheap(cost int64) {
+// raiseCheap makes launches below a cost small.
+func (in *instance) raiseCheap(cost int64) {
 	s := &in.small
+	if cost = min(cost, minParallelCost); cost <= s.cheap.Load() {
+		return
+	}
 	s.cheap.Store(cost)
 	if !in.roundsUnlikeGo() && !in.isWatched(settings.Get()) { // otherwise Run must see every launch
 		s.limit.Store(uint64(sort.Search(minParallelCost, func(n int) bool { return s.worstCost(int64(n)) >= cost })))

@@ -52,6 +52,13 @@ func (t *timings) wantsOriginal(cost int64) bool {
 	return !t.pending.Load() && t.pick(float64(cost), true, math.Inf(1)) == asOriginal
 }
 
+// favourOriginal reports whether a whole trial has found the original loop quicker than goroutines.
+func (t *timings) favourOriginal() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.at[asOriginal].samples >= trialLength && t.at[asOriginal].rate < t.at[onGoroutines].rate
+}
+
 // pick returns the place for a launch of this cost: one that is on trial, or else the quickest.
 // least is what the device would take at best; it is not tried unless that could win.
 func (t *timings) pick(cost float64, original bool, least float64) place {
