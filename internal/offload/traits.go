@@ -19,6 +19,7 @@ func (a *assembler) addTraits(ftz bool) {
 		})
 		steady := !ftz && a.keepsOrder()
 		p.Exact, p.ExactOnCPU = steady && !approximate && !a.rounds, steady && (approximate || a.rounds) && !foreign
+		p.ChecksRestOn = a.checksRestOn()
 		p.Guessed = a.hasUnknownTurns()
 	}
 	for k, m := range a.operands {

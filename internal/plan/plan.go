@@ -44,6 +44,9 @@ type Plan struct {
 
 	Checks []Check `json:"checks,omitempty"`
 	Prints []Print `json:"prints,omitempty"`
+	// ChecksRestOn, if not nil, lists the params that, with the tables of rows, decide
+	// every check. A launch with the same ones as a launch that passed cannot fail.
+	ChecksRestOn []int `json:"checksRestOn,omitzero"`
 
 	// Fusible says that the loop adds a product, which Go's compiler rounds only once on some processors.
 	Fusible bool `json:"fusible,omitempty"`

@@ -15,6 +15,7 @@ type arguments struct {
 	uses     []coherence.Use // for each operand; without a Region if it needs none
 	scratch  []*device.Buffer
 	traced   []record.Use
+	sizes    sizes
 }
 
 func (r *run) wordCount(v *variant) int { return max(len(r.values)+len(r.ops)+len(v.Words), 1) }
@@ -117,6 +118,10 @@ func (r *run) prepareBuffers(p *piece) (err error) {
 		var slot device.Mem
 		slot, err = q.FaultSlot()
 		a.mems = append(a.mems, slot)
+	} else if v.Faults && err == nil && r.repeats(p) {
+		var report device.Mem
+		report, err = noFault(q)
+		a.mems = append(a.mems, report)
 	} else if v.Faults && open(&p.fault, plan.FaultWords, "fault report") {
 		err = p.fault.Fill(q, 0xff)
 	}

@@ -81,7 +81,9 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 	for i := range pieces {
 		if p := &pieces[i]; p.queue != nil {
 			if err == nil {
-				r.collect(p)
+				if r.collect(p); r.fault == nil && p.fault.IsOpen() {
+					r.notePassed(p)
+				}
 			}
 			p.closeMailboxes()
 		}
