@@ -18,12 +18,14 @@ var passes = []pass.Pass[draft.Draft]{
 	row("number", always, draft.Number), // while the counters are still those of Go's loops
 
 	// These rewrite one iteration.
-	row("unguard", all(onGPU, packs), gpu.Unguard), // before ranges are relied on, which it widens
-	row("narrow", narrows, gpu.Narrow),             // while ranges are known
+	row("unguard", packs, gpu.Unguard),      // before ranges are relied on, which it widens
+	row("early", gpu.Cooperates, gpu.Early), // likewise
+	row("narrow", narrows, gpu.Narrow),      // while ranges are known
 	row("private", all(onCores, private), cpu.Private),
 	row("private", all(onGPU, private), gpu.Private),
 	row("panels", all(onCPU, packs), cpu.Panels), // before inner loops are cut
 	row("tiles", all(onGPU, packs), gpu.Tiles),   // likewise
+	row("stream", streams, gpu.Stream),
 	row("team", all(onGPU, gpu.HasTeam), gpu.Team),
 	row("inner", all(onCores, cpu.HasInner), cpu.Inner),
 	row("inner", all(onGPU, draft.Draft.HasDmine), draft.Dmine),
@@ -79,6 +81,7 @@ func fastMath(d draft.Draft) bool { return d.Func.FastMath }
 func exact(d draft.Draft) bool    { return !d.Func.FastMath }
 func faults(d draft.Draft) bool   { return ir.Does(d.Main.Body, ir.Fault) }
 func narrows(d draft.Draft) bool  { return d.Schedule.Narrow }
+func streams(d draft.Draft) bool  { return d.Schedule.Stream }
 func jams(d draft.Draft) bool     { return d.Schedule.Jam }
 func private(d draft.Draft) bool  { return d.Schedule.Private }
 func packs(d draft.Draft) bool    { return len(d.Schedule.Pack) > 0 }

@@ -13,7 +13,7 @@ import (
 )
 
 // mostTurns bounds a tile's depth, and the turns of an inner loop that run between tests of its counter.
-const mostTurns = 1024
+const mostTurns = 4096
 
 // Check refuses what a schedule asks of the nest as a whole, before any pass has changed it.
 func Check(d draft.Draft) draft.Draft {
@@ -23,16 +23,22 @@ func Check(d draft.Draft) draft.Draft {
 	for _, l := range d.Inner() {
 		turns = max(turns, l.Block)
 	}
-	together := packs || g.team > 1
+	together := packs || g.team > 1 || s.Stream
 	switch {
 	case slices.ContainsFunc(d.Axes, func(x draft.Axis) bool { return x.Group < 1 || x.Group > 1024 }) || g.team > 1024 || g.size > largestGroup(d, d.Axes):
 		return d.Refuse("each loop needs a group, and together they may have at most %d work-items", largestGroup(d, d.Axes))
 	case s.Narrow && !d.Test:
 		return d.Refuse("narrow needs tests at launch")
 	case (blocks > 1 || together) && !s.Jam || s.Jam && !s.Narrow:
-		return d.Refuse("blocks, teams and pack need jam, and jam needs narrow")
-	case s.Jam && !draft.Repeatable(a, d.Body):
-		return d.Refuse("jam needs an iteration without checks, prints, atomics or loops that depend on data")
+		return d.Refuse("blocks, teams, pack and stream need jam, and jam needs narrow")
+	case packs && !draft.Repeatable(a, d.Body):
+		return d.Refuse("pack needs an iteration without checks, prints, atomics or loops that depend on data")
+	case g.team > 1 && !retraceable(a, d.Body):
+		return d.Refuse("a team needs an iteration without prints, atomics or loops that depend on data, and with checks only if it does not read what it writes")
+	case s.Stream && (packs || g.team > 1 || blocks > 1 || s.Depth == 0 || d.HasDmine()):
+		return d.Refuse("stream needs a depth, and goes with no block, team or pack")
+	case s.Halo > mostTurns || s.Halo > 0 && !packs:
+		return d.Refuse("halo needs pack, and is at most %d", mostTurns)
 	case s.Jam && blocks > nest.MostCopies(d.Body):
 		return d.Refuse("an iteration's own arrays leave room for only %d in a block", nest.MostCopies(d.Body))
 	case (together || s.Jam && len(d.Func.Reductions) > 0) && !isPowerOfTwo(g.size):
@@ -43,8 +49,8 @@ func Check(d draft.Draft) draft.Draft {
 		return l.Group != 0 && l.Group != g.team || l.Group == 1 || l.Group == 0 && !packs
 	}):
 		return d.Refuse("an inner loop needs pack, or the same group as the others, of two or more")
-	case s.Across && g.team == 1 || s.Depth > 0 && !packs:
-		return d.Refuse("across needs a team, and depth needs pack")
+	case s.Across && g.team == 1 || s.Depth > 0 && !packs && !s.Stream:
+		return d.Refuse("across needs a team, and depth needs pack or stream")
 	case g.team > 1 && blocks > g.team:
 		return d.Refuse("a block may have no more iterations than a team has work-items")
 	case !isPowerOfTwo(s.Depth) || s.Depth > mostTurns || slices.ContainsFunc(d.Inner(), func(l schedule.Loop) bool { return !isPowerOfTwo(l.Block) }) ||
@@ -70,3 +76,6 @@ func largestGroup(d draft.Draft, axes []draft.Axis) int {
 
 // HasTeam reports whether the schedule gives each iteration to several work-items.
 func HasTeam(d draft.Draft) bool { return groupOf(d).team > 1 }
+
+// Cooperates reports whether the schedule has tiles or teams.
+func Cooperates(d draft.Draft) bool { return d.Schedule.Jam && len(d.Schedule.Pack) > 0 || HasTeam(d) }

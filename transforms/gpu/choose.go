@@ -31,8 +31,9 @@ type chooser struct {
 // Choose returns the schedule that grants a wish, or false if there is none.
 func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedule, bool) {
 	c := &chooser{Draft: d, m: m, wish: w, s: schedule.Schedule{Target: plan.GPU, Basis: w.Basis, Private: w.Private}}
-	hasLoops, jams := ir.Does(d.Body, ir.For), w.Pack || w.Team > 0 || w.Blocked || w.Jam > 0
-	if jams && (!d.Test || ir.Does(d.Body, ir.Check)) || (w.Team > 0 || w.Small || w.Line) && !hasLoops || w.Private && len(d.Privatizable()) == 0 {
+	together := w.Pack || w.Team > 0 || w.Stream
+	hasLoops, jams := ir.Does(d.Body, ir.For), together || w.Blocked || w.Jam > 0
+	if jams && !d.Test || (w.Team > 0 || w.Stream || w.Small || w.Line) && !hasLoops || w.Private && len(d.Privatizable()) == 0 {
 		return c.s, false
 	}
 	if c.s.Narrow = d.Test; hasLoops && d.Test {
@@ -44,11 +45,11 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 		c.Draft = Unguard(c.Draft)
 	}
 	if w.Pack || w.Team > 0 { // which the passes will find as Narrow leaves it
-		c.Draft = Narrow(c.Draft)
+		c.Draft = Narrow(Early(c.Draft))
 	}
 	c.a, c.loops = c.Analyze()
 	c.chooseOrder()
-	if c.s.Jam = jams; jams && !draft.Repeatable(c.a, c.Body) {
+	if c.s.Jam = jams; w.Pack && !draft.Repeatable(c.a, c.Body) || w.Team > 0 && !retraceable(c.a, c.Body) {
 		return c.s, false
 	}
 	c.s.Private = c.s.Private || jams && len(c.Privatizable()) > 0
@@ -58,6 +59,8 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 		ok = c.chooseTiles()
 	case w.Team > 0:
 		ok = c.chooseTeam()
+	case w.Stream:
+		ok = c.chooseStream()
 	case jams:
 		ok = c.chooseBlocks()
 	default:
@@ -153,9 +156,10 @@ func (c *chooser) chooseBlocks() bool {
 	})
 	switch {
 	case asked && c.wish.Jam == 0:
+	case ir.Does(c.Body, ir.Loop) && !asked:
 	case !hasLoops && size <= light/3 && (c.s.Private || len(c.Func.Reductions) > 0):
 		c.block(dim, 8)
-	case asked || !hasLoops && (size <= light || dim > 0) || shares && !c.isProduct():
+	case asked || !hasLoops && (size <= light || dim > 0) || shares && draft.Repeatable(c.a, c.Body) && !c.isProduct():
 		c.block(dim, 4)
 	}
 	if c.s.Fill = 1; asked {
@@ -166,4 +170,19 @@ func (c *chooser) chooseBlocks() bool {
 	c.chooseGroup()
 	blocks := blockSize(c.byDim)
 	return blocks > 1 && blocks*size <= largest && blocks <= nest.MostCopies(c.Body)
+}
+
+// chooseStream fills half of local memory with what a group reads for its rows.
+func (c *chooser) chooseStream() bool {
+	s, err := findStream(c.Draft, c.a)
+	if err != nil {
+		return false
+	}
+	var bytes int
+	for _, v := range s.values {
+		bytes += int(max(v.Type.Size(), 4))
+	}
+	c.shape(groupItems / 2)
+	c.s.Stream, c.s.Depth = true, floorTwo(c.m.LocalBytes/2/bytes)
+	return true
 }

@@ -47,6 +47,9 @@ func (c *chooser) chooseTeam() bool {
 		}
 		least = 2 * c.m.Warp
 	}
+	if ir.Does(c.Body, ir.Check) && !ordered { // the iterations of a block would share no loads
+		block = 1
+	}
 	c.block(0, block)
 	turnBytes := carried * extent(c.byDim[0]) * size
 	if turnBytes > c.m.LocalBytes*3/4 {

@@ -19,13 +19,11 @@ func (c *chooser) chooseTiles() bool {
 	case c.wish.Line && c.wish.Jam == 0 && c.isProduct():
 	case c.wish.Line:
 		tiles = c.chooseLine(packed)
-	case len(c.byDim) > 1 && ir.Does(c.Body, ir.For):
+	case len(c.byDim) > 1 && ir.Does(c.Body, ir.For) && (c.isProduct() || named != nil):
 		tiles = c.chooseProduct(packed)
-	case !c.wish.Small:
-		return c.choosePatches(packed)
 	}
 	if len(tiles) == 0 {
-		return false
+		return !c.wish.Line && !c.wish.Small && c.choosePatches(packed)
 	}
 	c.s.Pack = packedNames(tiles, nil)
 	for c.localBytes() > c.m.LocalBytes*3/4 {
@@ -50,17 +48,10 @@ func (c *chooser) chooseTiles() bool {
 }
 
 // localBytes returns what the tiles and patches of the choices so far take.
-func (c *chooser) localBytes() (total int) {
+func (c *chooser) localBytes() int {
 	g := c.group()
 	packed := func(m *ir.Mem) bool { return slices.Contains(c.s.Pack, schedule.Word(m.Name)) }
-	for _, t := range g.findTiles(c.a, c.loops, packed) {
-		total += t.elements(c.s.Depth) * int(t.load.Moved().Size())
-	}
-	for _, p := range g.findPatches(c.a, c.loops, packed) {
-		elements, _ := g.layout(&p, ir.Long(0), ir.Long(0))
-		total += elements * int(p.loads[0].Moved().Size())
-	}
-	return total
+	return g.localBytes(g.findTiles(c.a, c.loops, packed), g.findPatches(c.a, c.loops, packed))
 }
 
 // chooseProduct shapes a group for an inner loop whose reads are shared along both of two axes.
@@ -142,17 +133,26 @@ func (c *chooser) chooseLine(packed func(*ir.Mem) bool) []tile {
 func (c *chooser) choosePatches(packed func(*ir.Mem) bool) bool {
 	const large = 16 // loads
 	dim := min(1, len(c.byDim)-1)
-	if c.shape(groupItems); dim > 0 {
+	c.shape(groupItems)
+	if c.s.Depth, c.s.Halo = 0, groupItems; dim > 0 {
 		c.shape(c.m.Warp, groupItems/c.m.Warp)
+		c.s.Halo = c.m.Warp / 2
 	}
 	c.block(dim, 4)
 	patches := slices.DeleteFunc(c.group().findPatches(c.a, c.loops, packed), func(p patch) bool {
-		return !p.turned && len(p.loads) < large && c.Packed() == nil
+		return !p.turned && len(p.loads) < large && !p.slidesAtAll() && c.Packed() == nil
 	})
 	if len(patches) == 0 {
 		return false
 	}
 	c.s.Pack = packedNames(nil, patches)
+	g := c.group()
+	if len(g.findTiles(c.a, c.loops, func(m *ir.Mem) bool { return slices.Contains(c.s.Pack, schedule.Word(m.Name)) })) > 0 {
+		c.s.Depth = c.m.Warp / 2
+	}
+	if !slices.ContainsFunc(patches, func(p patch) bool { s := g.sides(&p); return s[0].least < s[0].most || s[1].least < s[1].most }) {
+		c.s.Halo = 0
+	}
 	const largest = 6000 // operations in a block
 	if slices.ContainsFunc(patches, func(p patch) bool { return p.box.Dy() > 4 }) && 8*ir.Size(c.Body) <= largest {
 		c.block(dim, 8)

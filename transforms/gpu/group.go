@@ -18,6 +18,8 @@ type group struct {
 	byDim []draft.Axis // the fastest first
 	team  int          // work-items that share an iteration
 	size  int
+	// inTurn says that the iterations of a block cannot run as one, since they may fault or loop apart.
+	inTurn bool
 }
 
 func groupOf(d draft.Draft) group {

@@ -1,23 +1,36 @@
 package gpu
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/draft"
+	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
-// A patch is some loads outside inner loops, each of which reads what the first does in a neighbouring iteration.
+// A patch is some loads, each of which reads what the first does in a neighbouring iteration along the two fastest axes.
 // Together they cover a rectangle, so every element of the patch is one that an iteration of the group reads.
 type patch struct {
 	loads  []*ir.Stmt
-	shifts []image.Point // along the two fastest axes
-	box    image.Rectangle
-	offset *ir.Expr // of the first load, in terms of inputs and counters
+	shifts []image.Point
+	box    image.Rectangle // around the shifts
+	// offset is that of the first load in the first turn of each slide, in terms of inputs and the grid's counters.
+	offset *ir.Expr
+	// inner has the loops around the loads, and slides those of them that move along each axis.
+	inner  []*ir.Stmt
+	slides [2]slide
 	// turned says that neighbours along the second axis, not the first, read neighbouring elements.
 	turned bool
+}
+
+// A slide is a loop, if any, whose next turn reads what this one does a step further along an axis, as a filter's does.
+type slide struct {
+	loop   *ir.Stmt
+	lo, hi *ir.Expr // in terms of inputs
+	step   int      // 1 or -1
 }
 
 // findPatches returns the stencils, and the loads that would otherwise be made rows apart.
@@ -26,45 +39,73 @@ func (g group) findPatches(a *analysis.Analysis, loops []*ir.Stmt, packed func(*
 		return nil
 	}
 	var r ring
+	var starts []patch
 	written, left := ir.Written(g.Body), map[string][]*ir.Stmt{}
-	key := func(x *ir.Stmt, offset *ir.Expr, shift image.Point) string {
-		return x.Mem.Name + x.Moved().String() + r.normal(offset.Replace(g.shifted(ir.Long(shift.X), ir.Long(shift.Y)))).Key()
+	key := func(p *patch, first *ir.Stmt, shift image.Point) string {
+		offset := r.normal(p.offset.Replace(g.shifted(ir.Long(shift.X), ir.Long(shift.Y))))
+		return fmt.Sprintf("%p %v %v %v %s", first.Mem, first.Moved(), p.inner, [2]int{p.slides[0].step, p.slides[1].step}, offset.Key())
 	}
-	var firsts []patch
 	for _, x := range a.Accesses {
-		if len(x.Loops) > len(loops) || !packed(x.Mem) || !slices.Contains(g.Body, x.Stmt) {
+		ignored := func(y draft.Axis) bool { return !a.VariesWith(x.Args[0], loops[y.Depth]) }
+		if !packed(x.Mem) || slices.ContainsFunc(g.byDim[:min(len(loops), 2)], ignored) {
 			continue
 		}
-		ignored := func(y draft.Axis) bool { return !a.VariesWith(x.Args[0], loops[y.Depth]) }
-		if offset := stageable(a, x, written); offset != nil && !slices.ContainsFunc(g.byDim[:min(len(loops), 2)], ignored) {
-			k := key(x.Stmt, offset, image.Point{})
-			firsts, left[k] = append(firsts, patch{loads: []*ir.Stmt{x.Stmt}, offset: offset}), append(left[k], x.Stmt)
+		p := patch{loads: []*ir.Stmt{x.Stmt}, offset: stageable(a, x, written), inner: x.Loops[len(loops):]}
+		if p.offset != nil && g.findSlides(a, &r, &p) {
+			k := key(&p, x.Stmt, image.Point{})
+			starts, left[k] = append(starts, p), append(left[k], x.Stmt)
 		}
 	}
-	for _, p := range firsts {
-		first := p.loads[0]
+	for _, p := range starts {
+		first, cells := p.loads[0], 0
 		p.loads = nil
 		p.turned = len(loops) > 1 && near(a, first, loops[g.byDim[1].Depth]) && !near(a, first, loops[g.byDim[0].Depth])
-		cells := 0
 		for queue := []image.Point{{}}; len(queue) > 0; queue = queue[1:] {
 			shift := queue[0]
-			k := key(first, p.offset, shift)
-			same := slices.DeleteFunc(slices.Clone(left[k]), func(x *ir.Stmt) bool { return x.Mem != first.Mem })
-			if len(same) == 0 {
+			k := key(&p, first, shift)
+			if left[k] == nil {
 				continue
 			}
-			delete(left, k)
-			p.loads, p.shifts = append(p.loads, same...), append(p.shifts, slices.Repeat([]image.Point{shift}, len(same))...)
-			p.box, cells = p.box.Union(image.Rectangle{shift, shift.Add(image.Pt(1, 1))}), cells+1
+			p.loads, p.shifts = append(p.loads, left[k]...), append(p.shifts, slices.Repeat([]image.Point{shift}, len(left[k]))...)
+			p.box, cells, left[k] = p.box.Union(image.Rectangle{shift, shift.Add(image.Pt(1, 1))}), cells+1, nil
 			if queue = append(queue, shift.Add(image.Pt(1, 0)), shift.Add(image.Pt(-1, 0))); len(loops) > 1 {
 				queue = append(queue, shift.Add(image.Pt(0, 1)), shift.Add(image.Pt(0, -1)))
 			}
 		}
-		if cells > 0 && cells == p.box.Dx()*p.box.Dy() && (p.turned || cells > 1) {
+		if cells > 0 && cells == p.box.Dx()*p.box.Dy() && (p.turned || cells > 1 || p.slidesAtAll()) {
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+func (p *patch) slidesAtAll() bool { return p.slides[0].loop != nil || p.slides[1].loop != nil }
+
+// findSlides takes the counters of inner loops out of a patch's offset. It reports false if one of them is no slide.
+func (g group) findSlides(a *analysis.Analysis, r *ring, p *patch) bool {
+	for _, loop := range p.inner {
+		if !a.Rectangular(loop) || !countable(a, loop) {
+			return false
+		} else if !a.VariesWith(p.offset, loop) {
+			continue
+		}
+		moved := func(v *ir.Var, by int) *ir.Expr {
+			return r.normal(p.offset.Replace(map[*ir.Var]*ir.Expr{v: ir.Plus(v.Ref(), ir.Long(by))}))
+		}
+		s, dim := slide{loop: loop, lo: a.Expand(loop.Args[0]), hi: a.Expand(loop.Args[1])}, 0
+		for i, x := range g.byDim[:min(len(g.byDim), 2)] {
+			for _, step := range []int{1, -1} {
+				if p.slides[i].loop == nil && ir.Same(moved(loop.Var, 1), moved(x.Var, step)) {
+					s.step, dim = step, i
+				}
+			}
+		}
+		if _, constant := loop.Trips(); s.step == 0 || s.lo == nil || s.hi == nil || !constant && g.Schedule.Halo == 0 {
+			return false
+		}
+		p.slides[dim], p.offset = s, p.offset.Replace(map[*ir.Var]*ir.Expr{loop.Var: s.lo})
+	}
+	return true
 }
 
 // shifted returns the counters of the iteration that lies x and y, along the two fastest axes, from the group's first.
@@ -76,29 +117,50 @@ func (g group) shifted(x, y *ir.Expr) map[*ir.Var]*ir.Expr {
 	return counters
 }
 
-// span returns the size of a patch along the two fastest axes.
-func (g group) span(p *patch) image.Point {
-	size := image.Pt(extent(g.byDim[0]), 1)
-	if len(g.byDim) > 1 {
-		size.Y = extent(g.byDim[1])
+// A side is a patch's size along an axis.
+type side struct {
+	least, most int
+	size        *ir.Expr
+	// start is where the patch starts, from the group's first iteration, and slid how far the current turn has moved.
+	start, slid *ir.Expr
+}
+
+func (g group) sides(p *patch) (sides [2]side) {
+	for dim, s := range p.slides {
+		fixed, start := [2]int{p.box.Dx(), p.box.Dy()}[dim], ir.Long([2]int{p.box.Min.X, p.box.Min.Y}[dim])
+		if dim < len(g.byDim) {
+			fixed += extent(g.byDim[dim]) - 1
+		}
+		sides[dim] = side{fixed, fixed, ir.Long(fixed), start, ir.Long(0)}
+		if s.loop == nil {
+			continue
+		}
+		x, reach := &sides[dim], ir.Minus(ir.Minus(s.hi, s.lo), ir.Long(1))
+		x.most, x.size, x.slid = fixed+g.Schedule.Halo, ir.Plus(x.size, reach), ir.Times(ir.Minus(s.loop.Var.Ref(), s.lo), ir.Long(s.step))
+		if trips, constant := s.loop.Trips(); constant {
+			x.least, x.most = fixed+int(min(trips, margin))-1, fixed+int(min(trips, margin))-1
+		}
+		if s.step < 0 {
+			x.start = ir.Minus(x.start, reach)
+		}
 	}
-	return size.Add(p.box.Size()).Sub(image.Pt(1, 1))
+	return sides
 }
 
 // layout returns a patch's elements, and the number of the one at x and y. Its rows are those of the operand.
 func (g group) layout(p *patch, x, y *ir.Expr) (elements int, index *ir.Expr) {
-	size := g.span(p)
+	sides := g.sides(p)
 	if !p.turned {
-		return size.X * size.Y, ir.Plus(ir.Times(y, ir.Long(size.X)), x)
+		return sides[0].most * sides[1].most, ir.Plus(ir.Times(y, ir.Long(sides[0].most)), x)
 	}
-	pitch := padded(p.loads[0].Moved(), size.Y)
-	return pitch * size.X, ir.Plus(ir.Times(x, ir.Long(pitch)), y)
+	pitch := padded(p.loads[0].Moved(), sides[1].most)
+	return pitch * sides[0].most, ir.Plus(ir.Times(x, ir.Long(pitch)), y)
 }
 
 // fillPatches adds the filling of some patches, and returns the load that replaces each of theirs.
 //
 //	a[y][x-1] + a[y][x+1] + a[y][x]  =>  patch = a[Y..][X-1..]; barrier; patch[y-Y][x-X] + patch[y-Y][x-X+2] + patch[y-Y][x-X+1]
-func (g group) fillPatches(b *ir.Builder, patches []patch) map[*ir.Stmt]*ir.Stmt {
+func (g *group) fillPatches(b *ir.Builder, a *analysis.Analysis, patches []patch) map[*ir.Stmt]*ir.Stmt {
 	if len(patches) == 0 {
 		return nil
 	}
@@ -110,22 +172,38 @@ func (g group) fillPatches(b *ir.Builder, patches []patch) map[*ir.Stmt]*ir.Stmt
 		here[1] = g.place(g.byDim[1])
 	}
 	for _, p := range patches {
-		t, size := p.loads[0].Moved(), g.span(&p)
+		for _, loop := range p.inner {
+			g.Demand(a.Min(a.LE(a.Const(1), a.Trips(loop)), counts32(a, loop)), "the loop at "+prove.Where(loop)+" is not empty")
+			if _, constant := loop.Trips(); !constant && (loop == p.slides[0].loop || loop == p.slides[1].loop) {
+				g.Demand(a.LE(a.Trips(loop), a.Const(int64(g.Schedule.Halo+1))), fmt.Sprintf("the loop at %s has at most %d iterations", prove.Where(loop), g.Schedule.Halo+1))
+			}
+		}
+		t, sides := p.loads[0].Moved(), g.sides(&p)
 		elements, _ := g.layout(&p, ir.Long(0), ir.Long(0))
 		mem := localArray(p.loads[0].Mem.Name+"Patch", t, elements)
 		move := func(x, y split) {
-			counters := g.shifted(ir.Plus(x.sum(), ir.Long(p.box.Min.X)), ir.Plus(y.sum(), ir.Long(p.box.Min.Y)))
-			_, index := g.layout(&p, x.sum(), y.sum())
-			b.Store(mem, at(t, index), b.Load("value", t, p.loads[0].Mem, p.offset.Replace(counters)))
+			needed := ir.Truth(true)
+			for dim, s := range []split{x, y} {
+				if sides[dim].least < sides[dim].most {
+					needed = ir.Both(needed, g.less(s.sum(), sides[dim].size))
+				}
+			}
+			b.If(needed, func() {
+				_, index := g.layout(&p, x.sum(), y.sum())
+				offset := p.offset.Replace(g.shifted(ir.Plus(x.sum(), sides[0].start), ir.Plus(y.sum(), sides[1].start)))
+				b.Store(mem, at(t, index), b.Load("value", t, p.loads[0].Mem, offset))
+			})
 		}
 		if p.turned {
-			g.cover(b, size.Y, size.X, func(y, x split) { move(x, y) })
+			g.cover(b, sides[1].most, sides[0].most, func(y, x split) { move(x, y) })
 		} else {
-			g.cover(b, size.X, size.Y, move)
+			g.cover(b, sides[0].most, sides[1].most, move)
 		}
 		for i, load := range p.loads {
-			from := p.shifts[i].Sub(p.box.Min)
-			_, index := g.layout(&p, ir.Plus(here[0], ir.Long(from.X)), ir.Plus(here[1], ir.Long(from.Y)))
+			from := func(dim, shift int) *ir.Expr {
+				return ir.Minus(ir.Plus(here[dim], sides[dim].slid, ir.Long(shift)), sides[dim].start)
+			}
+			_, index := g.layout(&p, from(0, p.shifts[i].X), from(1, p.shifts[i].Y))
 			reads[load] = &ir.Stmt{Do: ir.Load, Var: load.Var, Mem: mem, Args: []*ir.Expr{at(t, index)}}
 		}
 	}

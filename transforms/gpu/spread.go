@@ -23,8 +23,11 @@ func Spread(d draft.Draft) draft.Draft {
 	g := groupOf(d)
 	var body []*ir.Stmt
 	if d.Schedule.Jam {
-		g.Draft = withPlaceholders(d)
-		body, g.Distinct = g.jammed(), true
+		if g.Draft = withPlaceholders(d); !d.Pending {
+			a, _ := d.Analyze()
+			g.inTurn = !draft.Repeatable(a, d.Body)
+		}
+		body, g.Distinct = g.jammed(), d.Distinct || !g.inTurn
 	} else {
 		body = g.loose()
 	}
@@ -160,28 +163,34 @@ func (g *group) block(whole, fresh *ir.Expr) []*ir.Stmt {
 		}
 		return list
 	}
+	// inTurn runs the iterations one after another, in loops if some may be left out.
+	inTurn := func(cond *ir.Expr) {
+		list := b.Nested(func() {
+			b.Add(ir.Clone(slices.Concat(counters, b.Nested(func() { b.If(cond, func() { b.Add(lower.Checks(g.Body, g.Iteration())...) }) })), g.Fresh, ir.Truth(true))...)
+		})
+		for _, x := range g.byDim {
+			one := func(u *ir.Expr) { b.Add(ir.Clone(list, g.Places[x.Depth].Copy, u)...) }
+			list = b.Nested(func() {
+				if cond.Is(1) || x.Block == 1 {
+					unrolled(&b, x.Block, x.Block, one)
+				} else {
+					b.For("copy", ir.Long(0), ir.Long(x.Block), one)
+				}
+			})
+		}
+		b.Add(list...)
+	}
 	b.List = nil
 	const small = 200 // operations that are worth compiling once more
 	b.If(g.reached(), func() {
-		if ir.Does(g.Body, ir.Barrier) || ir.Size(g.Body) > small {
+		switch {
+		case g.inTurn:
+			b.IfElse(whole, func() { inTurn(ir.Truth(true)) }, func() { inTurn(fresh) })
+		case ir.Does(g.Body, ir.Barrier) || ir.Size(g.Body) > small:
 			b.Add(asOne(guarded(g.Body, g.Fresh.Ref()), fresh)...)
-			return
+		default:
+			b.IfElse(whole, func() { b.Add(asOne(g.Body, ir.Truth(true))...) }, func() { inTurn(fresh) })
 		}
-		b.IfElse(whole, func() { b.Add(asOne(g.Body, ir.Truth(true))...) }, func() {
-			one := b.Nested(func() {
-				b.If(fresh, func() { b.Add(ir.Clone(slices.Concat(counters, g.Body), g.Fresh, ir.Truth(true))...) })
-			})
-			for _, x := range g.byDim {
-				one = b.Nested(func() {
-					if turn := g.Places[x.Depth].Copy; x.Block == 1 {
-						b.Add(ir.Clone(one, turn, ir.Long(0))...)
-					} else {
-						b.For("copy", ir.Long(0), ir.Long(x.Block), func(u *ir.Expr) { b.Add(ir.Clone(one, turn, u)...) })
-					}
-				})
-			}
-			b.Add(one...)
-		})
 	})
 	return b.List
 }
@@ -204,7 +213,7 @@ func guarded(list []*ir.Stmt, cond *ir.Expr) []*ir.Stmt {
 	})
 }
 
-// isEffect reports whether a statement changes what outlives its iteration. A store to local memory only passes a value within the group.
+// isEffect reports whether a statement changes what outlives its iteration. Local memory but for private copies only passes values within the group.
 func isEffect(s *ir.Stmt) bool {
-	return s.Do == ir.Reduce || s.Writes() && (s.Mem.Space == ir.Global || s.Mem.Space == ir.Local && s.Do != ir.Store)
+	return s.Do == ir.Reduce || s.Writes() && (s.Mem.Space == ir.Global || s.Mem.Space == ir.Local && s.Do == ir.Update)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/draft"
+	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
@@ -39,7 +40,13 @@ func Team(d draft.Draft) draft.Draft {
 	if err := checkBetween(d.Body, shared, true); err != nil {
 		return d.Refuse("a team cannot run this iteration: %v", err)
 	}
-	g.Body = t.Nested(func() { t.list(d.Body, true) })
+	g.Body = t.Nested(func() {
+		if ir.Does(d.Body, ir.Check) {
+			t.failed = t.Decl("failed", ir.Truth(false))
+		}
+		t.list(d.Body, true)
+		t.retrace()
+	})
 	return g.Draft
 }
 
@@ -89,6 +96,8 @@ type team struct {
 	ir.Builder
 	group
 	shared map[*ir.Stmt]*sharing
+	// failed, if the iteration has checks, says that one has failed in this member.
+	failed *ir.Var
 	// since has the accesses to global memory since the last barrier that orders it.
 	since []*ir.Stmt
 }
@@ -102,12 +111,12 @@ func (t *team) list(list []*ir.Stmt, isAll bool) {
 		switch {
 		case isAll && !ir.Contains(list[i:], holds):
 			t.order(list[i:])
-			t.If(leads, func() { t.Add(list[i:]...) })
+			t.If(leads, func() { t.Add(t.careful(list[i:])...) })
 			return
 		case holds(s):
 			t.order(one)
 			// The totals go to the first member alone if it is the only one to go on.
-			t.shareOut(&t.Builder, t.shared[s], !isAll || ir.Contains(list[i+1:], holds))
+			t.shareOut(t.shared[s], !isAll || ir.Contains(list[i+1:], holds))
 		case ir.Contains(one, holds):
 			t.order(one)
 			before := t.since
@@ -119,16 +128,21 @@ func (t *team) list(list []*ir.Stmt, isAll bool) {
 			t.since = before
 		case prove.Rewrites(one):
 			t.order(one)
-			t.If(leads, func() { t.Add(s) })
+			t.If(leads, func() { t.Add(t.careful(one)...) })
+		case s.Do <= ir.Alloc:
+			t.Add(s)
+		case s.Do == ir.Load && t.failed != nil:
+			t.order(one)
+			lower.GuardedAccess(&t.Builder, s, ir.Negate(t.failed.Ref()))
 		default:
 			t.order(one)
-			t.Add(ir.Rewrite(one, func(b *ir.Builder, s *ir.Stmt) {
+			t.Add(t.careful(ir.Rewrite(one, func(b *ir.Builder, s *ir.Stmt) {
 				if isEffect(s) {
 					b.If(leads, func() { b.Add(s) })
 				} else {
 					b.Add(s)
 				}
-			})...)
+			}))...)
 		}
 	}
 }

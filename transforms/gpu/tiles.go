@@ -13,7 +13,7 @@ import (
 
 // Tiles has the operands that the schedule packs read from local memory, which the group fills together, neighbouring
 // work-items reading neighbouring elements. A tile holds some turns of an inner loop for all of a group's iterations.
-// Loads outside inner loops read patches.
+// Stencils, and loads that cross rows, read patches.
 //
 //	for k { a[i*n + k] }  =>  for K { barrier; fill tile; barrier; for turn { tile[turn][i-origin] } }; for the k left { a[i*n + k] }
 func Tiles(d draft.Draft) draft.Draft {
@@ -26,20 +26,25 @@ func Tiles(d draft.Draft) draft.Draft {
 			return d.Refuse("%s cannot be packed: %s", name, packing)
 		}
 	}
-	if len(tiles) > 0 && d.Schedule.Depth == 0 {
-		return d.Refuse("a tile of an inner loop needs a depth")
+	if total := g.localBytes(tiles, patches); total > mostLocal {
+		return d.Refuse("its tiles would take %d bytes of local memory, and no device has over %d", total, mostLocal)
 	}
 	var b ir.Builder
-	reads := g.fillPatches(&b, patches)
+	reads := g.fillPatches(&b, a, patches)
 	for _, s := range d.Body {
 		mine := slices.DeleteFunc(slices.Clone(tiles), func(t tile) bool { return t.loop != s })
-		if len(mine) > 0 {
+		if one := []*ir.Stmt{s}; len(mine) == 0 || ir.Contains(one, func(x *ir.Stmt) bool { return reads[x] != nil }) {
+			b.Add(ir.Descend(one, func(b *ir.Builder, x *ir.Stmt) bool {
+				if reads[x] != nil {
+					b.Add(reads[x])
+				}
+				return reads[x] != nil
+			})...)
+		} else if d.Schedule.Depth == 0 {
+			return d.Refuse("a tile of an inner loop needs a depth")
+		} else {
 			g.Demand(counts32(a, s), countersFit)
 			g.tiledLoop(&b, s, mine)
-		} else if reads[s] != nil {
-			b.Add(reads[s])
-		} else {
-			b.Add(s)
 		}
 	}
 	g.Body = simplify.Dead(b.List)
@@ -47,7 +52,20 @@ func Tiles(d draft.Draft) draft.Draft {
 }
 
 const packing = "that takes a read in every turn of one inner loop whose index depends on that loop and at most one parallel loop, " +
-	"or reads outside inner loops that cross rows or cover a rectangle"
+	"or reads that cross rows or cover a rectangle of neighbours"
+
+const mostLocal = 256 << 10
+
+func (g group) localBytes(tiles []tile, patches []patch) (total int) {
+	for _, t := range tiles {
+		total += t.elements(g.Schedule.Depth) * int(t.load.Moved().Size())
+	}
+	for _, p := range patches {
+		elements, _ := g.layout(&p, ir.Long(0), ir.Long(0))
+		total += elements * int(p.loads[0].Moved().Size())
+	}
+	return total
+}
 
 func packedNames(tiles []tile, patches []patch) (names []string) {
 	add := func(m *ir.Mem) {
@@ -190,7 +208,7 @@ func (g group) inner(loop *ir.Stmt) (l schedule.Loop) {
 	return l
 }
 
-// unrolled adds a loop over the turns below count, a block of them at a time. Both are powers of two.
+// unrolled adds a loop over the turns below count, a block of them at a time. That must leave none over.
 func unrolled(b *ir.Builder, count, block int, body func(turn *ir.Expr)) {
 	block = min(block, count)
 	run := func(number *ir.Expr) {

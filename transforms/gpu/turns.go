@@ -78,11 +78,12 @@ func findSelection(a *analysis.Analysis, body []*ir.Stmt, vars []*ir.Var) *selec
 }
 
 // shareOut adds a team's turns of a loop, and leaves what the loop carries with the first member or, if toAll is set, with every one.
-func (g group) shareOut(b *ir.Builder, x *sharing, toAll bool) {
+func (t *team) shareOut(x *sharing, toAll bool) {
 	if x.ordered != nil {
-		g.inOrder(b, x)
+		t.inOrder(x)
 		return
 	}
+	g, b := t.group, &t.Builder
 	loop, body, lo := x.loop, x.loop.Body, x.loop.Args[0]
 	var tallies []tally
 	var before []*ir.Expr
@@ -100,6 +101,7 @@ func (g group) shareOut(b *ir.Builder, x *sharing, toAll bool) {
 			return lower.Combined(b, &s.rule, have, add, ir.Truth(true))
 		}})
 	}
+	body = t.careful(body)
 	g.unlessRepeated(b, func() {
 		block, rest := g.inner(loop).Block, lo
 		if block > 1 {
@@ -146,7 +148,8 @@ func termsOf(a *analysis.Analysis, loop *ir.Stmt) []*ir.Stmt {
 // work-items of the group each add up one iteration's.
 //
 //	for k { s += f(k) }  =>  for K { tile[place][member] = f(K + member); barrier; for t { s += tile[id][t] }; barrier }
-func (g group) inOrder(b *ir.Builder, x *sharing) {
+func (t *team) inOrder(x *sharing) {
+	g, b := t.group, &t.Builder
 	loop, block, id := x.loop, g.inner(x.loop).Block, g.ID.Ref()
 	depth, rows, row := block*g.team, 1, ir.Long(0)
 	for _, axis := range g.Axes {
@@ -159,8 +162,8 @@ func (g group) inOrder(b *ir.Builder, x *sharing) {
 	}
 	var lanes []lane
 	for _, s := range x.sums {
-		t := s.v.Type
-		lanes = append(lanes, lane{s, localArray(s.v.Name+"Terms", t, rows*padded(t, depth)), localArray(s.v.Name, t, rows), b.Decl(s.v.Name, ir.Number(t, 0))})
+		k := s.v.Type
+		lanes = append(lanes, lane{s, localArray(s.v.Name+"Terms", k, rows*padded(k, depth)), localArray(s.v.Name, k, rows), b.Decl(s.v.Name, ir.Number(k, 0))})
 	}
 	each := func(cond *ir.Expr, f func(l lane)) {
 		b.If(cond, func() {
@@ -173,13 +176,16 @@ func (g group) inOrder(b *ir.Builder, x *sharing) {
 		return at(l.v.Type, ir.Plus(ir.Times(row, ir.Long(padded(l.v.Type, depth))), turn))
 	}
 	produce := func(first, turn *ir.Expr) {
-		b.Add(ir.Rewrite(ir.Clone(x.ordered, loop.Var, ir.Plus(first, turn)), func(b *ir.Builder, s *ir.Stmt) {
-			if i := slices.IndexFunc(lanes, func(l lane) bool { return s.Do == ir.Reduce && s.Reduction.Targets[0].Var == l.v }); i >= 0 {
-				b.Store(lanes[i].tile, cell(lanes[i], row, turn), s.Args[0])
+		terms := map[*ir.Var]*ir.Var{} // which stay as they start if a check fails
+		each(ir.Truth(true), func(l lane) { terms[l.v] = b.Decl("term", ir.Number(l.v.Type, 0)) })
+		b.Add(t.careful(ir.Rewrite(ir.Clone(x.ordered, loop.Var, ir.Plus(first, turn)), func(b *ir.Builder, s *ir.Stmt) {
+			if s.Do == ir.Reduce && terms[s.Reduction.Targets[0].Var] != nil {
+				b.Assign(terms[s.Reduction.Targets[0].Var], s.Args[0])
 			} else {
 				b.Add(s)
 			}
-		})...)
+		}))...)
+		each(ir.Truth(true), func(l lane) { b.Store(l.tile, cell(l, row, turn), terms[l.v].Ref()) })
 	}
 	consume := func(turn *ir.Expr) {
 		each(ir.Truth(true), func(l lane) {

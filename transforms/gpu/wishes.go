@@ -9,6 +9,7 @@ var Wishes = []schedule.Wish{
 	{Name: "gpu-group", WishOnGPU: schedule.WishOnGPU{Team: groupItems}},
 	{Name: "gpu-team", WishOnGPU: schedule.WishOnGPU{Team: 32}},
 	{Name: "gpu-staged", Pack: true, WishOnGPU: schedule.WishOnGPU{Line: true}},
+	{Name: "gpu-streamed", WishOnGPU: schedule.WishOnGPU{Stream: true}},
 	{Name: "gpu-blocked", WishOnGPU: schedule.WishOnGPU{Blocked: true}},
 	{Name: "gpu-private", Private: true},
 	{Name: "gpu"},

@@ -3,7 +3,7 @@ package schedule
 // OnGPU has the parts of a Schedule that only a GPU has.
 type OnGPU struct {
 	// Flat adds to the parallel loops a nested one whose bounds depend on them.
-	Flat bool `part:"flat" on:"gpu"`
+	Flat bool `part:"flat" on:"cpu gpu"`
 	// Narrow counts and addresses in 32 bits.
 	Narrow bool `part:"narrow" on:"gpu"`
 	// Jam gives every work-item of a fixed group a whole block, whose iterations run as one.
@@ -12,6 +12,10 @@ type OnGPU struct {
 	Across bool `part:"across" on:"gpu"`
 	// Depth is how many turns of an inner loop a tile holds.
 	Depth int `part:"depth" on:"gpu"`
+	// Halo is how far a patch reaches beyond its group, along an axis that a loop of unknown length slides along.
+	Halo int `part:"halo" on:"gpu"`
+	// Stream has a group read together the turns of an inner loop that starts where that of the iteration before ends.
+	Stream bool `part:"stream" on:"gpu"`
 	// Fill leaves launches with fewer groups than this for each compute unit to the next variant.
 	Fill int `part:"fill" on:"gpu"`
 	// Few leaves launches with more iterations than this for each compute unit to the next variant.
@@ -28,7 +32,8 @@ type LoopOnGPU struct {
 
 // WishOnGPU has the fields of a Wish that only a GPU's cost model reads. A Wish with Jam is for any size.
 type WishOnGPU struct {
-	Team    int  // work-items for each iteration
+	Team    int // work-items for each iteration
+	Stream  bool
 	Blocked bool // several iterations for each work-item
 	Small   bool // with Pack: the blocks for a launch too small for the usual ones
 	Line    bool // with Pack: a group along one loop

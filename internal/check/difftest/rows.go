@@ -4,14 +4,23 @@ import "fmt"
 
 // rows writes an iteration of several loops over a row or a column, with statements between them: what a GPU gives to a team.
 func (g *generator) rows() {
+	if g.one(4) {
+		g.sparse()
+		return
+	}
 	t := pick(g, tFloat32, tFloat32, tFloat64, tInt32, tInt)
 	g.palette, g.nest, g.depth = []scalar{t}, []index{{"i", "n"}}, 2
 	g.before("a, b := slice[%s](t, `a`, n*m), slice[%[1]s](t, `b`, n*m)\nx, y := slice[%[1]s](t, `x`, m), slice[%[1]s](t, `y`, n)", t)
 	g.before("found, total := slice[int](t, `found`, n), 0\nt.Show(`total`, &total)\n_, _, _, _ = a, b, x, found")
+	gather := "x[j]"
+	if g.one(3) {
+		g.before("c := indices[int32](t, m, m, t.Risky())\n_ = c")
+		gather = "x[c[j]]"
+	}
 	place := pick(g, "i*m+%s", "i*m+%s", "i*m+%s", "%s*n+i")
 	at := func(name, j string) string { return name + "[" + fmt.Sprintf(place, j) + "]" }
 	term := func() string {
-		return pick(g, at("a", "j"), at("a", "j")+"*x[j]", at("b", "j"), at("b", "m-1-j"), "("+at("a", "j")+" - s)", t.name+"(j)")
+		return pick(g, at("a", "j"), at("a", "j")+"*"+gather, gather, at("b", "j"), at("b", "(m-1-j)"), "("+at("a", "j")+" - s)", t.name+"(j)")
 	}
 	header := func() {
 		g.line(pick(g, "for j := range m {", "for j := range m {", "for j := range m {", "for j := 1; j < m; j++ {", "for j := m - 1; j >= 0; j-- {",
@@ -27,6 +36,9 @@ func (g *generator) rows() {
 		v, where := g.fresh("v"), g.fresh("where")
 		g.line("%s, %s := s, -1", v, where)
 		header()
+		if g.one(6) {
+			g.line("if j == i {\ncontinue\n}")
+		}
 		switch g.IntN(8) {
 		case 0, 1:
 			g.line("%s += %s", v, term())
@@ -39,7 +51,7 @@ func (g *generator) rows() {
 		case 5:
 			g.line("%s = %s + s\n%s += %[1]s", at("b", "j"), at("a", "j"), v)
 		case 6:
-			g.line("%s *= s", at("b", pick(g, "j", "m-1-j")))
+			g.line("%s *= s", at("b", pick(g, "j", "(m-1-j)")))
 		default:
 			g.line("total += j\n%s = %s", at("b", "j"), term())
 		}
@@ -50,6 +62,18 @@ func (g *generator) rows() {
 		}
 	}
 	g.line("%s\n}", pick(g, "y[i] = s", "y[i] += s", "_ = s"))
+}
+
+// sparse writes an inner loop that starts where that of the iteration before ends. Its bounds may go backwards, or out of range.
+func (g *generator) sparse() {
+	t, bound := pick(g, tFloat32, tFloat64, tInt32), pick(g, "int32", "int", "uint8", "uint32")
+	g.palette, g.nest, g.depth = []scalar{t}, []index{{"i", "n"}}, 2
+	g.before("a, x, y := slice[%s](t, `a`, m), slice[%[1]s](t, `x`, k+1), slice[%[1]s](t, `y`, n)", t)
+	g.before("start, c := indices[%s](t, n+1, m+1, t.Risky()), indices[int32](t, m, k+1, t.Risky())\n_, _ = x, c", bound)
+	g.directives([]string{"i"}, true, "", nil)
+	g.line("for i := range n {\ns := y[i]\nfor j := %s {", pick(g, "start[i]; j < start[i+1]; j++", "int(start[i]); j < int(start[i+1]); j++"))
+	g.line(pick(g, "s += a[j]", "s += a[j] * x[c[j]]", "s = max(s, a[j]) + "+t.name+"(j)", "y[i] += x[c[j]]", "if a[j] > s {\ns = x[c[j]]\n}"))
+	g.line("}\n%s\n}", pick(g, "y[i] += s", "y[i] += s * x[c[i%max(m, 1)]]"))
 }
 
 // crossed writes a nest, perhaps a triangle or a band, that reads rows, columns and boxes of neighbours: what a GPU reads through local memory.
@@ -75,6 +99,10 @@ func (g *generator) crossed() {
 		if !g.one(12) || cell == 0 {
 			g.line("s = 3*s + "+read, cell/columns, cell%columns)
 		}
+	}
+	if g.one(2) { // a window whose size only the launch knows
+		g.line("for dy := range %s {\nfor dx := range min(k, 3) {", pick(g, "2", "k % 3", "min(k, 3)"))
+		g.line("s = 3*s + a[(i+%s)*(m+2)+j+%s]\n}\n}", pick(g, "dy", "2-dy", "1"), pick(g, "dx", "2-dx"))
 	}
 	g.line("c[%s] %s s\n}\n}\n}", pick(g, "i*m+j", "i*m+j", "j*n+i"), pick(g, "=", "+="))
 }

@@ -1,5 +1,5 @@
 // Loops that a GPU reads through local memory, and triangular nests, at sizes that leave partial groups. Small enough for Oclgrind.
-// conform: launches 7
+// conform: launches 8
 package main
 
 import (
@@ -48,6 +48,21 @@ func main() {
 	}
 	show("blur", dst)
 
+	radius := 2
+	//nu:work
+	for y := radius; y < h-radius; y++ {
+		for x := radius; x < w-radius; x++ {
+			var s float32
+			for dy := -radius; dy <= radius; dy++ {
+				for dx := -radius; dx <= radius; dx++ {
+					s = s/2 + src[(y-dy)*w+x+dx]
+				}
+			}
+			dst[y*w+x] = s
+		}
+	}
+	show("window", dst)
+
 	n, dims := 70, 19
 	table := make([]float32, n*n)
 	//nu:work
@@ -75,8 +90,10 @@ func main() {
 	bodies, pull := src[:141], make([]float32, 141)
 	//nu:work
 	for i, here := range bodies {
-		for _, there := range bodies {
-			pull[i] += there*here - there
+		for j := range bodies {
+			if j != i {
+				pull[i] += bodies[j]*here - bodies[j]
+			}
 		}
 	}
 	show("all pairs", pull)

@@ -1,5 +1,5 @@
 // Iterations that a GPU gives to teams of work-items, at sizes that leave partial groups and runs. Small enough for Oclgrind.
-// conform: launches 12
+// conform: launches 16
 package main
 
 import (
@@ -92,7 +92,52 @@ func energy(a []float32, rows, width int) (total int) {
 	return total
 }
 
+// sparse multiplies by a matrix with empty rows and long ones, one of whose columns may be out of range.
+func sparse(rows, wrong int) {
+	defer func() { fmt.Println("sparse", recover()) }()
+	start := make([]int32, rows+1)
+	for i := range rows {
+		start[i+1] = start[i] + int32(i*i%71)
+	}
+	val, col, x, y := rough(int(start[rows])), make([]int32, start[rows]), rough(50), make([]float32, rows)
+	for k := range col {
+		col[k] = int32(k % 50)
+	}
+	col[900], col[4200] = int32(wrong), int32(2*wrong)
+	//nu:work
+	for i := range y {
+		var s float32
+		for k := start[i]; k < start[i+1]; k++ {
+			s += val[k] * x[col[k]]
+		}
+		y[i] = s
+	}
+	show("sparse", y)
+}
+
+// jagged multiplies by rows of their own, some of which may be short.
+func jagged(rows, width, short int) {
+	defer func() { fmt.Println("jagged", recover()) }()
+	a, x, y := make([][]float32, rows), rough(width), make([]float32, rows)
+	for i := range a {
+		a[i] = rough(width - short*(i%5))
+	}
+	//nu:work
+	for i := range y {
+		var s float32
+		for j := range x {
+			s += a[i][j] * x[j]
+		}
+		y[i] = s
+	}
+	show("jagged", y)
+}
+
 func main() {
+	sparse(141, 7)
+	sparse(141, 60)
+	jagged(35, 139, 0)
+	jagged(35, 139, 20)
 	for _, size := range [][2]int{{2, 601}, {35, 139}, {37, 5}} {
 		rows, width := size[0], size[1]
 		a := rough(rows * width)
