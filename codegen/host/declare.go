@@ -118,7 +118,7 @@ func (w *writer) code(word string, inst *offload.Instance) jen.Code {
 			})
 		}
 		if len(slices.Concat(inst.Steps...)) > 0 {
-			g.Id("Steps:").Add(w.steps(inst.Steps))
+			g.Id("Steps:").Add(w.steps(inst.Steps, inst.Plan.Pos))
 		}
 		if inst.Merge != "" {
 			g.Id("Merge:").Id(strings.TrimSpace(inst.Merge))
@@ -147,8 +147,12 @@ func (w *writer) embedded() string {
 	return w.helper("text", "//go:embed "+strings.ReplaceAll(strconv.Quote(pattern), "%", "%%")+"\nvar %s string")
 }
 
-func (w *writer) steps(variants [][]string) jen.Code {
-	return jen.Index().Index().Func().Params(jen.Op("*").Id(w.imports.launch("Frame")), jen.Int64()).CustomFunc(lines, func(g *jen.Group) {
+// steps returns the functions that run on goroutines. Each is called from the loop's line, so that a profile has its time there.
+func (w *writer) steps(variants [][]string, pos string) jen.Code {
+	colon, frame := strings.LastIndexByte(pos, ':'), w.imports.launch("Frame")
+	line, _ := strconv.Atoi(pos[colon+1:])
+	mark := syntax.LineMark(token.Position{Filename: w.LineName(filepath.Join(filepath.Dir(w.Name()), pos[:max(colon, 0)])), Line: line})
+	return jen.Index().Index().Func().Params(jen.Op("*").Id(frame), jen.Int64()).CustomFunc(lines, func(g *jen.Group) {
 		for _, steps := range variants {
 			if steps == nil {
 				g.Nil()
@@ -156,7 +160,8 @@ func (w *writer) steps(variants [][]string) jen.Code {
 			}
 			g.CustomFunc(lines, func(g *jen.Group) {
 				for _, step := range steps {
-					g.Id(strings.TrimSpace(step))
+					body := strings.TrimSuffix(strings.TrimSpace(step), "}")
+					g.Id(fmt.Sprintf("func(nu_f *%s, nu_i int64) {\n%s%s}(nu_f, nu_i)%s\n}", frame, body, mark, w.own()))
 				}
 			})
 		}
