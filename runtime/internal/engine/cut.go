@@ -31,9 +31,14 @@ func (r *run) addPiece(first, count int64, d *device.Device) (*piece, error) {
 func (r *run) cut() error {
 	r.pieces, r.tight = r.pieces[:0], false
 	whole, err := r.addPiece(0, r.trips, r.devices[0])
-	if n := r.wanted(); err == nil && n > 1 {
-		err = r.cutEvenly(n)
-	} else if err == nil && r.hasAmpleRoom(whole) {
+	switch {
+	case err != nil:
+	case r.isShared():
+		err = r.cutByShares()
+	case r.wanted() > 1:
+		r.pieces = r.pieces[:0]
+		err = r.addEvenly(0, r.trips, r.wanted(), r.devices[0])
+	case r.hasAmpleRoom(whole):
 		return nil
 	}
 	if err != nil || r.fits(r.pieces, 1) == nil {
@@ -55,17 +60,36 @@ func (r *run) cut() error {
 	return err
 }
 
-// cutEvenly cuts the loop into n pieces, the longer ones first, and shares them among the devices.
-func (r *run) cutEvenly(n int64) error {
-	r.pieces = r.pieces[:0]
-	each, rest := r.trips/n, r.trips%n
-	for i := range n {
-		count := each
-		if i < rest {
-			count++
-		}
-		if _, err := r.addPiece(i*each+min(i, rest), count, r.devices[i*int64(len(r.devices))/n]); err != nil {
+// addEvenly adds count iterations as at most n pieces, the longer ones first.
+func (r *run) addEvenly(first, count, n int64, d *device.Device) error {
+	for n = min(n, count); n > 0; n-- {
+		each := (count + n - 1) / n
+		if _, err := r.addPiece(first, each, d); err != nil {
 			return err
+		}
+		first, count = first+each, count-each
+	}
+	return nil
+}
+
+// cutByShares cuts the loop among several devices, as share.go decides.
+func (r *run) cutByShares() error {
+	shares, everySlot := r.shares()
+	slots := int64(slotsPerDevice * len(shares))
+	boundary := func(slot int64) int64 { return r.trips/slots*slot + r.trips%slots*slot/slots }
+	r.pieces = r.pieces[:0]
+	var slot int64
+	for i, d := range r.devices {
+		for end := slot + int64(shares[i]); slot < end; {
+			n := end - slot
+			if everySlot {
+				n = 1
+			}
+			first, pieces := boundary(slot), (min(int64(r.split), r.trips)*n+slots/2)/slots
+			if err := r.addEvenly(first, boundary(slot+n)-first, max(pieces, 1), d); err != nil {
+				return err
+			}
+			slot += n
 		}
 	}
 	return nil
