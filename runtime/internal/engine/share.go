@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -23,8 +24,8 @@ const (
 	// The devices' times are compared after they have worked for firstLook. Each move doubles that, up to lastLook.
 	firstLook, lastLook = 30 * time.Millisecond, 4 * time.Second
 	// worthProbing is the cost, in operations, of a first launch that must not wait to be its own measurement.
-	worthProbing = 1 << 29
-	mostSamples  = 64
+	worthProbing          = 1 << 29
+	mostSamples, mostSeen = 64, 4096
 )
 
 // A balance is the shares of a list of devices. device.Mu guards it.
@@ -38,8 +39,16 @@ type balance struct {
 
 	look    time.Duration
 	samples []sample
-	open    sample          // the launch that is being queued, if it is timed
-	busy    []time.Duration // since the last look
+	open    sample        // the launch that is being queued, if it is timed
+	seen    []observation // since the last look
+	worked  time.Duration // the sum of their weights
+}
+
+// An observation is what one launch showed.
+type observation struct {
+	parts []float64 // of the devices' summed speed; zero for one that had no share
+	// weight is the shortest of the devices' times, which does not grow when something holds one of them up.
+	weight time.Duration
 }
 
 // A sample is one launch's kernels, on each device.
@@ -59,7 +68,8 @@ func (r *run) shares() (shares []int, everySlot bool) {
 	})
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
-	if b.pinned = b.pinned || b.stored != nil && !r.Exact; b.pinned {
+	exact := !slices.ContainsFunc(r.devices, func(d *device.Device) bool { return !r.isExactOn(d) })
+	if b.pinned = b.pinned || b.stored != nil && !exact; b.pinned {
 		return b.stored, false
 	}
 	if b.collect(); !b.timed && r.cost() >= worthProbing {
@@ -69,12 +79,12 @@ func (r *run) shares() (shares []int, everySlot bool) {
 		device.Mu.Lock()
 		b.learn(speeds)
 	}
-	return b.shares, !r.Exact
+	return b.shares, !exact
 }
 
 func (b *balance) start(devices int) {
 	b.speeds, b.shares = slices.Repeat([]float64{1}, devices), slices.Repeat([]int{slotsPerDevice}, devices)
-	b.look, b.busy = firstLook, make([]time.Duration, devices)
+	b.look = firstLook
 }
 
 // learn takes in new speeds, or nil, and moves the shares if that is worth it.
@@ -82,7 +92,7 @@ func (b *balance) learn(speeds []float64) {
 	if b.timed = true; speeds == nil {
 		return
 	}
-	b.speeds = speeds
+	b.speeds, b.seen, b.worked = speeds, nil, 0
 	if shares := apportion(speeds); finish(shares, speeds) < (1-worthMoving)*finish(b.shares, speeds) {
 		for _, s := range b.samples { // They are of the old shares.
 			s.discard()
@@ -114,36 +124,56 @@ func finish(shares []int, speeds []float64) (last float64) {
 	return last
 }
 
-// collect adds up the launches that have ended, and looks at the times if there is enough of them.
+// collect observes the launches that have ended.
 func (b *balance) collect() {
 	for len(b.samples) > 0 && !slices.ContainsFunc(b.samples[0], device.Stopwatch.IsRunning) {
+		busy := make([]time.Duration, len(b.shares))
 		for i, watch := range b.samples[0] {
-			b.busy[i] += watch.Stop()
+			busy[i] = watch.Stop()
 		}
 		b.samples = b.samples[1:]
-	}
-	if slices.Max(b.busy) >= b.look {
-		b.learn(b.measured())
-		clear(b.busy)
+		b.observe(busy)
 	}
 }
 
-// measured returns the speeds that the times show, on the scale of the old ones.
-func (b *balance) measured() []float64 {
-	speeds := slices.Clone(b.speeds)
-	var before, now float64
-	for i, busy := range b.busy {
-		if busy > 0 {
-			speeds[i] = float64(b.shares[i]) / busy.Seconds()
-			before, now = before+b.speeds[i], now+speeds[i]
+// observe takes in the devices' times for one launch. Fewer than three count only if they are very long.
+func (b *balance) observe(busy []time.Duration) {
+	o, sum := observation{make([]float64, len(busy)), slices.Max(busy)}, 0.0
+	for i, t := range busy {
+		if t > 0 && b.shares[i] > 0 {
+			o.parts[i], o.weight = float64(b.shares[i])/t.Seconds(), min(o.weight, t)
+			sum += o.parts[i]
+		} else if b.shares[i] > 0 {
+			return // The driver gave no times.
 		}
 	}
-	for i, busy := range b.busy {
-		if busy > 0 {
-			speeds[i] *= before / now
-		} else {
-			speeds[i] *= 1.01 // A device without a share is tried again in the end.
+	for i := range o.parts {
+		o.parts[i] /= sum
+	}
+	b.seen, b.worked = append(b.seen, o), b.worked+o.weight
+	if b.worked >= b.look && len(b.seen) >= 3 || b.worked >= 4*b.look || len(b.seen) == mostSeen {
+		b.learn(b.measured())
+	}
+}
+
+// measured returns the speeds that the observations show, on the scale of the old ones.
+// Each is a weighted median, so that a launch that was held up moves no data.
+func (b *balance) measured() []float64 {
+	speeds, scale := slices.Clone(b.speeds), 0.0
+	for i, n := range b.shares {
+		if n > 0 {
+			scale += speeds[i]
 		}
+	}
+	for i, n := range b.shares {
+		if n == 0 {
+			speeds[i] *= 1.01 // It is tried again in the end.
+			continue
+		}
+		slices.SortFunc(b.seen, func(x, y observation) int { return cmp.Compare(x.parts[i], y.parts[i]) })
+		rest := b.worked / 2
+		median := slices.IndexFunc(b.seen, func(o observation) bool { rest -= o.weight; return rest <= 0 })
+		speeds[i] = scale * b.seen[median].parts[i]
 	}
 	return speeds
 }
