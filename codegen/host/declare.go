@@ -160,8 +160,7 @@ func (w *writer) steps(variants [][]string, pos string) jen.Code {
 			}
 			g.CustomFunc(lines, func(g *jen.Group) {
 				for _, step := range steps {
-					body := strings.TrimSuffix(strings.TrimSpace(step), "}")
-					g.Id(fmt.Sprintf("func(nu_f *%s, nu_i int64) {\n%s%s}(nu_f, nu_i)%s\n}", frame, body, mark, w.own()))
+					g.Id(fmt.Sprintf("func(nu_f *%s, nu_i int64) {\nnu_step := %s\n%snu_step(nu_f, nu_i)%s\n}", frame, strings.TrimSpace(step), mark, w.own()))
 				}
 			})
 		}
