@@ -108,7 +108,11 @@ func (s *site) prepare(loop string) {
 			g.Id("Split").Op(":").Id(s.apart.helper("int", "type %s = int")).Call(jen.Id(s.renamed(s.Work.Split, s.Work.Pos)))
 		}
 	})
-	s.run = render(jen.Id(loop).Dot("Run").Call(append([]jen.Code{options}, s.roots...)...))
+	method := "Run"
+	if s.Unit.InOrder() {
+		method = "RunInOrder"
+	}
+	s.run = render(jen.Id(loop).Dot(method).Call(append([]jen.Code{options}, s.roots...)...))
 }
 
 func (s *site) root(root source.Root) {
@@ -239,7 +243,15 @@ func (s *site) splice() {
 		open.WriteString(stmt + "; ")
 	}
 	open.WriteString(assignment(s.copies.copies, ":=", s.copies.originals))
-	fmt.Fprintf(&open, "if %s, %s := %s%s; ", done, check, s.mark(s.Stmt.Pos()), s.run)
+	outcome := done + ", " + check
+	if s.Unit.InOrder() {
+		rest := s.fresh("rest")
+		outcome += ", " + rest
+		if resumed := s.resume(rest); resumed != "" {
+			label = sync(s.residency.syncResults) + resumed + label
+		}
+	}
+	fmt.Fprintf(&open, "if %s := %s%s; ", outcome, s.mark(s.Stmt.Pos()), s.run)
 	if results := assignment(s.results.originals, "=", s.results.copies); results == "" {
 		fmt.Fprintf(&open, "!%s { %s", done, label)
 	} else {
