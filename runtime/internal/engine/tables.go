@@ -86,6 +86,10 @@ func (t *tables) sortRows() {
 // addHeaders appends size bytes of the user's slices or strings to the kth operand's table.
 func (r *run) addHeaders(k int, headers unsafe.Pointer, size int64) {
 	t, next := &r.tables, r.ops[k+1].source
+	count := int(size / r.ops[k].headers)
+	if t.words[k] = slices.Grow(t.words[k], entryWords*count); !next.Table {
+		t.rows = slices.Grow(t.rows, count)
+	}
 	for at := int64(0); at < size; at += r.ops[k].headers {
 		data, n, h := next.header(unsafe.Add(headers, at))
 		var offset int64
@@ -101,6 +105,9 @@ func (r *run) addHeaders(k int, headers unsafe.Pointer, size int64) {
 
 // distinctRows refuses a loop that may write memory which a row shares with anything else.
 func (r *run) distinctRows() error {
+	if !slices.ContainsFunc(r.ops, func(o operand) bool { return o.mayWrite }) && !slices.ContainsFunc(r.watched, func(v variable) bool { return v.isResult }) {
+		return nil
+	}
 	var end, writtenEnd int64
 	for i := range r.tables.rows {
 		w := &r.tables.rows[i]
