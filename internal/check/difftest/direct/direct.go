@@ -81,7 +81,7 @@ type Tester struct {
 	Schedules, Trials int
 	// EveryPass compares the code after each pass. Otherwise that is done only when the finished code is wrong, to name the pass.
 	EveryPass bool
-	// Largest, if set, passes over loops with more operations. Small ones are quicker.
+	// Largest, if set, passes over loops with more operations, and favours schedules that make little code. Those are quicker.
 	Largest int
 	// Log, if set, is a file to which the driver adds its complaints.
 	Log string
@@ -151,10 +151,10 @@ func (t *Tester) with(l difftest.Loop, test func(*subject) *Failure) (failure *F
 	switch _, refused := errors.AsType[refusal](err); {
 	case refused && l.MayBeRefused():
 		t.Refused++
+	case errors.Is(err, errLarge):
+		t.Loops--
 	case err != nil:
 		return s.failure(s.last, err)
-	case t.Largest > 0 && ir.Size(s.nests.At(schedule.Tested).Body) > t.Largest:
-		t.Loops--
 	case len(s.samples) > 0:
 		return test(s)
 	}
@@ -164,6 +164,8 @@ func (t *Tester) with(l difftest.Loop, test func(*subject) *Failure) (failure *F
 func (s *subject) failure(pass string, err error) *Failure {
 	return &Failure{Loop: s.loop, Schedule: s.current, Pass: pass, Detail: err.Error()}
 }
+
+var errLarge = errors.New("the loop is too large")
 
 type refusal diag.List
 
@@ -198,6 +200,12 @@ func (s *subject) prepare() (err error) {
 	s.graph, s.merging = analysis.NewGraph(s.Func), lower.Merge(s.Func)
 	s.merger = interp.Compile(s.merging.Kernels[0].Body)
 	lifted := s.compile(pass.Program{Steps: []pass.Step{{Kernel: ir.Kernel{Body: s.Body}}}}, nil, nil)
+	if errs = normalize.Func(s.Func, s.watch(&s.early)); len(errs) > 0 {
+		return refusal(errs)
+	}
+	if s.Largest > 0 && ir.Size(s.Body) > s.Largest {
+		return errLarge
+	}
 	for number := range trial.Count {
 		sample, ok := s.draw(number)
 		if !ok {
@@ -207,9 +215,6 @@ func (s *subject) prepare() (err error) {
 			return fmt.Errorf("trial %d: %w", number, err)
 		}
 		sample.want.arena, s.samples = slices.Clone(sample.want.arena), append(s.samples, sample)
-	}
-	if errs = normalize.Func(s.Func, s.watch(&s.early)); len(errs) > 0 {
-		return refusal(errs)
 	}
 	if s.nests, errs = nest.Describe(s.Func, s.graph, s.watch(&s.early)); len(errs) > 0 {
 		return refusal(errs)

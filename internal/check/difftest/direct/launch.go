@@ -23,12 +23,12 @@ type executable struct {
 	kernels []*interp.Program
 	words   map[*ir.Var]plan.Node
 	checks  bool // some are not yet lowered
-	open    bool // a later pass will define one of its inputs
+	open    bool // it cannot run until a later pass defines an input or fills some memory
 }
 
 func (s *subject) compile(p pass.Program, uses map[*ir.Mem]analysis.Footprint, trips []*analysis.Node) *executable {
 	c := analysis.Compiler{Param: func(param *ir.Param) int { return slices.Index(s.Params, param) }}
-	x := &executable{subject: s, stage: p, words: map[*ir.Var]plan.Node{}}
+	x := &executable{subject: s, stage: p, open: p.Pending, words: map[*ir.Var]plan.Node{}}
 	v := &x.variant
 	v.Distinct, v.Trips, v.Records = p.Distinct, c.Nodes(trips), c.Node(p.Records.Size)
 	for _, r := range p.Require {

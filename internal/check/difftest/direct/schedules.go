@@ -21,10 +21,14 @@ type test func(v *transforms.Variant, stages []pass.Stage) (ran bool, _ *Failure
 // eachSchedule tests distinct schedules until it has enough that ran: first nugo's own
 // choices, in random order, and then changes to those that Apply has accepted so far.
 func (s *subject) eachSchedule(test test) *Failure {
-	var legal []schedule.Schedule
+	type accepted struct {
+		schedule.Schedule
+		size int
+	}
+	var legal []accepted
 	tried, wanted := map[string]bool{}, s.Pairs+s.Schedules
 	try := func(candidate schedule.Schedule) *Failure {
-		if s.current = candidate.String(); tried[s.current] || candidate.Check() != nil {
+		if s.current = candidate.String(); tried[s.current] {
 			return nil
 		}
 		tried[s.current], s.last = true, "nest"
@@ -35,7 +39,7 @@ func (s *subject) eachSchedule(test test) *Failure {
 		}
 		ran, failure := test(v, stages)
 		if ran {
-			s.Pairs, legal = s.Pairs+1, append(legal, candidate)
+			s.Pairs, legal = s.Pairs+1, append(legal, accepted{candidate, ir.Size(v.Steps[len(v.Steps)-1].Body)})
 		}
 		return failure
 	}
@@ -54,7 +58,11 @@ func (s *subject) eachSchedule(test test) *Failure {
 		}
 	}
 	for left := 10 * s.Schedules; left > 0 && s.Pairs < wanted && len(legal) > 0; left-- {
-		if failure := try(s.changed(pick(s, legal...))); failure != nil {
+		from := pick(s, legal...)
+		if other := pick(s, legal...); s.Largest > 0 && other.size < from.size {
+			from = other
+		}
+		if failure := try(s.changed(from.Schedule)); failure != nil {
 			return failure
 		}
 	}
@@ -136,10 +144,15 @@ func (s *subject) changed(from schedule.Schedule) schedule.Schedule {
 	return from
 }
 
+var fields = map[reflect.Type][]reflect.StructField{
+	reflect.TypeFor[schedule.Schedule](): reflect.VisibleFields(reflect.TypeFor[schedule.Schedule]()),
+	reflect.TypeFor[schedule.Loop]():     reflect.VisibleFields(reflect.TypeFor[schedule.Loop]()),
+}
+
 // change draws one part of a Schedule or a Loop anew.
 func (s *subject) change(of any, target plan.Target) {
 	v := reflect.ValueOf(of).Elem()
-	field := pick(s, slices.DeleteFunc(reflect.VisibleFields(v.Type()), func(f reflect.StructField) bool {
+	field := pick(s, slices.DeleteFunc(slices.Clone(fields[v.Type()]), func(f reflect.StructField) bool {
 		name, on := f.Tag.Get("part"), f.Tag.Get("on")
 		return name == "" || name == "instance" || name == "least" || on != "" && !strings.Contains(on, string(target))
 	})...)

@@ -48,8 +48,8 @@ func (r *run) prepare() (step func() error, err error) {
 func (r *run) directly(tester *direct.Tester, test func(difftest.Loop) *direct.Failure) func() error {
 	return func() error {
 		// A kernel may end the process. Its loop then stands as failed, and the next run goes on after it.
-		l := r.next()
-		r.Failed = append(r.Failed, l.Name)
+		l := difftest.Generate(r.Next)
+		r.Next, r.Failed = r.Next+1, append(r.Failed, l.Name)
 		if err := r.save(); err != nil {
 			return err
 		}
@@ -74,10 +74,13 @@ func (r *run) building(env []string) (step func() error, err error) {
 	return func() error {
 		var batched []difftest.Loop
 		for ; len(batched) < *batch && (*loops == 0 || r.Loops < *loops); r.Loops++ {
-			if r.Loops%2 == 0 {
+			if r.Loops%2 == 0 || *programs {
 				batched = append(batched, difftest.GenerateProgram(r.Next))
 			} else {
-				batched = append(batched, r.next())
+				batched = append(batched, difftest.Generate(r.Next))
+			}
+			if r.Loops%2 == 1 || *programs {
+				r.Next++
 			}
 		}
 		failures, ran, err := r.builds.Compare(batched, chosen)
