@@ -24,8 +24,8 @@ func TestRandomProgramsGiveGosResults(t *testing.T) {
 	modes, err := Modes(dir, "copies", "host")
 	require.NoError(t, err)
 	var loops []Loop
-	for seed := range uint64(len(programShapes)) {
-		loops = append(loops, Generate(seed), GenerateProgram(seed))
+	for seed, kind := range Kinds() {
+		loops = append(loops, Generate(uint64(seed)), GenerateProgram(kind, uint64(seed)))
 	}
 	failures, _, err := Tester{checkout, dir}.Compare(loops, modes)
 	require.NoError(t, err)
@@ -37,9 +37,13 @@ func TestRandomProgramsGiveGosResults(t *testing.T) {
 func TestGeneratorIsSeededAndBroad(t *testing.T) {
 	assert.Equal(t, Generate(7), Generate(7))
 	var all strings.Builder
+	shapes := slices.Clone(loopShapes)
+	for _, kind := range Kinds() {
+		shapes = append(shapes, programShapes[kind])
+	}
 	for seed := range uint64(500) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), name: "loop"}
-		all.WriteString(g.file(seed, pick(g, slices.Concat(loopShapes, programShapes)...)))
+		all.WriteString(g.file(seed, pick(g, shapes...)))
 	}
 	for _, feature := range []string{"nu:dmine", "nu:unroll", "nu:inline", "nu:tile", "nu:permute", "nu:pack", "split=", "fma",
 		"goto", "fallthrough", "continue inner", "complex128", "jagged", "overlap", "short", "panic(", "copy(", ":= func", "counts[",

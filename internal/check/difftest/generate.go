@@ -8,6 +8,7 @@ package difftest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path"
 	"slices"
@@ -26,27 +27,29 @@ const refusable = "// may be refused"
 // MayBeRefused reports whether an error in translation is no failure.
 func (l Loop) MayBeRefused() bool { return strings.Contains(l.Source, refusable) }
 
-// A shape writes the body of a loop's function. Each stands in its list as often as it should be drawn.
+// A shape writes the body of a loop's function.
 type shape func(*generator)
 
 var (
-	// loopShapes write one marked loop, whose data comes from the harness's functions alone.
+	// loopShapes write one marked loop, whose data comes from the harness's functions alone. Each stands here as often as it should be drawn.
 	loopShapes = []shape{(*generator).elementwise, (*generator).elementwise, (*generator).elementwise,
 		(*generator).general, (*generator).general, (*generator).general, (*generator).reducing, (*generator).reducing,
 		(*generator).stencil, (*generator).product, (*generator).rows, (*generator).rows, (*generator).crossed,
 		(*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
 	// programShapes write any Go, which only a real build can run.
-	programShapes = []shape{(*generator).sequence, (*generator).sequence, (*generator).sequence, (*generator).wrapped,
-		(*generator).generic, (*generator).kernel}
+	programShapes = map[string]shape{"sequence": (*generator).sequence, "arrays": (*generator).wrapped, "generic": (*generator).generic,
+		"kernel": (*generator).kernel, "ordered": (*generator).ordered, "values": (*generator).values}
 )
+
+// Kinds returns the kinds of program.
+func Kinds() []string { return slices.Sorted(maps.Keys(programShapes)) }
 
 // Generate returns the loop of a seed. It can be tested with or without a build.
 func Generate(seed uint64) Loop { return generate("loop", seed, loopShapes) }
 
-// GenerateProgram returns the program of a seed: a sequence of loops, a generic loop or a kernel.
-// Neighbouring seeds take the shapes in turn.
-func GenerateProgram(seed uint64) Loop {
-	return generate("program", seed, programShapes[seed%uint64(len(programShapes)):][:1])
+// GenerateProgram returns the program of a seed, of one of the Kinds. It needs a build.
+func GenerateProgram(kind string, seed uint64) Loop {
+	return generate("program", seed, []shape{programShapes[kind]})
 }
 
 func generate(prefix string, seed uint64, shapes []shape) Loop {

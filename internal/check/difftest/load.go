@@ -25,6 +25,8 @@ import (
 var (
 	//go:embed testdata/harness.go
 	harness string
+	//go:embed testdata/programs.go
+	forPrograms string
 	//go:embed trial/trial.go
 	trialSource string
 )
@@ -138,7 +140,11 @@ func (l *library) check(path string, texts ...text) (pkg *source.Package, errs [
 func (l Loop) checked() (*source.Package, []error) {
 	shared().Lock()
 	defer shared().Unlock()
-	return shared().check("main", text{l.Name + ".go", l.Source}, text{"harness.go", harness}, text{"plain.go", plainFile(l)})
+	texts := []text{{l.Name + ".go", l.Source}, {"harness.go", harness}}
+	if strings.Contains(l.Source, "func program") {
+		texts = append(texts, text{"programs.go", forPrograms}, text{"plain.go", plainFile(l)})
+	}
+	return shared().check("main", texts...)
 }
 
 // Load returns a loop as the translator's stages take it, without running the go command for it. Its file comes first.

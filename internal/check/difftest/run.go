@@ -72,7 +72,7 @@ func (t Tester) Write(dir string, loops ...Loop) error {
 	sums, err := os.ReadFile(filepath.Join(t.Root, "go.sum"))
 	files := map[string]string{
 		"go.mod": fmt.Sprintf("module %s\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[2]s => %[3]q\n", module, scratch.Module, t.Root),
-		"go.sum": string(sums), "harness.go": harness, "trial/trial.go": trialSource, "plain.go": plainFile(loops...),
+		"go.sum": string(sums), "harness.go": harness, "programs.go": forPrograms, "trial/trial.go": trialSource, "plain.go": plainFile(loops...),
 		"offloaded.go": fmt.Sprintf("//go:build !plain\n\npackage main\n\nimport _ %q\n\nconst offloaded = true\n", scratch.Module+"/runtime/launch"),
 	}
 	for _, l := range loops {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nugo-gpu/nugo/internal/check/difftest"
@@ -64,6 +65,12 @@ func (r *run) directly(tester *direct.Tester, test func(difftest.Loop) *direct.F
 }
 
 func (r *run) building(env []string) (step func() error, err error) {
+	all := strings.Split(*kinds, ",")
+	for _, kind := range all {
+		if kind != "loop" && !slices.Contains(difftest.Kinds(), kind) {
+			return nil, fmt.Errorf("-kinds has %q; there are loop, %s", kind, strings.Join(difftest.Kinds(), ", "))
+		}
+	}
 	if r.builds.Checkout, err = scratch.Build(r.builds.Dir); err != nil {
 		return nil, err
 	}
@@ -74,18 +81,19 @@ func (r *run) building(env []string) (step func() error, err error) {
 	return func() error {
 		var batched []difftest.Loop
 		for ; len(batched) < *batch && (*loops == 0 || r.Loops < *loops); r.Loops++ {
-			if r.Loops%2 == 0 || *programs {
-				batched = append(batched, difftest.GenerateProgram(r.Next))
-			} else {
+			if kind := all[r.Next%uint64(len(all))]; kind == "loop" {
 				batched = append(batched, difftest.Generate(r.Next))
+			} else {
+				batched = append(batched, difftest.GenerateProgram(kind, r.Next))
 			}
-			if r.Loops%2 == 1 || *programs {
-				r.Next++
-			}
+			r.Next++
 		}
 		failures, ran, err := r.builds.Compare(batched, chosen)
 		for _, n := range ran {
 			r.Pairs += n
+		}
+		if len(chosen) > 0 {
+			r.Refused += len(batched) - ran[chosen[0].Name]
 		}
 		for _, f := range failures {
 			f = r.builds.Shrink(f, *shrink)

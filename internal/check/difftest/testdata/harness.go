@@ -124,37 +124,6 @@ func (f Offset[V]) apply(x V) V { return x + f.K }
 func (f scale[V]) apply(x V) V  { return x * f.K }
 func (f mirror[V]) apply(x V) V { return f.K - f.Offset.apply(x) }
 
-// What sequences of loops use on the host.
-
-type grid[V number] struct{ s, other []V }
-
-func (g *grid[V]) sum() V { return g.s[0] + last(g.other) }
-func (g *grid[V]) swap()  { g.s, g.other = g.other, g.s }
-
-func last[V number](s []V) V       { return s[len(s)-1] }
-func setLast[V number](s []V, v V) { s[len(s)-1] = v }
-
-type (
-	visitor[V number] interface{ visit([]V) V }
-	reader[V number]  struct{}
-	writer[V number]  struct{ also []V }
-)
-
-func (reader[V]) visit(s []V) V    { return s[0] }
-func (w *writer[V]) visit(s []V) V { s[0]++; w.also[1]++; return 1 }
-
-var globals = map[reflect.Type]any{}
-
-// global returns a variable that outlives every function.
-func global[V number]() *grid[V] {
-	if globals[reflect.TypeFor[V]()] == nil {
-		globals[reflect.TypeFor[V]()] = new(grid[V])
-	}
-	return globals[reflect.TypeFor[V]()].(*grid[V])
-}
-
-func pickOne[T any](t *trial, a, b T) T { return choose(t.IntN(2) == 0, a, b) }
-
 var table = [8]int16{3, -1, 400, 1, -5, 9000, 2, -32768}
 
 const text = "héllo, wörld\x00\xff!"

@@ -1,0 +1,113 @@
+package difftest
+
+import "fmt"
+
+// ordered writes a loop whose results depend on the order of its iterations, in ways that nugo knows.
+func (g *generator) ordered() {
+	g.draw(integers, 1+g.IntN(2)) // floats would be summed in another order
+	g.faulty = g.one(4)
+	forms := []func(){g.scan, g.scan, g.filter, g.filter, g.leave, g.leave, g.buckets, g.offset, g.latest}
+	loop := g.aside(func() {
+		g.counted("i", "n")
+		g.nest = g.indices
+		g.statements(g.IntN(2), 1)
+		pick(g, forms...)()
+		if g.faulty {
+			g.fault()
+		}
+		if g.one(2) {
+			g.line(refusable) // not every two forms go together
+			pick(g, append(forms, g.reduce, g.histogram)...)()
+		}
+		if g.one(2) {
+			g.results()
+		}
+		g.line("}")
+	})
+	g.line("//nu:work%s\n%sdone:\nreturn", pick(g, "", "", " split=3"), loop)
+}
+
+// perhaps writes a statement as it is, under a condition, or in an inner loop of at most three turns.
+func (g *generator) perhaps(step func()) {
+	pick(g, step, func() { g.when(step) }, func() { g.when(step) }, func() {
+		g.line("for range %s %% 4 {", g.expr(tUint8, 1))
+		g.scoped(step)
+		g.line("}")
+	})()
+}
+
+func (g *generator) scan() {
+	t := pick(g, g.palette...)
+	if g.one(4) {
+		g.line("%s[%s+1] = %[1]s[%[2]s] + %[3]s %s", g.output(t.name, "n+1"), g.nest[0].text, g.expr(t, 1), refusable)
+		return
+	}
+	sum, form := g.shared(t, fmt.Sprintf("value[%s](t)", t)), pick(g, "%s += %s", "%s += %s", "%s -= %s", "%s ^= %s", "%s = max(%[1]s, %s)")
+	read := func() { g.line("%s = %s", g.owned(t.name), pick(g, sum, sum+" / 3")) }
+	before := g.one(2)
+	if before {
+		read()
+	}
+	g.perhaps(func() { g.line(form, sum, g.expr(t, 1)) })
+	if !before || g.one(2) {
+		read()
+	}
+}
+
+func (g *generator) filter() {
+	t, kept := pick(g, g.palette...), g.fresh("kept")
+	step := func() { g.line("%s = append(%[1]s, %s)", kept, g.expr(t, 1)) }
+	if g.one(2) {
+		g.before("%s := slice[%s](t, `under `+%[1]q, t.IntN(2*n+2)+2)[:t.IntN(3)]\nt.Show(%[1]q, &%[1]s)", kept, t)
+	} else {
+		out, count := g.output(t.name, pick(g, "6*n+2", "6*n+2", "n/2")), g.shared(tInt, "t.IntN(3)")
+		step = func() { g.line("%s[%s] = %s\n%[2]s++", out, count, g.local(g.expr(t, 1))) }
+	}
+	for range 1 + g.IntN(2) {
+		g.perhaps(step)
+	}
+}
+
+// leave ends the loop at an iteration that the data chooses, or in some trials at none.
+func (g *generator) leave() {
+	at, message := g.nest[0], g.fresh("message")
+	g.line("if %s == 0 {", g.lookup(at, pick(g, "5", "min(n+1, 250)"), "false"))
+	switch g.IntN(4) {
+	case 0:
+		g.line("%s = %s", g.shared(tInt, "-1"), at.text)
+	case 1:
+		g.before("%s := ``\nt.Show(%[1]q, &%[1]s)", message)
+		g.line("%s = fmt.Errorf(`at %%d: %%v`, %s, %s).Error()", message, at.text, g.expr(g.palette[0], 1))
+	case 2:
+		g.line("%s = %s", g.owned("int"), at.text)
+	}
+	g.line("%s\n}", pick(g, "break", "break", "return", "goto done", "panic(fmt.Sprint(`at `, "+at.text+"))"))
+}
+
+func (g *generator) buckets() {
+	at, keys, key, next := g.nest[0], pick(g, "1", "7", "200"), g.fresh("key"), g.fresh("next")
+	g.line("%s := %s", key, g.lookup(at, keys, fmt.Sprint(g.faulty, " && t.Risky()")))
+	// Unless the buckets have room, they overlap, and the last store must win.
+	g.before("%s := make([]int, %s)\nt.Show(%[1]q, &%[1]s)\nfor b := range %[1]s {\n%[1]s[b] = b * %[3]s\n}", next, keys, pick(g, "(n/4 + 1)", "(t.Number%2*n/4)"))
+	sometimes := func(step func()) { pick(g, step, step, func() { g.when(step) })() }
+	if g.one(3) {
+		sometimes(func() { g.line("%s[%s] = %s[%s]\n%[3]s[%[4]s] = %[2]s", g.output("int", "n"), at.text, next, key) })
+		return
+	}
+	t := pick(g, g.palette...)
+	value := g.local(g.expr(t, 1))
+	sometimes(func() {
+		g.line("%s[%s[%s]] = %s\n%[2]s[%[3]s]++", g.output(t.name, keys+"*(n/4+1)+n"), next, key, value)
+	})
+}
+
+func (g *generator) offset() {
+	t, at, step := pick(g, g.palette...), g.shared(tInt, "t.IntN(3)"), pick(g, "1", "3", "k%3 + 1")
+	g.line("%s[%s] = %s\n%[2]s += %[4]s", g.output(t.name, "3*n+3"), at, g.expr(t, 1), step)
+}
+
+func (g *generator) latest() {
+	t := pick(g, g.palette...)
+	last := g.shared(t, fmt.Sprintf("value[%s](t)", t))
+	g.perhaps(func() { g.line("%s = %s", last, g.expr(t, 1)) })
+}
