@@ -81,7 +81,7 @@ type Tester struct {
 	Schedules, Trials int
 	// EveryPass compares the code after each pass. Otherwise that is done only when the finished code is wrong, to name the pass.
 	EveryPass bool
-	// Largest, if set, passes over loops with more operations, and favours schedules that make little code. Those are quicker.
+	// Largest, if set, passes over loops with more operations, and favours small sizes and schedules that make little code. Those are quicker.
 	Largest int
 	// Log, if set, is a file to which the driver adds its complaints.
 	Log string
@@ -219,6 +219,9 @@ func (s *subject) prepare() (err error) {
 	if s.nests, errs = nest.Describe(s.Func, s.graph, s.watch(&s.early)); len(errs) > 0 {
 		return refusal(errs)
 	}
+	for _, sample := range s.samples {
+		sample.shared = s.nests.At(schedule.Tested).Shared
+	}
 	return nil
 }
 
@@ -244,10 +247,22 @@ func (s *subject) testNests() *Failure {
 	return nil
 }
 
+// shuffled returns the samples in random order. If small loops are asked for, large samples come last.
+func (s *subject) shuffled() []*sample {
+	var small, large []*sample
+	for _, i := range s.random.Perm(len(s.samples)) {
+		if sample := s.samples[i]; s.Largest > 0 && sample.Sizes[0]*sample.Sizes[1]*sample.Sizes[2] > 130 {
+			large = append(large, sample)
+		} else {
+			small = append(small, sample)
+		}
+	}
+	return append(small, large...)
+}
+
 // compare launches x on up to n of the samples that it applies to, and the stages that led to it on one.
 func (s *subject) compare(x *executable, stages []pass.Stage, n int) (ran bool, _ *Failure) {
-	for _, i := range s.random.Perm(len(s.samples)) {
-		sample := s.samples[i]
+	for _, sample := range s.shuffled() {
 		how := drawSetting(s.random, sample)
 		if n == 0 || !x.applies(sample, how) {
 			continue

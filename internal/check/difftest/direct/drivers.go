@@ -58,8 +58,7 @@ func (s *subject) launchOnDriver(variant *transforms.Variant) (ran bool, err err
 		roots = append(roots, reflect.New(root.Type().Elem()).Interface())
 	}
 	loop, left := launch.New([]launch.Code{code}, roots...), s.Trials
-	for _, i := range s.random.Perm(len(s.samples)) {
-		sample := s.samples[i]
+	for _, sample := range s.shuffled() {
 		got, done := sample.run(loop, roots, launch.Options{Split: max(s.random.IntN(8)-4, 0)})
 		if !done {
 			continue

@@ -31,6 +31,8 @@ type sample struct {
 	pieces []*piece
 
 	want outcome
+	// shared has the operands that several iterations may update at any size.
+	shared map[*ir.Mem]bool
 }
 
 // An extent is the bytes of the arena that an operand has.
@@ -222,7 +224,7 @@ func (s *sample) compare(got outcome) error {
 			for element := int64(0); element < int64(len(p.home)); element += p.mem.Stride {
 				for i := range field.Count {
 					at := p.start + element + field.Offset + i*k.Size()
-					if a, b := x.Word(k, at), y.Word(k, at); !interp.Equal(k, a, b) {
+					if a, b := x.Word(k, at), y.Word(k, at); !interp.Equal(k, a, b) && !s.mayRound(p.mem, k, b) {
 						return fmt.Errorf("%s[%d] has %v, and should have %v", p.mem.Name, element/p.mem.Stride, interp.Value(k, a), interp.Value(k, b))
 					}
 				}
@@ -230,6 +232,13 @@ func (s *sample) compare(got outcome) error {
 		}
 	}
 	return nil
+}
+
+// mayRound reports whether a result may depend on the order of its terms. The generator's histograms add
+// small whole numbers, but nugo takes for a histogram any element that it cannot show to be one iteration's own.
+func (s *sample) mayRound(m *ir.Mem, k ir.Kind, want uint64) bool {
+	x, isFloat := interp.Value(k, want).(float64)
+	return isFloat && s.shared[m] && (x != math.Trunc(x) || math.Abs(x) > 1<<20)
 }
 
 var kinds = func() map[string]ir.Kind {

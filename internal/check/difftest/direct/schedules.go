@@ -59,8 +59,10 @@ func (s *subject) eachSchedule(test test) *Failure {
 	}
 	for left := 10 * s.Schedules; left > 0 && s.Pairs < wanted && len(legal) > 0; left-- {
 		from := pick(s, legal...)
-		if other := pick(s, legal...); s.Largest > 0 && other.size < from.size {
-			from = other
+		for i := 0; i < 3 && s.Largest > 0; i++ {
+			if other := pick(s, legal...); other.size < from.size {
+				from = other
+			}
 		}
 		if failure := try(s.changed(from.Schedule)); failure != nil {
 			return failure
