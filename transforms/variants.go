@@ -69,15 +69,20 @@ func ScheduleLoop(f *ir.Func, g *analysis.Graph, o Options) (*Schedule, diag.Lis
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	var ordinary, trials []candidate
+	var list, trials []candidate
 	for _, c := range classes(cmp.Or(o.CPU, machine.CPU)) {
-		ordinary = append(ordinary, c.withAsked(c.grant(loop, c.wishes, false), o.Asked)...)
+		list = append(list, c.withAsked(c.grant(loop, c.wishes, false), o.Asked)...)
 		if o.Trials {
 			trials = append(trials, c.grant(loop, c.trials, true)...)
 		}
 	}
+	for _, c := range trials {
+		if !has(list, c.String()) {
+			list = append(list, c)
+		}
+	}
 	out := &Schedule{Cost: loop.Cost, Trusted: loop.Trusted, Refused: make([]error, len(o.Asked))}
-	for _, c := range withTuned(loop, append(ordinary, trials...), o.Tuned) {
+	for _, c := range withTuned(loop, list, o.Tuned) {
 		switch v, err := apply(c.name, loop.At(c.Basis), c.Schedule, o.Watch); {
 		case err == nil:
 			v.Trial = c.trial
@@ -89,6 +94,11 @@ func ScheduleLoop(f *ir.Func, g *analysis.Graph, o Options) (*Schedule, diag.Lis
 		}
 	}
 	return out, nil
+}
+
+// has reports whether a list has the schedule with some text.
+func has(list []candidate, text string) bool {
+	return slices.ContainsFunc(list, func(c candidate) bool { return c.String() == text })
 }
 
 // grant returns the schedules for those of some wishes that can be granted.
@@ -132,7 +142,7 @@ func withTuned(loop *nest.Loop, list []candidate, tuned []plan.Winner) []candida
 			continue
 		}
 		s, err := schedule.Parse(w.Schedule)
-		if err != nil || slices.ContainsFunc(list, func(c candidate) bool { return c.String() == w.Schedule }) {
+		if err != nil || has(list, w.Schedule) {
 			continue
 		}
 		if named(w.Name) {

@@ -146,10 +146,7 @@ func (a *assembler) module(v *transforms.Variant) (m *ir.Module, words []*analys
 			b.Add(s)
 		})
 		ir.VisitExprs(body, supply)
-		if step.Tiles != nil {
-			supply(step.Tiles)
-		}
-		m.Kernels = append(m.Kernels, ir.Kernel{Name: step.Name, Body: body, Tiles: step.Tiles})
+		m.Kernels = append(m.Kernels, ir.Kernel{Name: step.Name, Body: body})
 	}
 	for _, s := range v.Scratch {
 		m.Buffers = append(m.Buffers, s.Mem)
@@ -207,7 +204,7 @@ func (a *assembler) add(v *transforms.Variant) bool {
 	return true
 }
 
-// redundant reports whether a variant would never be chosen, or is a trial of something that there is already.
+// redundant reports whether a variant would never be chosen.
 func (a *assembler) redundant(v *transforms.Variant, out *plan.Variant) bool {
 	whys := func(v *plan.Variant) (list []string) {
 		for _, r := range v.Require {
@@ -215,12 +212,9 @@ func (a *assembler) redundant(v *transforms.Variant, out *plan.Variant) bool {
 		}
 		return list
 	}
-	return slices.ContainsFunc(a.Plan.Variants, func(earlier plan.Variant) bool {
+	return !v.Trial && slices.ContainsFunc(a.Plan.Variants, func(earlier plan.Variant) bool {
 		if earlier.Target != v.Target {
 			return false
-		}
-		if v.Trial { // the runtime finds a winner by its schedule
-			return earlier.Schedule == out.Schedule
 		}
 		// A variant that needs a large group, or memory of its own, may be passed over for that.
 		demanding := len(earlier.Scratch) > 0 || earlier.Target == plan.GPU && earlier.Steps[0].Fixed || earlier.Needs.Local > 0
