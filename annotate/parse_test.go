@@ -136,6 +136,29 @@ rows:
 	}
 }
 
+func TestSchedulesKeepTheirText(t *testing.T) {
+	_, set, errs, err := parse(inNest("//nu:schedule cpu i() j#2(block=4) // why\r\n//nu:work\n// nu: schedule the rest later\n//nu:schedule\tgpu"))
+	require.NoError(t, err)
+	require.Empty(t, errs)
+	var texts []string
+	for _, loop := range set.Loops {
+		for _, s := range loop.Schedules {
+			texts = append(texts, s.Text)
+		}
+	}
+	assert.Equal(t, []string{"cpu i() j#2(block=4)", "gpu"}, texts)
+
+	for comments, want := range map[string]string{
+		"//nu:schedule cpu i()":              "//nu:schedule is on a loop without //nu:work",
+		"//nu:work\n// nu: schedule cpu i()": "is not a directive",
+		"//nu:work\n//nu:shedule cpu i()":    "unknown directive",
+	} {
+		_, _, errs, _ := parse(inNest(comments))
+		require.Len(t, errs, 1, comments)
+		assert.Contains(t, errs[0].Cause, want)
+	}
+}
+
 func TestMentionsPassesOverOrdinaryComments(t *testing.T) {
 	assert.False(t, Mentions([]byte("// nu: viscosity\n// number of rows\n// until done\nx := a / nu /")))
 	assert.False(t, Mentions([]byte("// nu:peel 2")))

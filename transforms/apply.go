@@ -61,7 +61,7 @@ var errNever = errors.New("no launch can meet its requirements")
 func apply(name string, n nest.Nest, s schedule.Schedule, watch pass.Watch) (*Variant, error) {
 	if s.Flat {
 		var err error
-		if n, err = gpu.Flatten(n); err != nil {
+		if n, err = draft.Flatten(n); err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms"
 	"github.com/nugo-gpu/nugo/transforms/prove"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
 )
 
 // report adds the lines of nugo explain for an instance, counted from 1.
@@ -64,6 +65,8 @@ func (a *assembler) report(s *transforms.Schedule, instance int) {
 		for _, other := range variants[first+1:] {
 			if other.Target == target && other.Trial {
 				say("  tuning may choose: %v", other.Schedule)
+			} else if other.Target == target && other.Schedule.Basis == schedule.Tested {
+				say("  failing that, %s: %v", other.Name, other.Schedule)
 			} else if other.Target == target {
 				others = append(others, other.Name)
 			}

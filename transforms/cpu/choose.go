@@ -18,16 +18,20 @@ import (
 // A chooser is the cost model at work. To see what a part of the schedule leaves for the next, it rewrites a draft of its own.
 type chooser struct {
 	draft.Draft
-	m     machine.Machine
-	wish  schedule.Wish
-	order []int // of depths, outermost first
-	inner []schedule.Loop
+	m      machine.Machine
+	wish   schedule.Wish
+	order  []int // of depths, outermost first
+	inner  []schedule.Loop
+	shifts bool // the last block could move back
 	// lanes is how the last loop of the order runs in lanes, if it does.
 	lanes *laneChoice
 }
 
 // Choose returns the schedule for a CPU or for goroutines that grants a wish, or false if there is none.
 func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedule, bool) {
+	if w.Pack {
+		d = rectangular(d)
+	}
 	c := &chooser{Draft: d, m: m, wish: w, order: d.Permuted()}
 	c.wish.Scalar = w.Scalar || m.Target == plan.Host
 	c.Axes = slices.Clone(d.Axes)
@@ -40,8 +44,9 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 			return schedule.Schedule{}, false
 		}
 	}
-	shifts, staged := canShift(c.Draft), c.Stageable(c.Packed())
-	if w.Pack && (!shifts || len(staged) == 0) {
+	c.shifts = canShift(c.Draft)
+	staged := c.Stageable(c.Packed())
+	if w.Pack && (!c.shifts || len(staged) == 0) {
 		return schedule.Schedule{}, false
 	} else if w.Pack {
 		c.choosePacking(staged)
@@ -49,9 +54,12 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 	c.chooseBlocks()
 	c.fitBlocks()
 	// The remainder of a block is slow in scalar code, unless an iteration does little anyway.
-	c.Schedule.Shift = shifts && (w.Pack || m.ListCost(c.Body) > 60 && (c.lanes == nil || !c.lanes.edges))
+	c.Schedule.Shift = c.shifts && (w.Pack || m.ListCost(c.Body) > 60 && (c.lanes == nil || !c.lanes.edges))
+	if x := c.axis(-1); c.Schedule.Shift { // which leaves no ends
+		x.Tail, x.Overlap, x.Align, x.Halves = 0, false, 0, false
+	}
 	for _, name := range c.Packed() {
-		if c.Test && (!shifts || !slices.Contains(draft.Operands(staged), name)) {
+		if c.Test && (!c.shifts || !slices.Contains(draft.Operands(staged), name)) {
 			c.because("%s is not packed: %s", name, draft.Staging)
 		}
 	}
@@ -64,6 +72,19 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 	}
 	s.Loops = append(s.Loops, c.inner...)
 	return s, true
+}
+
+// rectangular returns a nest in the shape that packing needs, as far as it can have that. A triangle
+// becomes the rectangle around it, whose blocks outside the triangle are skipped.
+func rectangular(d draft.Draft) draft.Draft {
+	if !ir.Contains(d.Body, func(s *ir.Stmt) bool { return ir.Does(s.Body, ir.For) }) {
+		return d
+	}
+	if flat, err := draft.Flatten(d.Nest); err == nil {
+		d = draft.Start(flat, plan.CPU)
+		d.Schedule.Flat = true
+	}
+	return draft.Unguard(d)
 }
 
 func (c *chooser) because(format string, args ...any) {
@@ -208,7 +229,7 @@ func (c *chooser) jamSums(x *draft.Axis) {
 		offset, inner := access.Args[0], access.Loops[len(loops):]
 		if len(inner) > 0 && access.Do == ir.Load && a.VariesWith(offset, inner[len(inner)-1]) {
 			shares = shares || !a.VariesWith(offset, jammed) && (c.lanes == nil || a.VariesWith(offset, last))
-			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) })
+			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) && !(c.shifts && follows(a, s, jammed, loops)) })
 		}
 	}
 	carried, _ := draft.Accumulators(c.Body, x.Var)

@@ -70,6 +70,12 @@ func asScheduled(d draft.Draft, a *analysis.Analysis, t *prove.Terms, loop *ir.S
 	if why != "" {
 		return nil, fmt.Errorf("in the loop %s, %s", l.Name, why)
 	}
+	if d.Schedule.Shift && slices.ContainsFunc(d.Grid, func(s *ir.Stmt) bool { return s.Var == loop.Var }) {
+		if l.Tail+l.Align > 0 || l.Halves {
+			return nil, fmt.Errorf("the loop %s is shifted, so it has no tail, align or halves", l.Name)
+		}
+		c.Segment = vector.Segment{} // nor are its edges run apart
+	}
 	t.DemandAll(c.Tests)
 	t.Distinct = t.Distinct || c.Overlap
 	if loop.Info != nil {

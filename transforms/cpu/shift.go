@@ -63,6 +63,11 @@ func shifted(d draft.Draft, loops []*ir.Stmt, lanes *vector.Choice) []*ir.Stmt {
 			known[p.Number], known[p.Start], known[p.Size] = number, starts[i], ir.Long(x.Block)
 		}
 	}
+	for i, x := range order {
+		if x.Block > 1 && (lanes == nil || i < len(order)-1) && ir.Does(d.Body, ir.For) {
+			d.Body = shareTurns(d, x, starts[i])
+		}
+	}
 	body := draft.Replace(draft.GuardEffects(d.Body, func(b *ir.Builder, s *ir.Stmt) {
 		b.IfElse(whole, func() { b.Add(s) }, func() { b.If(fresh, func() { b.Add(s.Copy()) }) })
 	}), known)
@@ -73,6 +78,11 @@ func shifted(d draft.Draft, loops []*ir.Stmt, lanes *vector.Choice) []*ir.Stmt {
 			body = reshape.Jam(body, x.Var, reshape.Steps(starts[i], x.Block, 1))
 		}
 	}
+	var b ir.Builder
+	b.If(d.Reached(func(x draft.Axis) (*ir.Expr, int) {
+		return starts[slices.IndexFunc(order, func(y draft.Axis) bool { return y.Depth == x.Depth })], x.Block
+	}), func() { b.Add(body...) })
+	body = b.List
 	for i, loop := range slices.Backward(loops) {
 		body = []*ir.Stmt{loop.WithBody(append(heads[i], body...))}
 	}

@@ -45,6 +45,8 @@ type Draft struct {
 	Staged []Staged
 	// Standins has a value for each placeholder in Body, in terms of the grid's counters. Spreading finds cheaper ones.
 	Standins map[*ir.Var]*ir.Expr
+	// Guard, if not nil, is the condition on the counters without which an iteration has no effects.
+	Guard *ir.Expr
 	// Pending says that Body cannot run until it is spread.
 	Pending bool
 	OnCPU

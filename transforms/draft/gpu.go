@@ -10,8 +10,6 @@ type OnGPU struct {
 	Fresh *ir.Var
 	// Places has one for each axis.
 	Places []Place
-	// Guard, if not nil, is the condition on the counters without which an iteration has no effects.
-	Guard *ir.Expr
 }
 
 // A Place says where an iteration lies along an axis.

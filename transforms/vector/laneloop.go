@@ -19,7 +19,7 @@ type Choice struct {
 
 func (c *Choice) Size() int { return c.Lanes * c.Copies }
 
-// Block returns the code for c.size() iterations, of which body is one.
+// Block returns the code for c.Size() iterations, of which body is one.
 func (c *Choice) Block(body []*ir.Stmt, v *ir.Var, start *ir.Expr, bail *ir.Label) []*ir.Stmt {
 	if c.Copies == 1 {
 		return lowerSums(Lanes(body, v, start, c.Lanes, bail), c.Sums)
@@ -39,7 +39,7 @@ func (c *Choice) Apply(b *ir.Builder, loop *ir.Stmt, scalar func([]*ir.Stmt) []*
 				c.bySegments(b, loop)
 			} else {
 				first := lo
-				if !c.Overlap {
+				if !c.Overlap && c.Phase != nil {
 					first = c.aligned(b, lo, hi)
 					reshape.OneByOne(b, loop, lo, first)
 				}

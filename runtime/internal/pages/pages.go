@@ -1,7 +1,7 @@
 // Package pages moves arrays that loops stream over again and again onto huge pages.
 //
 // Where Linux gives those only on request, Go's heap has none, and a loop that is bound by
-// memory spends up to half of its time on address translation. No address or content changes.
+// memory takes up to a third longer for it. No address or content changes.
 package pages
 
 import (
@@ -13,8 +13,9 @@ const (
 	hugePage = 2 << 20
 	// Least is the smallest array that is worth it: one that a core's table of small pages cannot cover.
 	Least = 8 << 20
-	// repays is the passes over an array that lose about as much time as moving it takes.
-	repays = 16
+	// patience is the passes to wait for. A move takes one core the time that some fifty passes
+	// gain by it, and a program that has made this many mostly goes on to make more.
+	patience = 16
 )
 
 // A tally counts the passes over the arrays that were seen last.
@@ -38,7 +39,7 @@ func (t *tally) pass(address, size uintptr) bool {
 	for i := range t.arrays {
 		if a := &t.arrays[i]; a.address == address && a.size == size {
 			a.passes++
-			return a.passes >= repays && a.passes&(a.passes-1) == 0
+			return a.passes >= patience && a.passes&(a.passes-1) == 0
 		}
 	}
 	t.arrays[t.next], t.next = array{address, size, 1}, (t.next+1)%len(t.arrays)

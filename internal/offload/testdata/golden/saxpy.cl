@@ -70,31 +70,25 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 		ulong v_from = v_first + (((v_item * v_each) + (ulong)nu_min_long((long)v_item, (long)v_extra)) * 32UL);
 		ulong v_to = (v_next == v_items) ? v_hi : (v_first + (((v_next * v_each) + (ulong)nu_min_long((long)v_next, (long)v_extra)) * 32UL));
 		if ((long)v_from < (long)v_to) {
-			#pragma clang loop vectorize(disable)
-			for (ulong v_i = v_from, v_i_end = v_from; (long)v_i < (long)v_i_end; v_i++) {
-				// saxpy.go:7
-				float v_y = *((global float *)m_y + v_i);
-				float v_x = *((global const float *)m_x + v_i);
-				*((global float *)m_y + v_i) = v_y + (v_a * v_x);
-			}
 			ulong v_blocks_2 = ((ulong)nu_max_long((long)v_to, (long)v_from) - v_from) / 32UL;
 			for (ulong v_block = 0UL, v_block_end = v_blocks_2; (long)v_block < (long)v_block_end; v_block++) {
-				ulong v_i_2 = v_from + (v_block * 32UL);
-				ulong v_at = (v_from + (ulong)((long)(v_i_2 - v_from) >> (long)1UL)) * 4UL;
-				float16 v_y_2 = nu_load_global_float16(m_y + v_at);
-				float16 v_x_2 = nu_load_global_float16(m_x + v_at);
-				nu_store_global_float16(m_y + v_at, v_y_2 + (((float16)(v_a)) * v_x_2));
-				ulong v_at_2 = ((v_from + (ulong)((long)(v_i_2 - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL;
-				float16 v_y_3 = nu_load_global_float16(m_y + v_at_2);
-				float16 v_x_3 = nu_load_global_float16(m_x + v_at_2);
-				nu_store_global_float16(m_y + v_at_2, v_y_3 + (((float16)(v_a)) * v_x_3));
+				ulong v_i = v_from + (v_block * 32UL);
+				ulong v_at = (v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) * 4UL;
+				// saxpy.go:7
+				float16 v_y = nu_load_global_float16(m_y + v_at);
+				float16 v_x = nu_load_global_float16(m_x + v_at);
+				nu_store_global_float16(m_y + v_at, v_y + (((float16)(v_a)) * v_x));
+				ulong v_at_2 = ((v_from + (ulong)((long)(v_i - v_from) >> (long)1UL)) + (v_blocks_2 * 16UL)) * 4UL;
+				float16 v_y_2 = nu_load_global_float16(m_y + v_at_2);
+				float16 v_x_2 = nu_load_global_float16(m_x + v_at_2);
+				nu_store_global_float16(m_y + v_at_2, v_y_2 + (((float16)(v_a)) * v_x_2));
 			}
 			ulong v_rest = v_from + (v_blocks_2 * 32UL);
 			#pragma clang loop vectorize(disable)
-			for (ulong v_i_3 = v_rest, v_i_3_end = v_to; (long)v_i_3 < (long)v_i_3_end; v_i_3++) {
-				float v_y_4 = *((global float *)m_y + v_i_3);
-				float v_x_4 = *((global const float *)m_x + v_i_3);
-				*((global float *)m_y + v_i_3) = v_y_4 + (v_a * v_x_4);
+			for (ulong v_i_2 = v_rest, v_i_2_end = v_to; (long)v_i_2 < (long)v_i_2_end; v_i_2++) {
+				float v_y_3 = *((global float *)m_y + v_i_2);
+				float v_x_3 = *((global const float *)m_x + v_i_2);
+				*((global float *)m_y + v_i_2) = v_y_3 + (v_a * v_x_3);
 			}
 		}
 	}
@@ -262,16 +256,15 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *restrict buffer0,
 					goto l_done;
 				}
 				ulong v_copy_3 = (ulong)(int)v_copy_2;
-				uint v_at_9 = (uint)v_lane;
-				uint v_at_10 = (uint)v_copy_3 * 256U;
-				uint v_at_11 = v_at_9 + v_at_10;
+				uint v_at_9 = (uint)v_copy_3 * 256U;
+				uint v_at_10 = (uint)v_lane;
+				uint v_at_11 = v_at_10 + v_at_9;
 				if ((int)v_at_7 <= (int)v_at_11) {
-					uint v_at_12 = v_at_6 + v_at_9;
-					uint v_at_13 = v_at_12 + v_at_10;
-					ulong v_i_2 = (ulong)(int)v_at_13;
-					float v_y_5 = *((global float *)m_y + v_i_2);
-					float v_x_5 = *((global const float *)m_x + v_i_2);
-					*((global float *)m_y + v_i_2) = v_y_5 + (v_a * v_x_5);
+					uint v_at_12 = v_at_6 + v_at_10;
+					uint v_at_13 = v_at_12 + v_at_9;
+					float v_y_5 = *((global float *)m_y + (ulong)(int)v_at_13);
+					float v_x_5 = *((global const float *)m_x + (ulong)(int)v_at_13);
+					*((global float *)m_y + (ulong)(int)v_at_13) = v_y_5 + (v_a * v_x_5);
 				}
 				uint v_copy_4 = v_copy_2 + 1U;
 				v_copy = v_copy_4;

@@ -100,7 +100,7 @@ func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, i
 		bins[k]++
 	}
 	//nu:work
-	for i, k := range at { // want "checks that remain: out[k]" "!at[" "sum: a reduction"
+	for i, k := range at { // want "checks that remain: out[k] at loops.go:104\n"  "sum: a reduction"
 		sum += out[k] * float64(i)
 	}
 	//nu:work
@@ -142,6 +142,29 @@ func Records(z, w []complex64, force, x []float64, next, cells []uint8, n int) {
 	for i := 1; i < n-1; i++ { // want "cells[i] is read ahead of its branch"
 		if s := cells[i-1] + cells[i+1]; s == 2 || s == 1 && cells[i] == 1 {
 			next[i] = 1
+		}
+	}
+}
+
+func triangles(c, a, b []float64, n int) {
+	//nu:work
+	for i := range n { // want "CPU: i, j in parallel" "pack=a shift items=64 cache=2097152 flat" "on your word: c[j * n + i] at"
+		for j := i; j < n; j++ {
+			s := 0.0
+			for k := range n {
+				s += a[k*n+i] * a[k*n+j]
+			}
+			c[i*n+j], c[j*n+i] = s, s
+		}
+	}
+	//nu:work
+	for i := range n { // want "cpu i(block=3) j(block=16 lanes=16) shift" "!on your word"
+		for j := range n {
+			s := 0.0
+			for k := range i + 1 {
+				s += a[i*n+k] * b[k*n+j]
+			}
+			c[i*n+j] = s
 		}
 	}
 }
