@@ -33,7 +33,7 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 	c := &chooser{Draft: d, m: m, wish: w, s: schedule.Schedule{Target: plan.GPU, Basis: w.Basis, Private: w.Private}}
 	together := w.Pack || w.Team > 0 || w.Stream
 	hasLoops, jams := ir.Does(d.Body, ir.For), together || w.Blocked || w.Jam > 0
-	if jams && !d.Test || (w.Team > 0 || w.Stream || w.Small || w.Line) && !hasLoops || w.Private && len(d.Privatizable()) == 0 {
+	if jams && !d.Test || (w.Team > 0 || w.Stream || w.Smaller > 0 || w.Line) && !hasLoops || w.Private && len(d.Privatizable()) == 0 {
 		return c.s, false
 	}
 	if c.s.Narrow = d.Test; hasLoops && d.Test {
@@ -156,7 +156,7 @@ func (c *chooser) chooseBlocks() bool {
 	})
 	switch {
 	case asked && c.wish.Jam == 0:
-	case ir.Does(c.Body, ir.Loop) && !asked:
+	case !asked && (ir.Does(c.Body, ir.Loop) || !hasLoops && dim == 0 && work(c.Body) > light/2):
 	case !hasLoops && size <= light/3 && (c.s.Private || len(c.Func.Reductions) > 0):
 		c.block(dim, 8)
 	case asked || !hasLoops && (size <= light || dim > 0) || shares && draft.Repeatable(c.a, c.Body) && !c.isProduct():

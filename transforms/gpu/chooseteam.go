@@ -28,7 +28,7 @@ func (c *chooser) chooseTeam() bool {
 	for _, x := range c.a.Accesses {
 		common = common || len(x.Loops) > len(c.loops) && !c.a.VariesWith(x.Args[0], c.loops[c.byDim[0].Depth])
 	}
-	if ordered && !rows || c.wish.Jam == 0 && (c.Packed() != nil || c.isProduct()) {
+	if ordered && !rows || c.wish.Jam == 0 && (c.Packed() != nil || (!rows || size == groupItems) && c.isProduct()) {
 		return false
 	}
 	least, long, block := size, 0, 1

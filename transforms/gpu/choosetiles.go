@@ -23,7 +23,7 @@ func (c *chooser) chooseTiles() bool {
 		tiles = c.chooseProduct(packed)
 	}
 	if len(tiles) == 0 {
-		return !c.wish.Line && !c.wish.Small && c.choosePatches(packed)
+		return !c.wish.Line && c.wish.Smaller == 0 && c.choosePatches(packed)
 	}
 	c.s.Pack = packedNames(tiles, nil)
 	for c.localBytes() > c.m.LocalBytes*3/4 {
@@ -87,11 +87,13 @@ func (c *chooser) chooseProduct(packed func(*ir.Mem) bool) []tile {
 		}
 	}
 	directed := c.byDim[0].Info.Dmine > 0 || c.byDim[1].Info.Dmine > 0
-	if c.wish.Small && (size[1] == 2 || directed) {
-		return nil
-	} else if c.wish.Small {
-		size = [2]int{size[1] / 2, size[1] / 2}
-	} else if size[1] > 2 && !directed {
+	if c.wish.Smaller > 0 {
+		size[1] >>= c.wish.Smaller
+		if size[0] = size[1]; size[1] < 2 || directed {
+			return nil
+		}
+	}
+	if size[1] > 2 && !directed {
 		c.s.Fill = 1
 	}
 	c.block(0, size[0])
@@ -102,7 +104,7 @@ func (c *chooser) chooseProduct(packed func(*ir.Mem) bool) []tile {
 // isProduct reports whether there are tiles along two axes, beside which other variants would only add code.
 func (c *chooser) isProduct() bool {
 	trial := *c
-	trial.byDim, trial.wish.Small = slices.Clone(c.byDim), false
+	trial.byDim, trial.wish.Smaller = slices.Clone(c.byDim), 0
 	return len(c.byDim) > 1 && slices.ContainsFunc(trial.chooseProduct(func(*ir.Mem) bool { return true }), func(t tile) bool { return t.axis != nil })
 }
 

@@ -175,6 +175,8 @@ type sharing struct {
 	best *selection
 	// ordered, if some floats must be added in order, is the body with a Reduce for each term of every sum.
 	ordered []*ir.Stmt
+	// bounds, if those of such a loop differ within a group, has them in terms of inputs and counters.
+	bounds []*ir.Expr
 }
 
 // share returns how a team can share a loop, or why it cannot.
@@ -203,8 +205,13 @@ func (g group) share(a *analysis.Analysis, loops []*ir.Stmt, loop *ir.Stmt) (*sh
 		}
 	}
 	if rounds && !g.Func.FastMath {
-		if x.ordered = termsOf(a, loop); x.ordered == nil || !g.uniform(a, loops, loop) || g.Schedule.Across {
+		if x.ordered = termsOf(a, loop); x.ordered == nil || g.Schedule.Across {
 			return nil, errors.New("its floats would be added in another order, which takes fastmath")
+		}
+		if !g.uniform(a, loops, loop) {
+			if x.bounds = []*ir.Expr{a.Expand(loop.Args[0]), a.Expand(loop.Args[1])}; slices.Contains(x.bounds, nil) {
+				return nil, errors.New("its bounds are too involved")
+			}
 		}
 	}
 	return x, nil

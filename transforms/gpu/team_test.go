@@ -33,6 +33,7 @@ func TestTeamSums(t *testing.T) {
 
 func TestTeamKeepsTheOrderOfFloats(t *testing.T) {
 	row("float32", sum).Changes(t, team, "team", change{Before: []string{`for j in`}, After: []string{`(?s)sTerms\[.*\] = term.*barrier local.*term := sTerms\[`}})
+	row("float32", "for j := i / 2; j < min(i, m); j++ { s += a[i*m+j] }").Changes(t, team, "team", change{After: []string{`(?s)hi = max\(hi.*sTerms\[`}})
 	row("float32", sum).Refuses(t, map[string]string{team + " across": "takes fastmath"})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/vector"
 )
@@ -176,9 +177,13 @@ func (t *team) inOrder(x *sharing) {
 		return at(l.v.Type, ir.Plus(ir.Times(row, ir.Long(padded(l.v.Type, depth))), turn))
 	}
 	produce := func(first, turn *ir.Expr) {
-		terms := map[*ir.Var]*ir.Var{} // which stay as they start if a check fails
-		each(ir.Truth(true), func(l lane) { terms[l.v] = b.Decl("term", ir.Number(l.v.Type, 0)) })
-		b.Add(t.careful(ir.Rewrite(ir.Clone(x.ordered, loop.Var, ir.Plus(first, turn)), func(b *ir.Builder, s *ir.Stmt) {
+		terms, k := map[*ir.Var]*ir.Var{}, ir.Plus(first, turn)
+		each(ir.Truth(true), func(l lane) { terms[l.v] = b.Decl("term", ir.Identity(l.op, l.v.Type.Kind)) })
+		body := ir.Clone(x.ordered, loop.Var, k)
+		if x.bounds != nil {
+			body = []*ir.Stmt{{Do: ir.If, Args: []*ir.Expr{ir.Both(ir.Negate(g.less(k, loop.Args[0])), g.less(k, loop.Args[1]))}, Body: body}}
+		}
+		b.Add(t.careful(ir.Rewrite(body, func(b *ir.Builder, s *ir.Stmt) {
 			if s.Do == ir.Reduce && terms[s.Reduction.Targets[0].Var] != nil {
 				b.Assign(terms[s.Reduction.Targets[0].Var], s.Args[0])
 			} else {
@@ -198,8 +203,9 @@ func (t *team) inOrder(x *sharing) {
 	each(g.less(g.Member.Ref(), ir.Long(1)), func(l lane) { b.Store(l.handed, at(l.v.Type, row), l.v.Ref()) })
 	meet(b)
 	each(adds, func(l lane) { b.Assign(l.total, b.Load("start", l.v.Type, l.handed, at(l.v.Type, id))) })
-	rest := wholeRuns(b, loop.Args[0], loop.Args[1], depth)
-	g.stride(b, "first", loop.Args[0], rest, ir.Long(depth), func(first *ir.Expr) {
+	lo, hi := g.turnsOfAll(b, x)
+	rest := wholeRuns(b, lo, hi, depth)
+	g.stride(b, "first", lo, rest, ir.Long(depth), func(first *ir.Expr) {
 		for u := range block {
 			produce(first, ir.Plus(g.Member.Ref(), ir.Long(u*g.team)))
 		}
@@ -208,11 +214,33 @@ func (t *team) inOrder(x *sharing) {
 		b.If(adds, func() { unrolled(b, depth, run, consume) })
 		meet(b)
 	})
-	left := b.Let("left", g.fitted(ir.Minus(loop.Args[1], rest)))
+	left := b.Let("left", g.fitted(ir.Minus(hi, rest)))
 	g.stride(b, "turn", g.Member.Ref(), left, ir.Long(g.team), func(turn *ir.Expr) { produce(rest, turn) })
 	meet(b)
 	b.If(adds, func() { b.For("turn", ir.Long(0), left, consume) })
 	each(adds, func(l lane) { b.Store(l.handed, at(l.v.Type, id), l.total.Ref()) })
 	meet(b)
 	each(ir.Truth(true), func(l lane) { b.Assign(l.v, b.Load(l.v.Name, l.v.Type, l.handed, at(l.v.Type, row))) })
+}
+
+// turnsOfAll returns bounds that hold a loop's turns in every iteration of the group.
+func (g group) turnsOfAll(b *ir.Builder, x *sharing) (lo, hi *ir.Expr) {
+	if x.bounds == nil {
+		return x.loop.Args[0], x.loop.Args[1]
+	}
+	least, most, counters := b.Decl("lo", ir.Int(ir.I32, most32)), b.Decl("hi", ir.Int(ir.I32, -margin)), g.origins()
+	var along func(axes []draft.Axis)
+	along = func(axes []draft.Axis) {
+		if len(axes) == 0 {
+			b.Assign(least, ir.Binary(ir.Min, least.Ref(), g.index(x.bounds[0].Replace(counters))))
+			b.Assign(most, ir.Binary(ir.Max, most.Ref(), g.index(x.bounds[1].Replace(counters))))
+			return
+		}
+		b.For("place", ir.Long(0), ir.Long(extent(axes[0])), func(place *ir.Expr) {
+			counters[axes[0].Var] = ir.Plus(counters[axes[0].Var], place)
+			along(axes[1:])
+		})
+	}
+	along(g.Axes)
+	return b.Let("lo", ir.To(ir.I64, least.Ref())), b.Let("hi", ir.To(ir.I64, most.Ref()))
 }

@@ -5,7 +5,8 @@ import "github.com/nugo-gpu/nugo/transforms/schedule"
 // Wishes lists a GPU's variants in order of preference. Most apply only to some kinds of loop, and to some sizes.
 var Wishes = []schedule.Wish{
 	{Name: "gpu-tiled", Pack: true},
-	{Name: "gpu-tiled-small", Pack: true, WishOnGPU: schedule.WishOnGPU{Small: true}},
+	{Name: "gpu-tiled-small", Pack: true, WishOnGPU: schedule.WishOnGPU{Smaller: 1}},
+	{Name: "gpu-tiled-tiny", Pack: true, WishOnGPU: schedule.WishOnGPU{Smaller: 2}},
 	{Name: "gpu-group", WishOnGPU: schedule.WishOnGPU{Team: groupItems}},
 	{Name: "gpu-team", WishOnGPU: schedule.WishOnGPU{Team: 32}},
 	{Name: "gpu-staged", Pack: true, WishOnGPU: schedule.WishOnGPU{Line: true}},

@@ -35,6 +35,6 @@ type WishOnGPU struct {
 	Team    int // work-items for each iteration
 	Stream  bool
 	Blocked bool // several iterations for each work-item
-	Small   bool // with Pack: the blocks for a launch too small for the usual ones
+	Smaller int  // with Pack: how often to halve the blocks, for a launch too small for the usual ones
 	Line    bool // with Pack: a group along one loop
 }
