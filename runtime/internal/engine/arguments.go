@@ -122,6 +122,8 @@ func (r *run) prepareBuffers(p *piece) (err error) {
 		var report device.Mem
 		report, err = noFault(q)
 		a.mems = append(a.mems, report)
+	} else if v.Faults && err == nil && p.takeReport() {
+		a.mems = append(a.mems, p.fault.Mem())
 	} else if v.Faults && open(&p.fault, plan.FaultWords, "fault report") {
 		err = p.fault.Fill(q, 0xff)
 	}

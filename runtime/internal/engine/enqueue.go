@@ -83,6 +83,7 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 			if err == nil {
 				if r.collect(p); r.fault == nil && p.fault.IsOpen() {
 					r.notePassed(p)
+					p.leaveReport()
 				}
 			}
 			p.closeMailboxes()
@@ -163,7 +164,10 @@ func (r *run) launchPiece(p *piece) (launched bool, err error) {
 			q.ExpectFault(&r.Plan, r.stream)
 		}
 	}
-	for _, m := range [...]*device.Mailbox{&p.records, &p.fault, &p.log} {
+	if err == nil && p.fault.IsOpen() {
+		err = p.fault.Peek(q, r.Pos)
+	}
+	for _, m := range [...]*device.Mailbox{&p.records, &p.log} {
 		if err == nil && m.IsOpen() {
 			err = m.Fetch(q, r.Pos)
 		}
