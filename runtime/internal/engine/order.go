@@ -200,7 +200,12 @@ func (o *ordered) phase(scope *Scope, in *instance) (done bool, failure *Failure
 	r.trips, r.split = trips, o.split
 	r.placement = in.placementOf(o.config, o.stream, trips, cost, scope.IsEmpty() && in.arraysAtHome(o.roots))
 	r.middling = r.tiny
-	done, _, failure = r.loop(scope, o.roots)
+	if done, _, failure = r.loop(scope, o.roots); in.more.isOutgrown() { // the next launch takes the plans with more room
+		for _, p := range o.head.Order.Phases {
+			o.plans[p.Plan].more.outgrown.Store(true)
+		}
+		o.head.more.outgrown.Store(true)
+	}
 	return done, failure
 }
 
