@@ -74,7 +74,7 @@ func (s *splitter) addPhases() {
 		s.add(s.find(search, false))
 	}
 	if len(totals) > 0 {
-		s.add(s.sum(totals))
+		s.add(s.sum(simplify.List(totals)))
 	}
 	for _, b := range s.buckets {
 		s.add(s.phase(plan.Starts, b.Len, nil, func(to *ir.Builder, k *ir.Expr) { b.starts(to, k, s.tiles) }))

@@ -193,7 +193,7 @@ func (s *splitter) findRecurrence() bool {
 			return readsBack(x)
 		}), &ir.Stmt{Do: ir.Reduce, Reduction: r.Reduction, Args: store.Args[1:], Site: store.Site}))
 		s.running = append(s.running, r)
-		if _, _, ok := findForm(s.slice(body, r.hands), r); ok && r.handOver(body) != nil && !s.readsRunning(r.first, nil) {
+		if _, _, ok := findForm(simplify.List(s.slice(body, r.hands)), r); ok && r.handOver(body) != nil && !s.readsRunning(r.first, nil) {
 			s.body = body
 			return true
 		}
@@ -216,7 +216,7 @@ func (s *splitter) readsRunning(list []*ir.Stmt, own *ir.Var) bool {
 // settleRunning finds the form of each running value that is left, or refuses it.
 func (s *splitter) settleRunning() {
 	for _, r := range s.running {
-		name, own := r.param().Name, s.slice(s.body, r.hands)
+		name, own := r.param().Name, simplify.List(s.slice(s.body, r.hands))
 		f, flagged, ok := findForm(own, r)
 		switch {
 		case !ok && r.list != nil:
