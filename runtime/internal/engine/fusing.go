@@ -1,10 +1,10 @@
 package engine
 
-// factor is a variable so that the compiler cannot work out fuses itself.
-var factor = 1 + 0x1p-30
-
 // fuses says whether this program's compiler rounds a*x+y only once, as it does on arm64 and with GOAMD64=v3.
-var fuses = factor*factor-1 != float64(factor*factor)-1
+var fuses = multiplyAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
+
+//go:noinline
+func multiplyAdd(a, x, y float64) float64 { return a*x + y }
 
 // roundsUnlikeGo reports whether the original loop would give other bits than the translated one.
 // It then stands in neither for a small launch nor as NU_CHECK's reference, so that one loop gives one result.
