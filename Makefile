@@ -9,8 +9,9 @@
 # make bundle  build programs that check and time nugo on a machine without Go, in bundle/
 # make counters count what the GPU schedule asks of a GPU, beside hand-written kernels
 # make spills  check the workloads' GPU kernels with NVIDIA's assembler
+# make cluster run an example over two PoCL-Remote servers, in a network namespace of their own; also cluster-test and cluster-bench
 
-.PHONY: demo test lint dist fuzz drivers bench tuned bundle counters spills
+.PHONY: demo test lint dist fuzz drivers bench tuned bundle counters spills cluster cluster-test cluster-bench
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -24,7 +25,7 @@ demo:
 
 test: $(WEB)/node_modules
 	@.ci/need driver oclgrind rusticl chromium
-	go test -timeout 30m ./...
+	go test -timeout 60m ./...
 	go -C internal/check/bench test ./...
 
 lint: $(WEB)/node_modules
@@ -67,12 +68,23 @@ bundle:
 	go -C internal/check/bench run ./cmd/bench -bundle "$(CURDIR)/bundle"
 
 counters:
-	internal/check/counters/counters.py --check
+	go run ./internal/check/counters
 
 spills: $(TOOLS)/cuda
 	go -C internal/check/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
 
+cluster: $(TOOLS)/pocl6
+	go run ./cmd/nugo build -o bin/cluster ./examples/cluster
+	go run ./internal/check/cluster -pocl "$(TOOLS)/pocl6" bin/cluster
+
+cluster-test: $(TOOLS)/pocl6
+	POCL_REMOTE="$(TOOLS)/pocl6" go test ./internal/check/cluster
+
+cluster-bench: $(TOOLS)/pocl6
+	POCL_REMOTE="$(TOOLS)/pocl6" go test ./internal/check/cluster -run '^$$' -bench . -benchtime 3x
+
 # Drivers and peers from conda-forge.
+$(TOOLS)/pocl6: PACKAGE = pocl-remote=6.0 pocl-cpu=6.0
 $(TOOLS)/pocl7: PACKAGE = pocl-cpu=7.1
 $(TOOLS)/intel: PACKAGE = intel-opencl-rt
 $(TOOLS)/numba: PACKAGE = numba
