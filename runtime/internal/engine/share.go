@@ -24,7 +24,7 @@ const (
 	// The devices' times are compared after they have worked for firstLook. Each move doubles that, up to lastLook.
 	firstLook, lastLook = 30 * time.Millisecond, 4 * time.Second
 	// worthProbing is the cost, in operations, of a first launch that must not wait to be its own measurement.
-	worthProbing          = 1 << 29
+	worthProbing          = 1 << 33
 	mostSamples, mostSeen = 64, 4096
 )
 
