@@ -57,7 +57,8 @@ func builds(r *run) []finding {
 	if launches != nil {
 		text += fmt.Sprintf(" The driver takes %s more to start %s.", duration(finishing), count(len(launches), "new kernel"))
 	}
-	text += " Later runs load kernels from the cache, so keep NU_CACHE's folder between them. With NU_DEVICE unset, goroutines run a loop while it is built."
+	text += " Later runs load kernels from the cache, so keep NU_CACHE's folder between them. " +
+		"With NU_DEVICE unset, goroutines run a loop while it is built; a server can call nu.Warm."
 	return []finding{{text, busy(map[int][]interval{0: held}), all}}
 }
 
@@ -153,7 +154,8 @@ func hostLoops(r *run) (all []finding) {
 		if l.bound > l.runs.time() {
 			took = "at most " + took
 		}
-		all = append(all, finding{fmt.Sprintf("%s: the loop in %s stays on the host %s (%s), because: %s. A device may run it faster once that cause is gone; nugo explain shows what it needs.",
+		all = append(all, finding{fmt.Sprintf("%s: the loop in %s stays on the host %s (%s), because: %s. "+
+			"A device may run it faster: nugo explain shows what it needs, and nu.Warm builds its kernel ahead of time.",
 			short(k.pos), k.name, count(len(l.runs), "time"), took, k.why), l.bound, l.runs})
 	}
 	return all

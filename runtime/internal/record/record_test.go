@@ -57,6 +57,27 @@ func TestCommandsFinishInCausalOrder(t *testing.T) {
 	require.Equal(t, []int{1, 1, 1}, []int{first.released, second.released, never.released})
 }
 
+// A remoteTimer is on another machine's clock.
+type remoteTimer struct{ start, end int64 }
+
+func (r remoteTimer) Times() (queued, start, end int64, done bool) { return 0, r.start, r.end, true }
+
+func (remoteTimer) Release() {}
+
+func TestRemoteTimesAreInOrder(t *testing.T) {
+	const clock = 1 << 50
+	var b bytes.Buffer
+	stop := Start(&b)
+	Enqueued(&Event{Kind: Copy, Device: 9}, remoteTimer{clock, clock + 300})
+	Enqueued(&Event{Kind: Fill, Device: 9}, remoteTimer{7, clock})
+	Enqueued(&Event{Kind: Launch, Device: 9}, remoteTimer{clock + 200, clock + 1000})
+	require.NoError(t, stop())
+	e, kinds := decode(t, b.String())
+	require.Equal(t, "trace copy fill launch done done done", kinds)
+	require.Equal(t, []int64{300, 0, 0, e[4].T + 300, 700}, []int64{e[4].Dur, e[5].T, e[5].Dur, e[6].T, e[6].Dur})
+	require.LessOrEqual(t, e[6].T+e[6].Dur, Now())
+}
+
 func TestHeldCommandsAreWrittenAtStop(t *testing.T) {
 	var b bytes.Buffer
 	stop := Start(&b)
