@@ -1,6 +1,9 @@
 package main
 
-import "image"
+import (
+	"image"
+	"image/color"
+)
 
 const (
 	radius = 3
@@ -62,20 +65,25 @@ func edges(dst, src []uint8, w, h int) {
 type planes struct {
 	w, h     int
 	src, dst [3][]uint8
+	alpha    []uint8 // with a border, like src
 }
 
-// split takes a picture apart. In the borders, the nearest pixel repeats.
-func split(img *image.NRGBA) *planes {
-	p := &planes{w: img.Rect.Dx(), h: img.Rect.Dy()}
-	for c := range p.src {
-		p.dst[c] = make([]uint8, p.w*p.h)
-		p.src[c] = make([]uint8, 0, (p.w+2*radius)*(p.h+2*radius))
-		for y := -radius; y < p.h+radius; y++ {
-			row := img.Pix[min(max(y, 0), p.h-1)*img.Stride:]
-			for x := -radius; x < p.w+radius; x++ {
-				p.src[c] = append(p.src[c], row[4*min(max(x, 0), p.w-1)+c])
-			}
+// split takes any picture apart. In the borders, the nearest pixel repeats.
+func split(img image.Image) *planes {
+	b := img.Bounds()
+	w, h := b.Dx()+2*radius, b.Dy()+2*radius
+	red, green, blue, alpha := make([]uint8, w*h), make([]uint8, w*h), make([]uint8, w*h), make([]uint8, w*h)
+	//nu:work
+	for y := range h {
+		for x := range w {
+			at := img.At(b.Min.X+min(max(x-radius, 0), b.Dx()-1), b.Min.Y+min(max(y-radius, 0), b.Dy()-1))
+			c, i := color.NRGBAModel.Convert(at).(color.NRGBA), y*w+x
+			red[i], green[i], blue[i], alpha[i] = c.R, c.G, c.B, c.A
 		}
+	}
+	p := &planes{w: b.Dx(), h: b.Dy(), src: [3][]uint8{red, green, blue}, alpha: alpha}
+	for c := range p.dst {
+		p.dst[c] = make([]uint8, p.w*p.h)
 	}
 	return p
 }
@@ -86,11 +94,14 @@ func (p *planes) apply(f filter) {
 	}
 }
 
-// join puts the filtered colours back into the picture that was split. Transparency is left as it was.
-func (p *planes) join(img *image.NRGBA) {
-	for c, plane := range p.dst {
-		for i, v := range plane {
-			img.Pix[4*i+c] = v
+// join makes a picture of the filtered colours. Transparency is left as it was.
+func (p *planes) join() *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, p.w, p.h))
+	for y := range p.h {
+		for x := range p.w {
+			i := y*p.w + x
+			img.SetNRGBA(x, y, color.NRGBA{p.dst[0][i], p.dst[1][i], p.dst[2][i], p.alpha[(y+radius)*(p.w+2*radius)+x+radius]})
 		}
 	}
+	return img
 }

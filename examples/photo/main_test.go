@@ -29,7 +29,7 @@ func TestFiltersOnAStep(t *testing.T) {
 		}
 		p := split(img)
 		p.apply(filters[name])
-		p.join(img)
+		img = p.join()
 		for i := range w * h {
 			green := want[min(max(i%w-step+4, 0), len(want)-1)]
 			require.Equal(t, color.NRGBA{G: green, A: 200}, img.NRGBAAt(i%w, i/w), "%s at %d, %d", name, i%w, i/w)
@@ -38,7 +38,7 @@ func TestFiltersOnAStep(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	from := func(data []byte) (*image.NRGBA, error) {
+	from := func(data []byte) (image.Image, error) {
 		name := filepath.Join(t.TempDir(), "picture")
 		require.NoError(t, os.WriteFile(name, data, 0o666))
 		return load(name)
@@ -51,7 +51,10 @@ func TestLoad(t *testing.T) {
 		for _, data := range [][]byte{asPNG.Bytes(), asJPEG.Bytes()} {
 			img, err := from(data)
 			require.NoError(t, err)
-			assert.Equal(t, original.Bounds(), img.Rect)
+			assert.Equal(t, original.Bounds(), img.Bounds())
+			p := split(img)
+			first := color.NRGBA{p.src[0][0], p.src[1][0], p.src[2][0], p.alpha[0]}
+			assert.Equal(t, color.NRGBAModel.Convert(img.At(0, 0)), first, "%T", img)
 			_, err = from(data[:len(data)/2])
 			assert.ErrorContains(t, err, "damaged")
 		}

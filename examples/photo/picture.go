@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	_ "image/jpeg"
 	"image/png"
 	"math"
@@ -15,7 +14,7 @@ import (
 // maxPixels stops a small file that claims a vast picture from exhausting memory.
 const maxPixels = 1 << 28
 
-func load(name string) (*image.NRGBA, error) {
+func load(name string) (image.Image, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
@@ -34,9 +33,7 @@ func load(name string) (*image.NRGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is a damaged or unsupported %s picture: %w", name, format, err)
 	}
-	img := image.NewNRGBA(image.Rect(0, 0, size.Width, size.Height))
-	draw.Draw(img, img.Rect, decoded, decoded.Bounds().Min, draw.Src)
-	return img, nil
+	return decoded, nil
 }
 
 func save(name string, img image.Image) error {

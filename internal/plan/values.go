@@ -13,6 +13,8 @@ type Values struct {
 	Classes []Class   `json:"classes,omitempty"`
 	Entries []Entry   `json:"entries,omitempty"`
 	Cases   []Dynamic `json:"cases,omitempty"`
+	// Directories are the classes that links of the kind ToMap lead to.
+	Directories []int `json:"directories,omitempty"`
 
 	Made []Made `json:"made,omitempty"`
 }
@@ -36,6 +38,9 @@ const (
 	// CaseWord has no variable, and its only step is the number of a case. It is the word by which the graph
 	// shows that case: an interface's first word, or a closure's.
 	CaseWord Part = "case"
+	// These have no variable either. Their only step is an index in Directories.
+	Directory     Part = "directory" // its place in the graph
+	DirectoryMask Part = "mask"      // the number of its entries, less one
 )
 
 // A Guard says what an interface or a function value holds.
@@ -100,6 +105,9 @@ const (
 	// ToMap, in an Entry, makes a table of 1<<bits.Len(2*len(m)) slots, each a struct{ bool; key; value }. A key is in
 	// the first slot, from its hash on, that was free. The hash starts as 0, takes in each of the key's integers, bools
 	// and bytes of strings x as (hash^x)*HashFactor, and ends shifted right by 32.
+	//
+	// In a Link, it makes such a table for each map, and enters it in a directory. That is a table too, of
+	// struct{ word, len int; slots []slot }, keyed by the map's word. A free entry has the word 0, and one free slot.
 	ToMap LinkKind = "map"
 )
 

@@ -60,6 +60,9 @@ func Translate(cfg Config) (*Result, error) {
 		return nil, err
 	}
 	pkgs, errs, err := r.Listing.Check(r.Fset, load.Hooks{Expand: cfg.Macros.Expand, Declare: host.Declare})
+	if err == nil && cfg.Deps { // a generated file serves other programs too
+		err = load.FindImporters(pkgs)
+	}
 	if err != nil {
 		return nil, err
 	}

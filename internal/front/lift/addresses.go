@@ -1,7 +1,6 @@
 package lift
 
 import (
-	"go/types"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -16,7 +15,6 @@ import (
 type origin struct {
 	host *hostRef
 	part plan.Part
-	elem types.Type
 }
 
 // A comparison is a test of two pointers, which waits until it is known where they may lead.
@@ -66,14 +64,22 @@ func (l *lifter) aliased(c comparison, pointers *analysis.Pointers) *ir.Expr {
 			return m.Space != ir.Global && l.origins[m].host == nil
 		})
 	}
+	rename := func(e *ir.Expr) *ir.Expr { return e.Rewrite(l.renamed) }
+	c.x, c.y = c.x.mapParts(rename), c.y.mapParts(rename)
 	xs, ys := onHost(c.x), onHost(c.y)
+	for _, m := range pointers.Mems(slices.Concat(xs, ys)) {
+		if class := l.classOf[m]; class != nil && len(xs) > 0 && len(ys) > 0 {
+			class.compared = true
+		}
+	}
 	if len(xs) == 0 || len(ys) == 0 || len(xs) == 1 && slices.Equal(xs, ys) {
 		return ir.Truth(false)
 	}
+	inGraph := slices.ContainsFunc(pointers.Mems(slices.Concat(xs, ys)), func(m *ir.Mem) bool { return l.classOf[m] != nil })
 	address := func(v value, tags []int64) *ir.Expr {
 		at := ir.Long(0)
 		for _, tag := range tags {
-			at = ir.Choose(ir.Binary(ir.Eq, v.tag(), ir.Int(ir.Tag, tag)), l.addressIn(l.Func.Tags[tag-1], v, c.site), at)
+			at = ir.Choose(ir.Binary(ir.Eq, v.tag(), ir.Int(ir.Tag, tag)), l.addressIn(l.Func.Tags[tag-1], v, inGraph, c.site), at)
 		}
 		return at
 	}
@@ -81,16 +87,19 @@ func (l *lifter) aliased(c comparison, pointers *analysis.Pointers) *ir.Expr {
 	return ir.Both(ir.Binary(ir.Ne, x, ir.Long(0)), ir.Binary(ir.Eq, x, address(c.y, ys)))
 }
 
-// addressIn returns the host's address for a pointer into m.
-func (l *lifter) addressIn(m *ir.Mem, v value, site *ir.Site) *ir.Expr {
-	o, offset := l.origins[m], v.offset()
-	// A string is larger on a device, so only whole elements that hold one can be found again.
-	if o.host == nil || sizeOf(o.elem) != hostSizes.Sizeof(o.elem) && sizeOf(o.elem) != sizeOf(elemOf(v.t)) {
+// addressIn returns the host's address for a pointer into m or, if it is compared with one into the graph, its place there.
+func (l *lifter) addressIn(m *ir.Mem, v value, inGraph bool, site *ir.Site) *ir.Expr {
+	o := l.origins[m]
+	switch {
+	case l.classOf[m] != nil:
+		return v.offset()
+	case o.host == nil:
 		l.failAt(site, "this compares a pointer into "+m.Name+" with one into other memory, and a device cannot tell whether they overlap",
 			"compare indices instead")
+	case inGraph:
+		p := l.entry(o.host, map[plan.Part]plan.LinkKind{plan.Address: plan.ToObject, plan.Data: plan.ToSlice}[o.part], l.memTypes[m])
+		l.classOf[l.memOf(p.tag)].find().compared = true
+		return ir.Plus(p.offset, v.offset())
 	}
-	if size := sizeOf(o.elem); size != hostSizes.Sizeof(o.elem) {
-		offset = ir.Times(ir.Binary(ir.Div, offset, ir.Long(size)), ir.Long(hostSizes.Sizeof(o.elem)))
-	}
-	return ir.Plus(l.address(o.host, o.part), offset)
+	return ir.Plus(l.address(o.host, o.part), v.offset())
 }

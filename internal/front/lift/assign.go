@@ -41,7 +41,7 @@ func (l *lifter) assignment(lhs, rhs []ast.Expr) {
 		l.assign(lhs, l.values(rhs))
 		return
 	}
-	if len(lhs) == 1 && l.flagUpdate(lhs[0], rhs[0]) {
+	if len(lhs) == 1 && (l.appendShared(lhs[0], rhs[0]) || l.flagUpdate(lhs[0], rhs[0])) {
 		return
 	}
 	l.hoist(lhs...)
@@ -109,6 +109,8 @@ func (l *lifter) assign(lhs []ast.Expr, values []value) {
 func (l *lifter) target(e ast.Expr) place {
 	if isBlank(e) || l.defined(e) != nil {
 		return place{}
+	} else if l.isMapElement(e) {
+		l.refuseMapWrite(e)
 	}
 	return l.place(e)
 }
@@ -127,14 +129,14 @@ func (l *lifter) bind(lhs []ast.Expr, places []place, values []value) {
 // update lifts x op= y, or x++ and x-- if y is nil.
 func (l *lifter) update(x ast.Expr, op token.Token, y ast.Expr) {
 	l.hoist(x, y)
-	p := l.place(x)
+	p := l.target(x)
 	operand := func() value {
 		if y == nil {
 			return l.constant(constantOne, p.t)
 		}
 		return l.expr(y)
 	}
-	if p.host != nil {
+	if p.host != nil && !l.runs(p) {
 		l.accumulate(p, op, operand())
 		return
 	}

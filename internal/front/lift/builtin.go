@@ -23,12 +23,12 @@ func (l *lifter) builtinName(e *ast.CallExpr) string {
 func (l *lifter) builtin(e *ast.CallExpr) value {
 	name := l.builtinName(e)
 	switch name {
-	case "append":
-		l.fail(e.Pos(), "append may allocate, which a device cannot do", "make a slice of a constant size, or write into one made before the loop")
 	case "panic":
 		l.panicking(e)
 		return value{}
-	case "delete", "close":
+	case "delete":
+		l.refuseMapWrite(e)
+	case "close":
 		l.refuseType(e.Pos(), l.typeOf(e.Args[0]))
 	case "", "recover", "print":
 		l.fail(e.Pos(), types.ExprString(e.Fun)+" cannot run on a device", "do this outside the loop")
@@ -42,6 +42,8 @@ func (l *lifter) builtin(e *ast.CallExpr) value {
 		}
 		init := l.expr(e.Args[0])
 		return l.addressOf(l.variable("new", t, &init, true, true))
+	case "append":
+		return l.appending(e)
 	case "make":
 		return l.making(e)
 	case "println":
@@ -50,7 +52,12 @@ func (l *lifter) builtin(e *ast.CallExpr) value {
 	}
 	args, site := l.values(e.Args), l.at(e)
 	x := args[0]
-	if shapeOf(x.t) == opaqueShape {
+	if isMap(x.t) && name == "len" {
+		n, _ := l.table(x, site)
+		return scalar(intType, n)
+	} else if isMap(x.t) {
+		l.refuseMapWrite(e)
+	} else if shapeOf(x.t) == opaqueShape {
 		l.refuseType(e.Pos(), x.t)
 	}
 	switch name {
@@ -98,26 +105,6 @@ func (l *lifter) extreme(greatest bool, args []value, site *ir.Site) value {
 	return r
 }
 
-func (l *lifter) making(e *ast.CallExpr) value {
-	t := l.typeOf(e)
-	if shapeOf(t) != sliceShape {
-		l.refuseType(e.Pos(), t)
-	}
-	sizes := l.values(e.Args[1:])
-	length, _ := l.index(sizes[0])
-	capacity, _ := l.index(sizes[len(sizes)-1])
-	n, ok := capacity.Int()
-	if !ok || n < 0 {
-		l.fail(e.Pos(), "make needs a constant size on a device", "use the largest size and slice it, or cut each iteration's part from a slice made before the loop")
-	}
-	if sizeOf(types.NewArray(elemOf(t), n)) >= tooLarge {
-		l.fail(e.Pos(), "each iteration would need more of its own memory than any machine has", "make a smaller slice")
-	}
-	l.require(ir.Binary(ir.Le, ir.Long(0), length), l.at(e), "makeslice: len out of range")
-	l.require(ir.Binary(ir.Le, length, capacity), l.at(e), "makeslice: cap out of range")
-	return slice(t, l.variable("made", types.NewArray(elemOf(t), n), nil, true, true), length, capacity)
-}
-
 func (l *lifter) copying(dst, src value, site *ir.Site) value {
 	n := l.Let("n", ir.Binary(ir.Min, dst.length(), src.length()))
 	mayMeet, a, b := ir.Binary(ir.Eq, dst.tag(), src.tag()), l.memOf(dst.tag()), l.memOf(src.tag())
@@ -128,11 +115,7 @@ func (l *lifter) copying(dst, src value, site *ir.Site) value {
 	default:
 		l.Func.Distinct = true // two operands give no direction to copy in
 	}
-	backward := l.Let("backward", ir.Both(mayMeet, ir.Binary(ir.Lt, src.offset(), dst.offset())))
-	l.repeat(n, func(k *ir.Expr) {
-		i := l.Let("e", ir.Choose(backward, ir.Minus(ir.Minus(n, k), ir.Long(1)), k))
-		l.move(dst.element(i, site), src.element(i, site))
-	})
+	l.moveElements(dst, src, n, mayMeet, site)
 	return scalar(intType, n)
 }
 

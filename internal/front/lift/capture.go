@@ -23,6 +23,16 @@ func (h *hostRef) step(step, text string) *hostRef {
 	return &hostRef{plan.Path{Root: h.Root, Steps: append(slices.Clone(h.Steps), step)}, h.name + text}
 }
 
+// raw reports whether the variable is in a closure, where the runtime knows no types.
+func (h *hostRef) raw() bool {
+	for _, step := range slices.Backward(h.Steps) {
+		if step[0] == '(' {
+			return step == plan.ClosureStep
+		}
+	}
+	return false
+}
+
 func (h *hostRef) index(i int64) *hostRef {
 	return h.step(strconv.FormatInt(i, 10), fmt.Sprintf("[%d]", i))
 }
@@ -37,24 +47,25 @@ type captures struct {
 	watched  map[*ir.Var]*ir.Site // what the bound and step read
 	pool     *ir.Mem              // all constant strings and tables
 	pooledAt map[string]int
+	hints    map[string]*hint
 	tables   map[string]place // of other packages, by qualified name
 	origins  map[*ir.Mem]origin
 	borrowed map[*ir.Mem]bool // arrays that are used where they are, although Go copies them
-	mirrors  int              // how many are being filled
 
 	globalReads int
+	mirrors     int // how many are being filled
 }
 
 func newCaptures() captures {
 	return captures{params: map[string]*ir.Param{}, operands: map[string]place{},
 		reduced: map[*ir.Param]*ir.Reduction{}, watched: map[*ir.Var]*ir.Site{}, pooledAt: map[string]int{},
-		tables: map[string]place{}, origins: map[*ir.Mem]origin{}, borrowed: map[*ir.Mem]bool{}}
+		hints: map[string]*hint{}, tables: map[string]place{}, origins: map[*ir.Mem]origin{}, borrowed: map[*ir.Mem]bool{}}
 }
 
 // root returns the index of a root, adding it if it is new.
 func (l *lifter) root(r source.Root) int {
 	i := slices.IndexFunc(l.unit.Roots, func(o source.Root) bool {
-		return o.Var == r.Var && o.Type == r.Type && (r.Var != nil || o.Kind == r.Kind)
+		return o.Var == r.Var && o.Type == r.Type && o.Expr == r.Expr && max(o.Kind, source.Shared) == max(r.Kind, source.Shared)
 	})
 	if i < 0 {
 		i, l.unit.Roots = len(l.unit.Roots), append(l.unit.Roots, r)
@@ -64,20 +75,17 @@ func (l *lifter) root(r source.Root) int {
 
 // share makes sure that the runtime reaches the variable itself, not a copy.
 func (l *lifter) share(h *hostRef) {
-	if h.Root >= 0 && l.unit.Roots[h.Root].Kind <= source.Result && !slices.Contains(h.Steps, "*") {
+	if h.Root >= 0 && l.unit.Roots[h.Root].Kind <= source.Result && !slices.ContainsFunc(h.Steps, func(s string) bool { return s == "*" || s[0] == '(' }) {
 		l.unit.Roots[h.Root].Kind = source.Shared
 	}
 }
 
 // lookup returns the place of the variable that an identifier names.
 func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
-	for f := l.frame; f != nil; f = f.parent {
-		if p, ok := f.vars[v]; ok {
-			if p.broken {
-				panic(bailout{})
-			}
-			return p
-		}
+	if p, ok := l.frame.find(v); p.broken {
+		panic(bailout{})
+	} else if ok {
+		return p
 	}
 	t := l.concrete(v.Type())
 	if isFunc(t) {
@@ -93,7 +101,9 @@ func (l *lifter) lookup(id *ast.Ident, v *types.Var) place {
 	if l.pkg.Facts().Addressed[v] || holdsArray(t) || sizeOf(t) > largest {
 		r.Kind = source.Shared
 	}
-	return place{t: t, host: &hostRef{plan.Path{Root: l.root(r)}, v.Name()}}
+	h := &hostRef{plan.Path{Root: l.root(r)}, v.Name()}
+	l.hints[h.key()] = hintFor(l.pkg, v)
+	return place{t: t, host: h}
 }
 
 func isGlobal(obj types.Object) bool { return obj.Parent() == obj.Pkg().Scope() }
@@ -108,7 +118,13 @@ func (l *lifter) global(id *ast.Ident, v *types.Var, t types.Type) place {
 	if i < 0 {
 		i, l.unit.Globals = len(l.unit.Globals), append(l.unit.Globals, v)
 	}
-	return place{t: t, host: &hostRef{plan.Path{Root: ^i}, v.Name()}}
+	h := &hostRef{Path: plan.Path{Root: ^i}, name: v.Name()}
+	if isDynamic(t) { // its declaration suggests what it holds
+		pkg := l.source(id.Pos(), v.Pkg())
+		own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
+		l.hints[h.key()] = hintFor(pkg, own)
+	}
+	return place{t: t, host: h}
 }
 
 // nameable reports whether code in the loop's package can name a package-level object.
@@ -116,6 +132,11 @@ func (l *lifter) nameable(obj types.Object) bool {
 	path, here := obj.Pkg().Path(), l.pkg.Types.Path()
 	if path == here {
 		return true
+	}
+	if len(l.pkg.Importers) > 0 && l.frame.pkg != l.pkg {
+		if _, err := l.prog.Package(path); err != nil { // only an importer has it
+			return false
+		}
 	}
 	if i := strings.LastIndex("/"+path+"/", "/internal/"); i >= 0 && (i == 0 || !strings.HasPrefix(here+"/", path[:i])) {
 		return false
@@ -153,14 +174,14 @@ func (l *lifter) scalarsAt(p place) []*ir.Param {
 // loadHost reads a captured variable. It asks for every field; those that are not used are dropped later.
 func (l *lifter) loadHost(p place, direct bool) value {
 	h, v := p.host, value{t: p.t}
-	part := func(part plan.Part, k ir.Kind) *ir.Expr { return l.param(h, part, k).Var.Ref() }
+	part := func(part plan.Part, k ir.Kind) *ir.Expr { return l.present(l.param(h, part, k)) }
 	switch shapeOf(p.t) {
 	case scalarShape, complexShape:
 		for _, param := range l.scalarsAt(p) {
 			if p.site != nil && (direct || len(param.Reads) == 0) {
 				param.Reads = append(param.Reads, p.site)
 			}
-			v.parts = append(v.parts, param.Var.Ref())
+			v.parts = append(v.parts, l.present(param))
 		}
 	case pointerShape:
 		v.host, v.parts = h.step("*", ""), []*ir.Expr{part(plan.IsNil, ir.Bool)}
@@ -183,6 +204,12 @@ func (l *lifter) loadHost(p place, direct bool) value {
 			}
 			return l.loadHost(p.field(i), false)
 		})
+	case interfaceShape, funcShape:
+		v.at = &p
+	case opaqueShape:
+		if isMap(p.t) {
+			v.at = &p
+		}
 	}
 	return v
 }
@@ -193,6 +220,7 @@ func capturedWrite(name string) *ir.Refusal {
 }
 
 func (l *lifter) refuseWrite(p place) {
+	l.letRun(p)
 	r, pos := capturedWrite(p.host.name), l.current
 	if p.site != nil {
 		pos = p.site.Pos

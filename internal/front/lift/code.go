@@ -43,8 +43,8 @@ func (l *lifter) unknown(t types.Type) value {
 	switch shapeOf(t) {
 	case structShape:
 		return eachField(t, func(_ int, f *types.Var) value { return l.unknown(f.Type()) })
-	case opaqueShape:
-		return value{t: t}
+	case opaqueShape, interfaceShape:
+		return l.dynamic(l.zero(t)).mapParts(func(e *ir.Expr) *ir.Expr { return ir.NewInput("arg", e.Type.Kind).Ref() })
 	}
 	return l.zero(t).mapParts(func(e *ir.Expr) *ir.Expr { return ir.NewInput("arg", e.Type.Kind).Ref() })
 }

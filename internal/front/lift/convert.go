@@ -16,6 +16,7 @@ func (l *lifter) convert(e ast.Expr, t types.Type) value {
 	}
 	v := l.expr(e)
 	switch from := shapeOf(v.t); {
+	case to == interfaceShape:
 	case from == scalarShape && to == scalarShape:
 		return scalar(t, convertNumber(v.num(), kindOf(t)))
 	case from == complexShape && to == complexShape:

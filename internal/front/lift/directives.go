@@ -71,6 +71,7 @@ func (l *lifter) loopInfo(loop ast.Stmt) *ir.LoopInfo {
 		return info
 	}
 	d := set.Loops[loop]
+	l.Rounds = l.Rounds || d.Work != nil && len(l.calls) > 0 // the original loop would launch this one
 	at := func(pos token.Pos) *ir.Site { return l.site(pos, "") }
 	if d.Inline.IsValid() {
 		info.Inline = at(d.Inline)

@@ -65,8 +65,8 @@ func isOwn(p, loop *types.Package) bool {
 	return p.Path() != nuPath && owner(p) == owner(loop)
 }
 
-func (l *lifter) where(pos token.Pos) string {
-	p := l.prog.FileSet().Position(pos)
+func (u *unitLifter) where(pos token.Pos) string {
+	p := u.prog.FileSet().Position(pos)
 	return fmt.Sprintf("%s:%d", filepath.Base(p.Filename), p.Line)
 }
 
@@ -84,13 +84,11 @@ func (l *lifter) at(e ast.Expr) *ir.Site { return l.site(e.Pos(), types.ExprStri
 func (l *lifter) refuseType(pos token.Pos, t types.Type) {
 	switch t.Underlying().(type) {
 	case *types.Map:
-		l.fail(pos, "a map cannot be used on a device", "copy what the loop needs into a slice before the loop")
+		l.fail(pos, "a device can only read a map that was made before the loop", "make it there, or use a slice of keys and one of values")
 	case *types.Chan:
 		l.fail(pos, "a channel cannot be used on a device", "pass the values through a slice, and send or receive outside the loop")
-	case *types.Interface:
-		l.fail(pos, "a value of the interface type "+l.typeName(t)+" cannot be used on a device", "use the concrete type, or a type parameter")
 	case *types.Signature:
-		l.fail(pos, "this function value is not known at translation", "use a named function, a literal, or a local variable that is assigned once")
+		l.fail(pos, "this function value is in a variable that only its own package can name", "call it outside the loop")
 	}
 	l.fail(pos, "a value of type "+l.typeName(t)+" cannot be used on a device", "compute this outside the loop")
 }

@@ -80,7 +80,10 @@ func (l *lifter) expr(e ast.Expr) value {
 		return value{t: types.Typ[types.UntypedNil]}
 	}
 	if fn := l.function(e); fn != nil {
-		return value{t: tv.Type, fn: fn}
+		return value{t: l.typeOf(e), fn: fn}
+	}
+	if index, ok := e.(*ast.IndexExpr); ok && l.isMapElement(e) {
+		return l.lookUp(index)
 	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:
@@ -101,7 +104,7 @@ func (l *lifter) expr(e ast.Expr) value {
 		}
 		return l.operation(e)
 	case *ast.TypeAssertExpr:
-		l.refuseType(e.Pos(), l.typeOf(e.X))
+		return l.assertion(e)
 	}
 	l.fail(e.Pos(), "this kind of expression cannot run on a device", "compute it outside the loop")
 	return value{}

@@ -19,6 +19,9 @@ type closure struct {
 	// unbound marks a method expression, whose first argument leads to the receiver.
 	unbound bool
 
+	// through is a dynamic function value, or the interface of which fn is a method.
+	through *value
+
 	native func(args []value) value
 	isNil  bool
 }
@@ -70,8 +73,12 @@ func (l *lifter) method(p place, named *types.Func, site *ir.Site) *closure {
 			"move the loop to a function that is not generic")
 	}
 	p = l.follow(p, path[:len(path)-1], site)
-	if types.IsInterface(p.t) {
-		l.fail(site.Pos, "a call through the interface "+l.typeName(p.t)+" cannot run on a device", "use the concrete type, or a type parameter")
+	if shapeOf(p.t) == interfaceShape {
+		v := l.pin("receiver", l.settle(l.load(p)))
+		if l.require(ir.Negate(l.isNilValue(v, site)), site, nilDereference); v.dyn != nil {
+			return l.dynamicMethod(*v.dyn, fn, site)
+		}
+		return &closure{fn: fn, through: &v}
 	}
 	var receiver value
 	switch wants, has := hasPointerReceiver(fn), shapeOf(p.t) == pointerShape; {
@@ -107,7 +114,7 @@ func (l *lifter) knownFunc(v *types.Var) *closure {
 // settled reports whether a variable of the loop's package keeps its first value.
 func (l *lifter) settled(v *types.Var) bool {
 	// A return statement assigns a result, and before Go 1.22 a range loop its variables, without naming them.
-	if _, declared := l.pkg.Facts().Init[v]; v.Kind() == types.ResultVar || !declared && v.Kind() == types.LocalVar && l.sharedIn(l.pkg, v.Pos()) {
+	if _, declared := l.pkg.Facts().Init[v]; v.Kind() == types.ResultVar || !declared && v.Kind() == types.LocalVar && l.pkg.SharesLoopVariables(v.Pos()) {
 		return false
 	}
 	return l.pkg.Facts().Fixed(v) && (!isGlobal(v) || v.Pkg() == l.pkg.Types && (!v.Exported() || v.Pkg().Name() == "main"))

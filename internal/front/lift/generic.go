@@ -17,9 +17,6 @@ type binding struct {
 	names  []string
 }
 
-// unbound is the panic that asks for a binding.
-type unbound struct{ param *types.TypeParam }
-
 // concrete replaces the type parameters in t by the current frame's arguments.
 func (l *lifter) concrete(t types.Type) types.Type { return l.substitute(t, nil) }
 
@@ -37,6 +34,23 @@ func (l *lifter) substitute(t types.Type, open map[*types.Named]*types.Named) ty
 	case *types.Struct:
 		if fields, changed := l.substituteVars(slices.Collect(t.Fields()), open); changed {
 			return types.NewStruct(fields, nil)
+		}
+		return t
+	case *types.Map:
+		if key, elem := l.substitute(t.Key(), open), l.substitute(t.Elem(), open); key != types.Unalias(t.Key()) || elem != types.Unalias(t.Elem()) {
+			return types.NewMap(key, elem)
+		}
+		return t
+	case *types.Interface:
+		var methods []*types.Func
+		changed := false
+		for m := range t.Methods() {
+			sig := l.substitute(m.Type(), open).(*types.Signature)
+			changed = changed || sig != m.Type()
+			methods = append(methods, types.NewFunc(m.Pos(), m.Pkg(), m.Name(), types.NewSignatureType(nil, nil, nil, sig.Params(), sig.Results(), sig.Variadic())))
+		}
+		if changed {
+			return types.NewInterfaceType(methods, nil).Complete()
 		}
 		return t
 	case *types.Signature:
@@ -133,9 +147,35 @@ func (l *lifter) isStandIn(t types.Type) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(l.standIns)), func(n *types.Named) bool { return n == t })
 }
 
+// exactly starts the unit again if some types hold a stand-in, since an interface can tell that from the real argument.
+func (l *lifter) exactly(list ...types.Type) {
+	for _, t := range list {
+		for param, standIn := range l.standIns {
+			if t == standIn {
+				l.exact[param] = true
+				panic(inexact{})
+			}
+		}
+		switch t := types.Unalias(t).(type) {
+		case *types.Named:
+			l.exactly(slices.Collect(t.TypeArgs().Types())...)
+		case *types.Struct:
+			for i := 0; len(l.standIns) > 0 && i < t.NumFields(); i++ {
+				l.exactly(t.Field(i).Type())
+			}
+		case interface{ Elem() types.Type }:
+			l.exactly(t.Elem())
+		}
+	}
+}
+
+func sortedParams(bound map[*types.TypeParam]types.Type) []*types.TypeParam {
+	return slices.SortedFunc(maps.Keys(bound), func(a, b *types.TypeParam) int { return int(a.Obj().Pos() - b.Obj().Pos()) })
+}
+
 // choices returns the bindings for which a loop must be translated. A launch tells them apart by kind or, if that is not enough, by name.
 func (l *lifter) choices(param *types.TypeParam) (list []binding) {
-	used, closed := l.arguments(param, map[*types.TypeParam]bool{})
+	used, closed := l.arguments(param, l.bindings, map[*types.TypeParam]bool{})
 	if terms, finite := source.Terms(param); closed && len(used) == 0 && !finite {
 		used = []types.Type{intType} // nothing calls the function
 	} else if len(used) == 0 {
@@ -177,7 +217,8 @@ func (l *lifter) byName(param *types.TypeParam, same []types.Type) (list []bindi
 }
 
 // arguments returns the types that a parameter is instantiated with, if no other package can add to them.
-func (l *lifter) arguments(param *types.TypeParam, open map[*types.TypeParam]bool) (list []types.Type, known bool) {
+// It counts only the instantiations that agree with some bindings.
+func (l *lifter) arguments(param *types.TypeParam, bound []binding, open map[*types.TypeParam]bool) (list []types.Type, known bool) {
 	if open[param] {
 		return nil, true
 	}
@@ -187,6 +228,7 @@ func (l *lifter) arguments(param *types.TypeParam, open map[*types.TypeParam]boo
 	}
 	open[param] = true
 	defer delete(open, param)
+	siblings := slices.DeleteFunc(slices.Clone(bound), func(b binding) bool { return l.ownerOf(b.param) != owner })
 	for id, instance := range l.pkg.Info.Instances {
 		used := l.pkg.Info.Uses[id]
 		if fn, ok := used.(*types.Func); ok {
@@ -195,10 +237,17 @@ func (l *lifter) arguments(param *types.TypeParam, open map[*types.TypeParam]boo
 		if used != owner {
 			continue
 		}
-		more, ok := l.expansions(instance.TypeArgs.At(param.Index()), nil, open)
-		for _, t := range more {
-			if !slices.ContainsFunc(list, func(u types.Type) bool { return types.Identical(t, u) }) {
-				list = append(list, t)
+		tuple := []types.Type{instance.TypeArgs.At(param.Index())}
+		for _, b := range siblings {
+			tuple = append(tuple, instance.TypeArgs.At(b.param.Index()))
+		}
+		tuples, ok := l.expansions(tuple, nil, open)
+		for _, t := range tuples {
+			agrees := slices.EqualFunc(siblings, t[1:], func(b binding, t types.Type) bool {
+				return types.Identical(b.t, t) || b.byKind && types.Identical(b.t, t.Underlying())
+			})
+			if agrees && !slices.ContainsFunc(list, func(u types.Type) bool { return types.Identical(t[0], u) }) {
+				list = append(list, t[0])
 			}
 		}
 		if !ok || len(list) > maxInstances {
@@ -208,20 +257,25 @@ func (l *lifter) arguments(param *types.TypeParam, open map[*types.TypeParam]boo
 	return list, true
 }
 
-// expansions returns what t may be, for all arguments of the type parameters in it that are not yet bound.
-func (l *lifter) expansions(t types.Type, bound map[*types.TypeParam]types.Type, open map[*types.TypeParam]bool) (list []types.Type, known bool) {
-	frame := l.frame
-	l.frame = newFrame(l.pkg, nil, bound)
+// expansions returns what some types may be, for all arguments of the type parameters in them that are not yet bound.
+func (l *lifter) expansions(tuple []types.Type, bound []binding, open map[*types.TypeParam]bool) (list [][]types.Type, known bool) {
+	frame, expanded := l.frame, slices.Clone(tuple)
+	l.frame = newFrame(l.pkg, nil, map[*types.TypeParam]types.Type{})
 	l.frame.strict = true
-	missing := l.run(func(l *lifter) { list = []types.Type{l.concrete(t)} })
-	if l.frame = frame; missing == nil {
-		return list, true
+	for _, b := range bound {
+		l.frame.types[b.param] = b.t
 	}
-	args, known := l.arguments(missing, open)
+	missing, _ := asking(func() {
+		for i, t := range tuple {
+			expanded[i] = l.concrete(t)
+		}
+	}).(unbound)
+	if l.frame = frame; missing.param == nil {
+		return [][]types.Type{expanded}, true
+	}
+	args, known := l.arguments(missing.param, bound, open)
 	for _, arg := range args {
-		more := map[*types.TypeParam]types.Type{missing: arg}
-		maps.Copy(more, bound)
-		inner, ok := l.expansions(t, more, open)
+		inner, ok := l.expansions(tuple, append(slices.Clip(bound), binding{param: missing.param, t: arg}), open)
 		list, known = append(list, inner...), known && ok
 	}
 	return list, known

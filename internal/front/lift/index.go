@@ -16,8 +16,9 @@ func (l *lifter) index(v value) (i *ir.Expr, unsigned bool) {
 // checkBound requires 0 <= x < y, or x <= y if op is Le.
 func (l *lifter) checkBound(op ir.Op, x value, y *ir.Expr, site *ir.Site, text, negative string) *ir.Expr {
 	i, unsigned := l.index(x)
+	// An iteration's copy of a reused buffer lacks the capacity that the buffer had.
 	l.check(ir.Both(ir.Binary(ir.Le, ir.Long(0), i), ir.Binary(op, i, y)), site,
-		plan.Check{Text: text, Negative: negative, Unsigned: unsigned}, i, y)
+		plan.Check{Text: text, Negative: negative, Unsigned: unsigned, Retry: l.emptied && op == ir.Le}, i, y)
 	return i
 }
 
@@ -33,15 +34,18 @@ func (l *lifter) sequence(p place, site *ir.Site) value {
 	case arrayShape:
 		n := ir.Long(lengthOf(p.t))
 		return slice(types.NewSlice(elemOf(p.t)), l.addressable(p), n, n)
-	case opaqueShape:
+	case opaqueShape, interfaceShape, funcShape:
 		l.refuseType(site.Pos, p.t)
 	}
 	return l.load(p)
 }
 
 func (l *lifter) indexing(e *ast.IndexExpr) place {
+	if l.isMapElement(e) {
+		return holding(l.lookUp(e))
+	}
 	site, p := l.at(e), l.place(e.X)
-	if c := l.info().Types[e.Index].Value; c != nil && p.host != nil && shapeOf(p.t) == arrayShape && tableDepth(elemOf(p.t), 0) < 0 {
+	if c := l.info().Types[e.Index].Value; c != nil && p.host != nil && shapeOf(p.t) == arrayShape && tableDepth(elemOf(p.t), 0) < 0 && !p.host.raw() {
 		return place{t: elemOf(p.t), host: p.host.index(int64(number(c, ir.I64).Bits)), site: site}
 	}
 	s := l.sequence(p, site)

@@ -20,30 +20,54 @@ type result struct {
 	depth int // of the function's own statements
 	// The values of the only return, at the function's end; or else variables that each return assigns.
 	direct []value
-	slots  []place
+	slots  []slot
 	decls  []*ir.Stmt
 	allocs *[]*ir.Stmt
 }
 
 // inline lifts a call, in the new frame f.
 func (l *lifter) inline(f *frame, name string, sig *types.Signature, body *ast.BlockStmt, args []value, pos token.Pos) value {
-	// With a function among its arguments, a function may be in progress twice without recursion.
-	const deepest = 16
-	higher := slices.ContainsFunc(args, value.holdsFunc) && len(l.calls) <= deepest
 	// Another closure of the same literal is another function, and so is another instance of a generic one.
-	if !higher && slices.ContainsFunc(l.calls, func(c call) bool {
-		return c.body == body && c.frame.parent == f.parent && maps.EqualFunc(c.frame.types, f.types, types.Identical)
-	}) {
-		l.fail(pos, name+" calls itself, and a device has no stack for recursion", "write it as a loop")
-	}
+	// With other functions among its arguments, a function may well be in progress twice without recursion.
+	const deepest = 16
+	again := slices.ContainsFunc(l.calls[min(l.sinceDispatch, len(l.calls)):], func(c call) bool {
+		return c.body == body && c.frame.parent == f.parent && maps.EqualFunc(c.frame.types, f.types, sameType) &&
+			(len(l.calls) > deepest || slices.EqualFunc(c.args, args, sameCode))
+	})
 	if len(l.calls) >= maxCallDepth {
 		l.fail(pos, fmt.Sprintf("calls are nested over %d deep", maxCallDepth), "flatten them")
 	}
-	caller, calls, current := l.frame, l.calls, l.current
-	l.frame, l.calls = f, append(slices.Clip(l.calls), call{diag.Call{Pos: pos, Name: name}, body, f})
-	v := l.activate(sig, body, args)
+	caller, calls, current, site := l.frame, l.calls, l.current, l.site(pos, name)
+	l.frame, l.calls = f, append(slices.Clip(l.calls), call{diag.Call{Pos: pos, Name: name}, body, f, args})
+	var v value
+	if key := (activation{body, instanceKey(f)}); !again && l.heads[key] == nil || l.isOther(key, f) {
+		v = l.activate(sig, body, args)
+	} else {
+		v = l.recurrent(key, again, args, resultsOf(l.concrete(sig)), site, func(args []value) value {
+			l.recursions[len(l.recursions)-1].frame = f
+			return l.activate(sig, body, args)
+		})
+	}
 	l.frame, l.calls, l.current = caller, calls, current
 	return v
+}
+
+// An activation names a function that calls itself, in a way that lasts from run to run.
+type activation struct {
+	body  *ast.BlockStmt
+	types string
+}
+
+func instanceKey(f *frame) (key string) {
+	for _, param := range sortedParams(f.types) {
+		key += typeKey(f.types[param])
+	}
+	return key
+}
+
+// isOther reports whether a recursion with this key is in progress for another closure than f's.
+func (l *lifter) isOther(key activation, f *frame) bool {
+	return slices.ContainsFunc(l.recursions, func(r *recursion) bool { return r.key == key && r.frame.parent != f.parent })
 }
 
 // activate runs a function's body in the current frame.
@@ -67,17 +91,14 @@ func (l *lifter) activate(sig *types.Signature, body *ast.BlockStmt, args []valu
 	} else {
 		l.Add(r.decls...)
 		l.Add(&ir.Stmt{Do: ir.Block, Label: r.label, Body: list})
-		for _, p := range r.slots {
-			values = append(values, l.load(p))
+		for i := range r.slots {
+			values = append(values, l.content(&r.slots[i]))
 		}
 	}
 	for i := len(values); i < sig.Results().Len(); i++ { // the function never returns
 		values = append(values, l.zero(l.concrete(sig.Results().At(i).Type())))
 	}
-	if len(values) == 1 {
-		return values[0]
-	}
-	return value{fields: values}
+	return packed(values)
 }
 
 func (l *lifter) returning(s *ast.ReturnStmt) {
@@ -109,21 +130,21 @@ func (l *lifter) returning(s *ast.ReturnStmt) {
 	}
 	if r.slots == nil {
 		inner := l.allocs
-		r.slots, l.allocs = []place{}, r.allocs
+		r.slots, l.allocs = []slot{}, r.allocs
 		r.decls = l.Nested(func() {
 			for i, v := range values {
 				// An iterator that is told to stop may still change a named result.
-				p, named := l.frame.vars[r.sig.Results().At(i)]
-				if !named {
-					p = l.variable("r", v.t, nil, true, false)
+				if p, named := l.frame.vars[r.sig.Results().At(i)]; named {
+					r.slots = append(r.slots, slot{place: p})
+				} else {
+					r.slots = append(r.slots, l.newSlot(v.t))
 				}
-				r.slots = append(r.slots, p)
 			}
 		})
 		l.allocs = inner
 	}
 	for i, v := range values {
-		l.store(r.slots[i], v)
+		l.fill(&r.slots[i], v)
 	}
 	l.exit(r.label)
 }

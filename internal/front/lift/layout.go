@@ -62,8 +62,6 @@ func sizeOf(t types.Type) int64 {
 		return lengthOf(t) * size
 	case structShape:
 		return structureOf(t).size
-	case stringShape:
-		return 24
 	}
 	return hostSizes.Sizeof(t)
 }

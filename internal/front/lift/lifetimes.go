@@ -17,6 +17,7 @@ import (
 //
 // If the loops have constant counts, each iteration can have a copy of its own. Otherwise an iteration
 // takes one that no pointer leads to, and one copy more than there are such pointers is always enough.
+// If that is too many, the memory comes from an arena.
 
 const maxCopies = 64
 
@@ -33,18 +34,23 @@ type life struct {
 func (f *life) escapes() bool { return f.needed < len(f.loops) }
 
 // prolong gives all private memory as long a life as the pointers to it.
-func (l *lifter) prolong(pointers *analysis.Pointers) {
-	for {
-		lives := slices.DeleteFunc(l.lives(pointers), func(f *life) bool { return !f.escapes() })
+func (l *lifter) prolong() {
+	for !l.again {
+		pointers := analysis.FindPointers(l.Func, l.Func.Body)
+		all := l.lives(pointers)
+		lives := slices.DeleteFunc(slices.Clone(all), func(f *life) bool { return !f.escapes() || l.arenaOf[f.decl.Mem] != nil })
 		if len(lives) == 0 {
+			l.placeArenas(all)
 			return
 		}
 		// Memory that points to other memory goes first, so that its copies are in scope when that is dealt with.
 		i := slices.IndexFunc(lives, func(f *life) bool {
 			return !slices.ContainsFunc(lives, func(holder *life) bool { return l.mayPoint(pointers, holder.decl, f.decl.Mem) })
 		})
-		l.multiply(lives[max(i, 0)], i >= 0)
-		pointers = analysis.FindPointers(l.Func, l.Func.Body)
+		f := lives[max(i, 0)]
+		l.multiply(f, i >= 0 && !slices.ContainsFunc(all, func(holder *life) bool {
+			return l.arenaOf[holder.decl.Mem] != nil && l.mayPoint(pointers, holder.decl, f.decl.Mem)
+		}))
 	}
 }
 
@@ -74,7 +80,7 @@ func (l *lifter) lives(pointers *analysis.Pointers) (mems []*life) {
 			}
 			walk(s.Body, loops)
 			walk(s.Else, loops)
-			if s.Do != ir.Alloc && (s.Var == nil || s.Do == ir.Assign || s.Var.Type.Kind != ir.Tag) {
+			if s.Do != ir.Alloc && (s.Var == nil || s.Do == ir.Assign || s.Var.Type.Kind != ir.Tag || l.passing[s.Var]) {
 				continue
 			}
 			f := &life{decl: s, loops: loops, needed: len(loops)}
@@ -93,9 +99,13 @@ func (l *lifter) lives(pointers *analysis.Pointers) (mems []*life) {
 	for changed := true; changed; {
 		changed = false
 		for _, holder := range all {
+			needed := holder.needed
+			if holder.decl.Do == ir.Alloc { // it may belong to an earlier call
+				needed = min(needed, l.firstRecursion(holder.loops))
+			}
 			for _, m := range heldBy(pointers, holder.decl) {
-				if f := of[m]; f != nil && holder.needed < f.needed {
-					f.needed, changed = holder.needed, true
+				if f := of[m]; f != nil && needed < f.needed {
+					f.needed, changed = needed, true
 				}
 			}
 		}
@@ -120,7 +130,10 @@ func (l *lifter) multiply(f *life, complete bool) {
 	} else {
 		choice.List, f.holders = nil, nil
 	}
-	if n > maxCopies {
+	if pos := f.decl.Site.Pos; n > maxCopies && !l.arenas[pos] && !l.isKernel {
+		l.arenas[pos], l.again = true, true
+		return
+	} else if n > maxCopies {
 		l.failAt(f.decl.Site, "too many pointers to this memory may outlive the iterations of the inner loop that makes it",
 			"declare an array before that loop, and point to its elements")
 	}
@@ -173,8 +186,10 @@ func (l *lifter) pointersIn(b *ir.Builder, holders []*ir.Stmt) (tags []*ir.Expr)
 // pointerOffsets appends where a value of type t at offset has tags. It may stop once they are too many.
 func pointerOffsets(list []int64, t types.Type, offset int64) []int64 {
 	switch shapeOf(t) {
-	case pointerShape, sliceShape:
+	case pointerShape, sliceShape, funcShape:
 		return append(list, offset)
+	case interfaceShape:
+		return append(list, offset+8)
 	case structShape:
 		for i := range fieldsOf(t).NumFields() {
 			list = pointerOffsets(list, fieldsOf(t).Field(i).Type(), offset+offsetOf(t, i))

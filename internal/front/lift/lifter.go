@@ -16,10 +16,13 @@ import (
 type lifter struct {
 	ir.Builder
 	Instance
-	prog source.Program
-	pkg  *source.Package
-	unit *Unit
-	errs diag.List
+	*unitLifter
+	assumptions
+	errs  diag.List
+	again bool // the run has learnt something, and must be repeated
+
+	loopStmt ast.Stmt // the marked loop
+	counter  *ir.Var  // the number of its iteration
 
 	frame *frame
 	outer *frame // the function around the marked loop, whose variables are captured
@@ -33,12 +36,36 @@ type lifter struct {
 	infos    map[ast.Stmt]*ir.LoopInfo
 
 	captures
-	written     map[string]bool // the borrowed arrays that an earlier attempt saw written
+	ordering    ordering
 	comparisons map[*ir.Var]comparison
 	memTypes    map[*ir.Mem]types.Type
 	tags        map[*ir.Mem]int
-	exact       map[*types.TypeParam]bool         // those that must not have a stand-in
 	standIns    map[*types.TypeParam]*types.Named // see standIn
+
+	graph
+	uses       []use
+	narrowings map[*ir.Var]types.Type
+	unlessNil  map[*ir.Var]*ir.Expr // the tags of pointers that were loaded from a class
+	questions  []question
+	converted  map[string]bool // the interface types of which a value becomes another
+	inArm      *target
+	comparing  int // interfaces within interfaces
+
+	recursions    []*recursion // in progress
+	recursionOf   map[*ir.LoopInfo]*recursion
+	passing       map[*ir.Var]bool // the variables for their arguments
+	dispatches    []string         // in progress
+	sinceDispatch int              // the calls that were in progress at the last
+	stacks        map[*ir.Mem]ir.Kind
+	depthLimit    *ir.Var
+	arenaOf       map[*ir.Mem]*arena
+	cramped       bool // there is an arena or a stack
+
+	disposable []*types.Var
+	emptied    bool // some buffer starts each iteration with no capacity
+	buffers    []buffer
+	rows       map[*ast.CallExpr]*ast.IndexExpr // the makes of rows; see findRows
+	done       map[ast.Stmt]ast.Expr            // their assignments, of which only the right side is left
 
 	current             token.Pos // of the statement being lifted
 	steps, loops, depth int
@@ -67,18 +94,32 @@ func newFrame(pkg *source.Package, parent *frame, bound map[*types.TypeParam]typ
 		early: map[ast.Expr]value{}, refused: map[ast.Expr]bool{}, jumps: map[string]*ir.Label{}}
 }
 
+// find returns the place of a variable that the frame, or one around its literal, declares.
+func (f *frame) find(v *types.Var) (place, bool) {
+	for ; f != nil; f = f.parent {
+		if p, ok := f.vars[v]; ok {
+			return p, true
+		}
+	}
+	return place{}, false
+}
+
 // A call is one that is in progress.
 type call struct {
 	diag.Call
 	body  *ast.BlockStmt
 	frame *frame
+	args  []value
 }
 
-func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptions) *lifter {
-	l := &lifter{prog: prog, pkg: pkg, unit: unit, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
-		written: a.written, comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{},
-		tags: map[*ir.Mem]int{}, standIns: map[*types.TypeParam]*types.Named{}}
-	l.Func = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}
+func newLifter(u *unitLifter, a assumptions) *lifter {
+	pkg, unit := u.pkg, u.unit
+	l := &lifter{unitLifter: u, assumptions: a, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
+		comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}, tags: map[*ir.Mem]int{}, standIns: map[*types.TypeParam]*types.Named{},
+		graph: graph{classOf: map[*ir.Mem]*class{}, directories: map[string]*directory{}, words: map[string]*ir.Param{}}, uses: []use{{role: word}}, converted: map[string]bool{}, unlessNil: map[*ir.Var]*ir.Expr{}, narrowings: map[*ir.Var]types.Type{},
+		recursionOf: map[*ir.LoopInfo]*recursion{}, passing: map[*ir.Var]bool{}, stacks: map[*ir.Mem]ir.Kind{}, depthLimit: ir.NewInput("depth", ir.I64),
+		arenaOf: map[*ir.Mem]*arena{}, rows: map[*ast.CallExpr]*ast.IndexExpr{}, done: map[ast.Stmt]ast.Expr{}}
+	l.Func, l.position = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}, u.where
 	l.captures = newCaptures()
 	l.outer = newFrame(pkg, nil, map[*types.TypeParam]types.Type{})
 	l.frame = l.outer
@@ -90,6 +131,7 @@ func newLifter(prog source.Program, pkg *source.Package, unit *Unit, a assumptio
 		}
 		l.When = append(l.When, plan.TypeArg{Root: l.root(source.Root{Kind: source.TypeArg, Type: b.param}), Kind: reflectKind(b.t), Names: b.names})
 	}
+	l.guards()
 	return l
 }
 
@@ -150,8 +192,7 @@ func (l *lifter) check(cond *ir.Expr, site *ir.Site, c plan.Check, x, y *ir.Expr
 		return
 	}
 	id := len(l.Func.Checks)
-	c.Pos, c.Retry = site.Where, l.guessing
-	if c.Retry {
+	if c.Pos, c.Retry = site.Where, c.Retry || l.guessing; l.guessing {
 		l.Func.Guesses[id] = site
 	}
 	l.Func.Checks = append(l.Func.Checks, c)

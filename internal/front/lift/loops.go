@@ -6,7 +6,6 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"go/version"
 
 	"github.com/nugo-gpu/nugo/internal/front/source"
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -97,24 +96,9 @@ func (l *lifter) loop(s ast.Stmt, name string) {
 	l.loops--
 }
 
-func bodyOf(loop ast.Stmt) *ast.BlockStmt {
-	if s, ok := loop.(*ast.ForStmt); ok {
-		return s.Body
-	}
-	return loop.(*ast.RangeStmt).Body
-}
+func bodyOf(loop ast.Stmt) *ast.BlockStmt { return source.Body(loop) }
 
-// sharesVariables reports whether a file is from before Go 1.22, when all iterations had the same loop variables.
-func (l *lifter) sharesVariables(pos token.Pos) bool { return l.sharedIn(l.frame.pkg, pos) }
-
-func (l *lifter) sharedIn(pkg *source.Package, pos token.Pos) bool {
-	for _, file := range pkg.Files {
-		if v := pkg.Info.FileVersions[file]; file.FileStart <= pos && pos <= file.FileEnd {
-			return v != "" && version.Compare(v, "go1.22") < 0
-		}
-	}
-	return false
-}
+func (l *lifter) sharesVariables(pos token.Pos) bool { return l.frame.pkg.SharesLoopVariables(pos) }
 
 func (l *lifter) generalLoop(s *ast.ForStmt, info *ir.LoopInfo, exit *ir.Label, body func()) {
 	l.simple(s.Init)
@@ -191,6 +175,12 @@ func (l *lifter) invariant(list, body []*ir.Stmt, index *ir.Var) bool {
 		changed[v] = true
 	}
 	_, own := ir.Declared(list)
+	if len(l.recursions) > 0 && ir.Does(body, ir.Barrier) { // a call may assign what a function literal has captured
+		declared, _ := ir.Declared(list)
+		for v := range ir.Reads(list) {
+			changed[v] = changed[v] || v.Mutable && !declared[v]
+		}
+	}
 	return len(ir.Carried(list)) == 0 && !ir.Contains(list, func(s *ir.Stmt) bool {
 		switch {
 		case s.Uses(changed), s.Do == ir.Reduce, s.Do == ir.Print, s.Do == ir.Barrier:
@@ -199,6 +189,9 @@ func (l *lifter) invariant(list, body []*ir.Stmt, index *ir.Var) bool {
 			return false
 		}
 		from := l.memOf(s.Tag)
+		if l.classOf[from] != nil && !s.Writes() && l.uses[s.ID].role != datum { // a loop changes no pointer in the graph
+			return false
+		}
 		return s.Writes() || ir.Contains(body, func(w *ir.Stmt) bool {
 			if !w.Writes() {
 				return w.Do == ir.Barrier

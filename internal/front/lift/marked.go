@@ -40,6 +40,7 @@ func (l *lifter) marked(loop *annotate.Loop) {
 		l.fail(info.Inline.Pos, "//nu:inline cannot unroll the parallel loop", "use //nu:dmine to give each work-item several iterations")
 	}
 	counter := ir.NewVar(info.Site.Text, ir.Scalar(ir.I64))
+	l.loopStmt, l.counter = loop.Stmt, counter
 	body := l.iteration(func(next *ir.Label) {
 		ok := l.try(func() {
 			if s, isRange := loop.Stmt.(*ast.RangeStmt); isRange {
@@ -51,6 +52,7 @@ func (l *lifter) marked(loop *annotate.Loop) {
 		if !ok {
 			l.abandon(loop.Stmt)
 		}
+		l.try(l.ownBuffers)
 		b := breakable{next: next}
 		if loop.Label != nil {
 			b.name = loop.Label.Label.Name
@@ -65,78 +67,10 @@ func (l *lifter) marked(loop *annotate.Loop) {
 		Args: []*ir.Expr{f.First.Ref(), ir.Plus(f.First.Ref(), f.Count.Ref())}}}
 }
 
-// headerRoot returns a part of the header, as launch code has evaluated it.
-func (l *lifter) headerRoot(kind source.RootKind, e ast.Expr, t types.Type) place {
-	return place{t: t, host: &hostRef{plan.Path{Root: l.root(source.Root{Kind: kind, Expr: e})}, types.ExprString(e)}}
-}
-
-// headerInt evaluates a part of the header to a constant or a param.
-func (l *lifter) headerInt(kind source.RootKind, e ast.Expr, t types.Type) *ir.Expr {
-	c := l.info().Types[e].Value
-	if c != nil && kind == source.Range {
-		return l.constant(c, t).num()
-	}
-	p := l.headerRoot(kind, e, t) // even for a constant, since launch code gets the index's type from the first
-	if c != nil {
-		return l.constant(c, t).num()
-	}
-	p.host.name = map[source.RootKind]string{source.Low: "low", source.High: "high", source.Step: "step", source.Range: "high"}[kind]
-	return l.load(p).num()
-}
-
-func (l *lifter) bound(e *ir.Expr) plan.Bound {
-	if c, ok := e.Int(); ok {
-		return plan.Bound{Param: -1, Const: c}
-	}
-	return plan.Bound{Param: slices.IndexFunc(l.Func.Params, func(p *ir.Param) bool { return p.Var == e.Var })}
-}
-
-func (l *lifter) setHeader(low, high, step *ir.Expr, cmp token.Token, down bool) {
-	l.Header = &plan.Header{Low: l.bound(low), High: l.bound(high), Step: l.bound(step),
-		Cmp: cmp.String(), Down: down, Bits: low.Type.Bits(), Signed: low.Type.IsSigned()}
-	if low.Op == ir.Const && high.Op == ir.Const && step.Op == ir.Const {
-		l.Func.Trips, _ = l.Header.Trips(low.Bits, high.Bits, step.Bits)
-	}
-}
-
-func (l *lifter) markedCount(s *ast.ForStmt, counter *ir.Expr) {
-	c, ok := l.countedHeader(s)
-	if !ok {
-		l.fail(s.Pos(), "the iterations of this loop cannot be counted before it starts",
-			"write it as for i := a; i < b; i += c, with an integer i, or as a range loop")
-	}
-	if pos := l.changesIndex(s, c.index); pos.IsValid() {
-		l.fail(pos, "the body may change the index "+c.index.Name()+" of the parallel loop", "work on a copy of it")
-	}
-	t := l.concrete(c.index.Type())
-	low, high, step := l.headerInt(source.Low, c.low, t), l.headerInt(source.High, c.high, t), ir.Int(kindOf(t), 1)
-	if c.step != nil {
-		step = l.headerInt(source.Step, c.step, t)
-		l.unit.Roots[l.root(source.Root{Kind: source.Step})].Op = c.cmp
-	}
-	l.setHeader(low, high, step, c.cmp, c.down)
-	offset := ir.Times(counter, ir.To(ir.I64, step))
-	if c.down {
-		offset = ir.Unary(ir.Neg, offset)
-	}
-	index := l.Let(c.index.Name(), ir.Cast(ir.Exact, kindOf(t), ir.Plus(ir.To(ir.I64, low), offset)))
-	l.frame.vars[c.index] = holding(scalar(t, index))
-
-	// Go evaluates the bound and the step at every iteration, so they must not change.
-	l.Func.HeaderOnly = ir.NewInput("header", ir.Bool)
-	l.branch(l.Func.HeaderOnly.Ref(), func() {
-		for _, e := range []ast.Expr{c.high, c.step} {
-			if e != nil {
-				l.attempt(func() { l.watch(e, c.index) })
-			}
-		}
-	}, func() {})
-}
-
 // watch adds the reads that the bound or step of the marked loop makes.
-func (l *lifter) watch(e ast.Expr, index *types.Var) {
+func (l *lifter) watch(e ast.Expr, stepping []*headerVar) {
 	for n := range ast.Preorder(e) {
-		if id, ok := n.(*ast.Ident); ok && l.info().Uses[id] == index {
+		if id, ok := n.(*ast.Ident); ok && slices.ContainsFunc(stepping, func(v *headerVar) bool { return l.info().Uses[id] == v.Var }) {
 			l.fail(n.Pos(), "the bound and step of a parallel loop cannot depend on its index", "compute them before the loop")
 		}
 	}
@@ -149,7 +83,7 @@ func (l *lifter) watch(e ast.Expr, index *types.Var) {
 		if parts, split := l.unchangingAround(e); split {
 			l.errs = l.errs[:errs]
 			for _, part := range parts {
-				l.watch(part, index)
+				l.watch(part, stepping)
 			}
 			return
 		}
@@ -209,7 +143,10 @@ func (l *lifter) viewed(e ast.Expr, methods ...string) ast.Expr {
 
 func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	t, site := l.typeOf(s.X), l.at(s.X)
-	if s.Tok == token.ASSIGN {
+	earlier := l.variableNamed(s.Key)
+	if s.Tok != token.ASSIGN || isBlank(s.Key) && isBlank(s.Value) {
+		earlier = nil
+	} else if earlier == nil || !isBlank(s.Value) {
 		l.fail(s.Pos(), "the iterations of a parallel loop need their own variables", "declare them with :=")
 	}
 	var x value
@@ -223,20 +160,20 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	}
 	switch array := l.viewed(s.X, "Read", "Write"); {
 	case isInteger(t):
-		x = scalar(t, l.headerInt(source.Range, s.X, t))
-	case shapeOf(t) == stringShape || shapeOf(t) == opaqueShape:
+		x = scalar(t, l.headerValue(source.Root{Kind: source.Range, Expr: s.X}, t).num())
+	case shapeOf(t) == stringShape || shapeOf(t) == opaqueShape || isFunc(t):
 		l.fail(s.X.Pos(), "a parallel loop cannot range over a value of type "+l.typeName(t), "range over an integer, a slice or an array")
 	case array != nil:
 		l.root(source.Root{Kind: source.RangeLen, Expr: array})
 		quietly(func() { x = l.eval(s.X) })
 	case shapeOf(t) != sliceShape && isBlank(s.Value):
 		if l.hasCalls(s.X) { // otherwise Go does not evaluate it
-			l.headerRoot(source.Range, s.X, t)
+			l.headerRoot(source.Root{Kind: source.Range, Expr: s.X}, t)
 		}
 		x = indices(t)
 	default:
 		// Under its own name, the slice is the same operand as in the body. An array is copied, as in Go.
-		p := l.headerRoot(source.Range, s.X, t)
+		p := l.headerRoot(source.Root{Kind: source.Range, Expr: s.X}, t)
 		if l.isPath(s.X) && shapeOf(t) != arrayShape {
 			quietly(func() { p = l.place(s.X) })
 		}
@@ -247,5 +184,15 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 		n = x.length()
 	}
 	l.setHeader(ir.Number(n.Type, 0), n, ir.Number(n.Type, 1), token.LSS, false)
-	l.rangeVariables(s, x, counter, site)
+	if earlier == nil {
+		l.rangeVariables(s, x, counter, site)
+	} else { // the first iteration takes it from what it was to 0
+		before := l.firstValue(&headerVar{Var: earlier, earlier: true}, source.Start)
+		k := kindOf(before.t)
+		l.advance(earlier, ir.Choose(ir.Binary(ir.Eq, counter, ir.Long(0)), ir.Unary(ir.Neg, before.num()), ir.Int(k, 1)))
+		l.frame.vars[earlier] = holding(scalar(before.t, l.Let(earlier.Name(), ir.Cast(ir.Exact, k, counter))))
+	}
+	if index := l.variableNamed(s.Key); index != nil && (earlier != nil || l.pkg.Facts().Fixed(index)) {
+		l.findRows(index)
+	}
 }

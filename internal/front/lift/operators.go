@@ -84,16 +84,17 @@ func (l *lifter) equal(x, y value, site *ir.Site) *ir.Expr {
 	if isUntypedNil(x) {
 		x, y = y, x
 	}
-	for _, v := range []value{x, y} {
-		if shapeOf(v.t) == opaqueShape && !isUntypedNil(v) && (v.fn == nil || !isUntypedNil(y)) {
-			l.refuseType(site.Pos, v.t)
-		}
-	}
-	if isUntypedNil(y) {
-		if x.fn != nil {
-			return ir.Truth(x.fn.isNil)
-		}
+	switch {
+	case isUntypedNil(y) && (isDynamic(x.t) || shapeOf(x.t) == opaqueShape):
+		return l.isNilValue(x, site)
+	case isUntypedNil(y):
 		return x.isNil()
+	case shapeOf(x.t) == interfaceShape:
+		return l.sameContent(x, l.as(y, x.t), site)
+	case shapeOf(y.t) == interfaceShape:
+		return l.sameContent(l.as(x, y.t), y, site)
+	case shapeOf(x.t) == opaqueShape:
+		l.refuseType(site.Pos, x.t)
 	}
 	all := ir.Truth(true)
 	switch shapeOf(x.t) {

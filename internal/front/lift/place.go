@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"fmt"
 	"go/types"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
@@ -13,13 +14,14 @@ type place struct {
 	host        *hostRef
 	tag, offset *ir.Expr
 	site        *ir.Site
-	broken      bool // its declaration was refused
+	via         string // how it was reached in memory; see anyWay
+	broken      bool   // its declaration was refused
 }
 
 func holding(v value) place { return place{t: v.t, held: &v} }
 
-func (p place) advanced(t types.Type, bytes *ir.Expr) place {
-	return place{t: t, tag: p.tag, offset: ir.Plus(p.offset, bytes), site: p.site}
+func (p place) advanced(t types.Type, via string, bytes *ir.Expr) place {
+	return place{t: t, tag: p.tag, offset: ir.Plus(p.offset, bytes), site: p.site, via: via}
 }
 
 func (p place) field(i int) place {
@@ -27,16 +29,18 @@ func (p place) field(i int) place {
 	switch {
 	case p.held != nil:
 		return place{t: f.Type(), held: &p.held.fields[i], site: p.site}
+	case p.host != nil && p.host.raw():
+		return place{t: f.Type(), host: p.host.step(fmt.Sprintf("%+d", offsetOf(p.t, i)), "."+f.Name()), site: p.site}
 	case p.host != nil:
 		return place{t: f.Type(), host: p.host.step(f.Name(), "."+f.Name()), site: p.site}
 	}
-	return p.advanced(f.Type(), ir.Long(offsetOf(p.t, i)))
+	return p.advanced(f.Type(), f.Name(), ir.Long(offsetOf(p.t, i)))
 }
 
 // element returns an element of the array at p, which is in memory.
 func (p place) element(i *ir.Expr) place {
 	elem := elemOf(p.t)
-	return p.advanced(elem, ir.Times(i, ir.Long(sizeOf(elem))))
+	return p.advanced(elem, asElement, ir.Times(i, ir.Long(sizeOf(elem))))
 }
 
 // memory returns the place that a pointer, slice, string or array value refers to, as a t.
@@ -73,6 +77,9 @@ func (l *lifter) isPrivate(tag *ir.Expr) bool {
 
 // allocate returns private memory for a t, not yet initialised.
 func (l *lifter) allocate(name string, t types.Type) place {
+	if len(l.recursions) > 0 || l.arenas[l.current] {
+		return l.reserve(name, t, ir.Long(1))
+	}
 	m := &ir.Mem{Name: name, Size: sizeOf(t)}
 	*l.allocs = append(*l.allocs, &ir.Stmt{Do: ir.Alloc, Mem: m, Site: l.site(l.current, name)})
 	return l.newMem(m, t)
@@ -142,9 +149,13 @@ func (l *lifter) addressOf(p place) value {
 
 // deref returns what a pointer points to.
 func (l *lifter) deref(v value, site *ir.Site) place {
-	l.require(ir.Negate(v.isNil()), site, "invalid memory address or nil pointer dereference")
+	l.require(ir.Negate(v.isNil()), site, nilDereference)
 	if v.host != nil {
 		return place{t: elemOf(v.t), host: v.host, site: site}
 	}
-	return v.memory(elemOf(v.t), site)
+	p := v.memory(elemOf(v.t), site)
+	if sure := l.unlessNil[p.tag.Var]; sure != nil {
+		p.tag = sure
+	}
+	return p
 }

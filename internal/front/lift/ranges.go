@@ -23,8 +23,11 @@ func (l *lifter) rangeLoop(s *ast.RangeStmt, info *ir.LoopInfo, exit *ir.Label, 
 	counter := ir.NewVar(info.Site.Text, ir.Scalar(ir.I64))
 	loop := &ir.Stmt{Do: ir.For, Var: counter, Info: info}
 	switch shapeOf(x.t) {
+	case funcShape:
+		l.rangeFunc(s, l.callee(x, site), body)
+		return
 	case opaqueShape:
-		l.rangeFunc(s, x.fn, body)
+		l.rangeMap(s, x, loop, site, body)
 		return
 	case stringShape:
 		l.rangeString(s, x, info, exit, body)
@@ -45,7 +48,7 @@ func (l *lifter) rangeLoop(s *ast.RangeStmt, info *ir.LoopInfo, exit *ir.Label, 
 	l.Add(loop)
 }
 
-// rangeOperand returns an integer, a function, a string, or a slice that stands for any other sequence.
+// rangeOperand returns an integer, a function, a map, a string, or a slice that stands for any other sequence.
 func (l *lifter) rangeOperand(s *ast.RangeStmt, t types.Type, site *ir.Site) value {
 	if shapeOf(pointee(t)) == arrayShape && isBlank(s.Value) {
 		if l.hasCalls(s.X) { // otherwise Go does not evaluate it
@@ -60,7 +63,7 @@ func (l *lifter) rangeOperand(s *ast.RangeStmt, t types.Type, site *ir.Site) val
 	} else {
 		x = l.expr(s.X)
 	}
-	if isInteger(t) || x.fn != nil && !x.fn.isNil {
+	if isInteger(t) || isFunc(t) || isMap(t) {
 		return x
 	}
 	return l.sequence(holding(x), site)

@@ -21,7 +21,7 @@ func (l *lifter) shared(e ast.Expr) (p place) {
 // captured returns the place of e, if it is a number or bool that all iterations share.
 func (l *lifter) captured(e ast.Expr) (place, bool) {
 	p := l.shared(e)
-	return p, p.host != nil && (shapeOf(p.t) == scalarShape || shapeOf(p.t) == complexShape)
+	return p, p.host != nil && (shapeOf(p.t) == scalarShape || shapeOf(p.t) == complexShape) && !l.runs(p)
 }
 
 // names reports whether e is the captured variable at p.
@@ -66,6 +66,7 @@ func (l *lifter) reduce(op ir.Op, greatest bool, places []place, values []*ir.Ex
 			}
 		}
 		if args == nil {
+			l.letRun(places...)
 			l.fail(places[0].site.Pos, "the loop updates "+places[0].host.name+" in two different ways, so the result depends on the order of iterations",
 				"use a variable for each")
 		}

@@ -50,7 +50,7 @@ func (l *lifter) capturedAssignments(body *ast.BlockStmt) (lhs, rhs []ast.Expr) 
 		}
 		for _, e := range a.Lhs {
 			more := numbersIn(l.shared(e))
-			if len(more) == 0 || slices.ContainsFunc(more, func(p place) bool { return seen[p.host.key()] }) {
+			if len(more) == 0 || slices.ContainsFunc(more, func(p place) bool { return seen[p.host.key()] || l.runs(p) }) {
 				return nil, nil
 			}
 			for _, p := range more {

@@ -40,6 +40,7 @@ func (l *lifter) stmts(list []ast.Stmt) {
 		list = list[end:]
 		break
 	}
+	list, leave := l.untilLeaving(list)
 	for _, s := range list {
 		if l.unreachable() {
 			return
@@ -48,6 +49,7 @@ func (l *lifter) stmts(list []ast.Stmt) {
 			l.abandon(s)
 		}
 	}
+	leave()
 }
 
 // unreachable reports whether control never gets past what has been lifted.
@@ -91,7 +93,9 @@ func (l *lifter) stmt(s ast.Stmt, label string) {
 	case *ast.IncDecStmt:
 		l.update(s.X, token.ADD+(s.Tok-token.INC), nil)
 	case *ast.AssignStmt:
-		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
+		if rest := l.done[s]; rest != nil && len(l.calls) == 0 {
+			l.eval(rest)
+		} else if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			l.assignment(s.Lhs, s.Rhs)
 		} else {
 			l.update(s.Lhs[0], token.ADD+(s.Tok-token.ADD_ASSIGN), s.Rhs[0])
@@ -114,7 +118,7 @@ func (l *lifter) stmt(s ast.Stmt, label string) {
 		l.refuseType(s.Pos(), l.typeOf(s.Chan))
 	case *ast.SelectStmt:
 		l.refuseType(s.Pos(), types.NewChan(types.SendRecv, intType))
-	default:
-		l.fail(s.Pos(), "a type switch cannot run on a device", "choose by type outside the loop")
+	case *ast.TypeSwitchStmt:
+		l.typeSwitch(s, label)
 	}
 }

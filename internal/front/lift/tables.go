@@ -37,7 +37,7 @@ func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place 
 	}
 	// Only its own package is searched for writes. The standard library keeps to that for its internal tables too.
 	if v.Exported() && !strings.HasPrefix(path, "internal/") && !strings.HasPrefix(path, "vendor/") {
-		l.fail(id.Pos(), "the variable "+v.Name()+" may be changed by other packages, and "+path+" is internal to them", "call this outside the loop")
+		l.fail(id.Pos(), "the variable "+v.Name()+" may be changed by other packages, and the loop's cannot import "+path, "call this outside the loop")
 	}
 	pkg := l.source(id.Pos(), v.Pkg())
 	own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var)
@@ -69,6 +69,9 @@ func (l *lifter) constantTable(id *ast.Ident, v *types.Var, t types.Type) place 
 func (l *lifter) recomputed(name string, init ast.Expr, t types.Type) (p place, ok bool) {
 	errs, reads := len(l.errs), l.globalReads
 	var list []*ir.Stmt
+	recursions := l.recursions
+	l.recursions = nil
+	defer func() { l.recursions = recursions }()
 	ok = l.try(func() {
 		list = l.scope(func() { p = l.variable(name, t, new(l.as(l.eval(init), t)), false, true) })
 	})
@@ -134,6 +137,9 @@ func (l *lifter) linkable(id *ast.Ident, v *types.Var) bool {
 	pkg := l.source(id.Pos(), v.Pkg())
 	if v.Exported() || pkg.Standard || !types.Identical(v.Type(), types.Typ[types.String]) {
 		return false
+	}
+	if v.Pkg().Name() == "main" { // several programs may share the loop's package
+		l.fail(id.Pos(), "the linker may set "+v.Name()+", which a loop in another package cannot read", "capture a copy of it")
 	}
 	if own, _ := pkg.Types.Scope().Lookup(v.Name()).(*types.Var); !pkg.Facts().Fixed(own) {
 		l.globalReads++

@@ -26,7 +26,7 @@ var kinds = map[types.BasicKind]ir.Kind{
 type shape uint8
 
 const (
-	opaqueShape shape = iota // maps, channels, interfaces and functions: no numbers at all
+	opaqueShape shape = iota // maps and channels: no numbers at all
 	scalarShape
 	complexShape
 	pointerShape
@@ -34,6 +34,8 @@ const (
 	stringShape
 	arrayShape
 	structShape
+	interfaceShape
+	funcShape
 )
 
 func shapeOf(t types.Type) shape {
@@ -55,6 +57,10 @@ func shapeOf(t types.Type) shape {
 		return arrayShape
 	case *types.Struct:
 		return structShape
+	case *types.Interface:
+		return interfaceShape
+	case *types.Signature:
+		return funcShape
 	}
 	return opaqueShape
 }
@@ -64,10 +70,10 @@ func kindOf(t types.Type) ir.Kind { return kinds[t.Underlying().(*types.Basic).K
 
 func isInteger(t types.Type) bool { return shapeOf(t) == scalarShape && kindOf(t).IsInt() }
 
-func isFunc(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
-}
+func isFunc(t types.Type) bool { return shapeOf(t) == funcShape }
+
+// isDynamic reports whether t is the type of an interface or a function value.
+func isDynamic(t types.Type) bool { return shapeOf(t) >= interfaceShape }
 
 // elemOf returns what a pointer, slice, string or array holds.
 func elemOf(t types.Type) types.Type {

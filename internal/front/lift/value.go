@@ -13,12 +13,17 @@ type value struct {
 	t types.Type
 	// parts is, by shape: a scalar; real and imaginary part; tag and offset of a
 	// pointer, or of the unchanging memory that holds an array; tag, offset,
-	// length, capacity and is-nil of a slice or string.
+	// length, capacity and is-nil of a slice or string; tag, offset and
+	// target of a dynamic interface or function value, perhaps with a word that is zero only for nil.
 	parts  []*ir.Expr
 	fields []value // of a struct, or the results of a call
 	// host is what a pointer points to, if that is a captured variable. parts is then only is-nil.
 	host *hostRef
-	fn   *closure // a function that is known at translation
+	fn   *closure // a static function, or the nil of any type that has no parts for it
+	dyn  *value   // what a static interface holds
+	at   *place   // where a captured interface, function value or map is
+	// cases, unless nil, are all that a dynamic value may hold.
+	cases []*target
 	// broken stands for an argument that was refused.
 	broken bool
 }
@@ -41,7 +46,14 @@ func (v value) isNil() *ir.Expr {
 	return v.parts[4]
 }
 
-func (v value) holdsFunc() bool { return v.fn != nil || slices.ContainsFunc(v.fields, value.holdsFunc) }
+// sameCode reports whether two values hold the same static functions.
+func sameCode(a, b value) bool {
+	if (a.fn == nil) != (b.fn == nil) {
+		return false
+	}
+	return (a.fn == nil || a.fn == b.fn || a.fn.native == nil && a.fn.lit == b.fn.lit && a.fn.frame == b.fn.frame && a.fn.fn == b.fn.fn) &&
+		slices.EqualFunc(a.fields, b.fields, sameCode)
+}
 
 func noTag() *ir.Expr { return ir.Int(ir.Tag, 0) }
 
@@ -57,6 +69,9 @@ func (v value) mapParts(f func(*ir.Expr) *ir.Expr) value {
 	}
 	for i, field := range v.fields {
 		v.fields[i] = field.mapParts(f)
+	}
+	if v.dyn != nil {
+		v.dyn = new(v.dyn.mapParts(f))
 	}
 	return v
 }
@@ -147,21 +162,29 @@ func (l *lifter) as(v value, t types.Type) value {
 	} else if isUntypedNil(v) {
 		return l.zero(t)
 	}
-	if shapeOf(t) == opaqueShape && !isFunc(t) {
-		return value{t: t}
+	if shapeOf(t) == interfaceShape && shapeOf(v.t) != interfaceShape {
+		v.t = types.Default(v.t)
+		return value{t: t, dyn: &v}
+	} else if shapeOf(t) == interfaceShape && !sameType(t.Underlying(), v.t.Underlying()) {
+		l.converted[typeKey(v.t.Underlying())] = true
 	}
 	v.t = t
 	return v
 }
 
 // dynamic returns v in the form that any value of its type can take, as a
-// variable that changes or memory needs it. A function is forgotten.
+// variable that changes or memory needs it.
 func (l *lifter) dynamic(v value) value {
+	if isMap(v.t) {
+		return scalar(v.t, l.wordOf(v))
+	} else if isDynamic(v.t) {
+		return value{t: v.t, parts: l.boxed(v).parts[:3]}
+	}
 	if v.host != nil {
 		p := l.addressable(place{t: elemOf(v.t), host: v.host})
 		return value{t: v.t, parts: []*ir.Expr{ir.Choose(v.isNil(), noTag(), p.tag), p.offset}}
 	}
-	v.fn, v.fields = nil, slices.Clone(v.fields)
+	v.fn, v.at, v.fields = nil, nil, slices.Clone(v.fields)
 	for i, f := range v.fields {
 		v.fields[i] = l.dynamic(f)
 	}

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
+	"slices"
 )
 
 // Facts is what the syntax of a package says about its variables and functions.
@@ -24,6 +26,11 @@ type Facts struct {
 
 // Fixed reports whether v keeps the value that it is declared with.
 func (f *Facts) Fixed(v *types.Var) bool { return len(f.Writes[v]) == 0 && !f.Addressed[v] }
+
+// IsLate reports whether v gets its first value from an assignment; see Late.
+func (f *Facts) IsLate(v *types.Var) bool {
+	return slices.Contains(slices.Collect(maps.Values(f.Late)), v)
+}
 
 // FuncKey names a function within its package: "F", or "T.M" for a method.
 func FuncKey(fn *types.Func) string {

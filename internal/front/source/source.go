@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 	"sync"
 
 	"github.com/nugo-gpu/nugo/annotate"
@@ -20,6 +21,12 @@ type Program interface {
 	Package(path string) (*Package, error)
 }
 
+// A Porter is a Program that has other versions of its packages.
+type Porter interface {
+	// Portable is Package, with the files for a processor for which the package has no assembly.
+	Portable(path string) (*Package, error)
+}
+
 // A Package is type-checked source.
 type Package struct {
 	Files []*ast.File
@@ -27,8 +34,27 @@ type Package struct {
 	// Info has all of its maps filled in, Instances and FileVersions included.
 	Info       *types.Info
 	Directives *annotate.Set
-	Standard   bool // it is part of Go
+	// Importers are the user's packages that import this one, if its translation serves only them.
+	Importers []Importer
+	Standard  bool // it is part of Go
 
-	once  sync.Once
-	facts *Facts
+	once, mentioned sync.Once
+	facts           *Facts
+	mentions        *Mentions
+}
+
+// SharesLoopVariables reports whether a file is from before Go 1.22, when all iterations had the same loop variables.
+func (p *Package) SharesLoopVariables(pos token.Pos) bool {
+	for _, file := range p.Files {
+		if v := p.Info.FileVersions[file]; file.FileStart <= pos && pos <= file.FileEnd {
+			return v != "" && version.Compare(v, "go1.22") < 0
+		}
+	}
+	return false
+}
+
+// An Importer is a package, with the program as it sees it.
+type Importer struct {
+	*Package
+	Program Program
 }

@@ -49,7 +49,10 @@ func (r *run) newCheck() *Check {
 		case o.Kind == plan.Rows:
 			for _, s := range r.tables.gathered {
 				if int(s.operand) == k {
-					name := fmt.Sprintf("%s[%d]", r.ops[k-1].Name, s.entry)
+					name := o.Name
+					if o.Class == 0 {
+						name = fmt.Sprintf("%s[%d]", r.ops[k-1].Name, s.entry)
+					}
 					c.outputs = append(c.outputs, placed{output: output{name, 0, o.Elem, use, bytesAt(unsafe.Add(o.base, s.offset), s.size)}, home: s.home})
 				}
 			}
@@ -74,6 +77,11 @@ func (r *run) element(k int, offset, size int64) string {
 	out := output{name: o.Name, elem: o.Elem, use: &r.pieces[0].variant.Uses[k]}
 	if o.Kind == plan.InPlace {
 		out.first = -1
+	}
+	for _, s := range r.tables.gathered {
+		if o.Class > 0 && int(s.operand) == k && s.offset <= offset && offset < s.offset+s.size {
+			return out.element(offset-s.offset, size)
+		}
 	}
 	for _, w := range r.tables.rows {
 		if int(w.operand) != k {

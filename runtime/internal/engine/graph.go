@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"sort"
 	"unsafe"
@@ -27,6 +28,10 @@ type graph struct {
 	found, pending []object
 	seen           map[object]struct{}
 	words          []unsafe.Pointer // for each case
+	// If there are directories, these have for each class the type of its objects, and for each directory its maps.
+	types  []reflect.Type
+	tables []*mapTable
+	listed [][]builtMap
 	// whole says that the walk is for a copy, and lists everything; wary, that a reduction's variable might be in any object.
 	whole, wary bool
 	why         string // the first reason for the original loop to run
@@ -36,6 +41,7 @@ func (g *graph) reset() {
 	clear(g.found)
 	clear(g.pending[:cap(g.pending)])
 	clear(g.seen)
+	g.types, g.tables, g.listed = nil, nil, nil
 	g.found, g.pending, g.why = g.found[:0], g.pending[:0], ""
 }
 
@@ -50,7 +56,7 @@ func (r *run) findObjects() error {
 		return nil
 	}
 	g.wary = slices.ContainsFunc(r.watched, func(w variable) bool { return w.isResult && w.param.Meets != nil })
-	if r.walk(false); g.why == "" {
+	if r.walk(false) == "" {
 		r.findMeetings()
 	}
 	if g.why != "" {
@@ -67,11 +73,18 @@ func (r *run) findObjects() error {
 	return nil
 }
 
-func (r *run) walk(whole bool) {
+// walk returns the reason, if it finds one, for the original loop to run.
+func (r *run) walk(whole bool) string {
 	v, g := &r.more, &r.tables.graph
 	g.reset()
 	g.whole, g.words = whole, resize(g.words, len(v.cases))
 	clear(g.words)
+	if n := len(v.classes); v.directories != nil {
+		g.types, g.tables, g.listed = make([]reflect.Type, n), make([]*mapTable, n), make([][]builtMap, n)
+		for _, e := range v.entries {
+			g.types[e.To] = cmp.Or(g.types[e.To], e.content)
+		}
+	}
 	for _, o := range r.reach.starts {
 		r.visit(o)
 	}
@@ -85,17 +98,24 @@ func (r *run) walk(whole bool) {
 			}
 		}
 	}
+	r.makeDirectories()
 	slices.SortFunc(g.found, func(a, b object) int { return cmp.Compare(uintptr(a.at), uintptr(b.at)) })
+	return g.why
 }
 
 func (g *graph) needs(c *class) bool { return c.sought || (g.whole || g.wary) && c.wanted }
 
 func (r *run) followLink(o object, c *class, l *plan.Link) {
-	dynamic := isDynamic(*l)
+	g, dynamic := &r.tables.graph, isDynamic(*l)
+	if g.types != nil {
+		g.followType(o.class, l)
+	}
 	for e := range o.count {
 		for k := range l.Count {
 			p := unsafe.Add(o.at, e*c.Size+l.Offset+k*l.Stride)
-			if !dynamic {
+			if l.Kind == plan.ToMap {
+				r.visitMap(p, o.class, l)
+			} else if !dynamic {
 				r.visit(r.more.target(p, l.Kind, l.To))
 			} else if arm := r.arm(p, l, c); arm == nil {
 				continue
@@ -103,6 +123,11 @@ func (r *run) followLink(o object, c *class, l *plan.Link) {
 				r.visit(r.more.target(p, plan.ToObject, l.To))
 				r.visit(r.more.target(p, plan.ToObject, arm.To))
 			} else {
+				if g.types != nil && g.types[arm.To] == nil {
+					if g.types[arm.To] = identify(firstWord(p, l.Kind), l.Kind).typ; g.types[arm.To].Kind() == reflect.Pointer {
+						g.types[arm.To] = g.types[arm.To].Elem()
+					}
+				}
 				r.visit(r.more.target(unsafe.Add(p, wordSize), plan.ToObject, arm.To))
 			}
 		}
@@ -217,6 +242,9 @@ func (r *run) placeObjects(inPlace bool) {
 		return
 	}
 	base, size := unsafe.Pointer(&nowhere), int64(0)
+	if inPlace && r.tables.graph.whole { // a device has had a copy, and the params point into that
+		r.walk(false)
+	}
 	for k, i := range v.refs {
 		r.values[i] = r.reach.refs[k]
 	}
@@ -270,6 +298,11 @@ func (r *run) copyGraph() []byte {
 	for _, i := range v.refs {
 		r.values[i] = parts.offset(r.values[i])
 	}
+	for _, params := range v.directories {
+		if i := params[0]; i >= 0 {
+			r.values[i] = parts.offset(r.values[i])
+		}
+	}
 	var before []byte
 	for n, o := range t.graph.found {
 		if c := &v.classes[o.class]; c.Written && c.operand >= 0 {
@@ -291,7 +324,9 @@ func (r *run) relocate(data []byte, parts layout, o object) {
 	}
 	copied := unsafe.Pointer(&data[parts.offset(uint64(addressOf(o.at)))])
 	for _, l := range c.Links {
-		if l.Kind == plan.ToInterface || l.Kind == plan.ToAny {
+		if l.Kind == plan.ToMap { // its word is only a key
+			continue
+		} else if l.Kind == plan.ToInterface || l.Kind == plan.ToAny {
 			l.Offset += int64(wordSize)
 		}
 		for e := range o.count {

@@ -276,7 +276,7 @@ var scalarTypes = func() map[string][2]reflect.Type {
 func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
 	for _, p := range params {
 		s := scalar{size: uint8(wordSize)}
-		if p.Part == plan.CaseWord { // findObjects fills it in
+		if p.Part == plan.CaseWord || p.Part == plan.Directory || p.Part == plan.DirectoryMask { // findObjects fills it in
 			s.global = unsafe.Pointer(&nowhere)
 			list = append(list, s)
 			continue

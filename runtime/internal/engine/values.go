@@ -22,7 +22,9 @@ type values struct {
 	entries []entry
 	refs    []int // the params that are places in the graph
 	cases   []int // the param for each case, or -1
-	made    []madeRows
+	// directories has, for each class that is one, the params for its place and its mask.
+	directories map[int]*[2]int
+	made        []madeRows
 }
 
 // A class is a plan.Class, with what follows from the plan's operands.
@@ -42,14 +44,16 @@ type class struct {
 type entry struct {
 	*plan.Entry
 	path
-	table *mapTable
+	table   *mapTable
+	content reflect.Type // of its objects, if that is known
 }
 
 // A reach is what one launch's variables say about its graph.
 type reach struct {
 	starts []object
 	refs   []uint64 // addresses, for values.refs
-	saved  []clone  // see backUp
+	maps   map[unsafe.Pointer]builtMap
+	saved  []clone // see backUp
 }
 
 func (v *values) start(p *plan.Plan, globals []any) {
@@ -71,6 +75,9 @@ func (v *values) resolve(r *resolver, p *plan.Plan) error {
 		case plan.CaseWord:
 			n, _ := strconv.Atoi(param.Path.Steps[0])
 			v.cases[n] = i
+		case plan.Directory, plan.DirectoryMask:
+			n, _ := strconv.Atoi(param.Path.Steps[0])
+			v.directory(v.Directories[n])[map[plan.Part]int{plan.DirectoryMask: 1}[param.Part]] = i
 		}
 	}
 	v.describeClasses(p.Operands)
@@ -96,7 +103,14 @@ func (v *values) resolve(r *resolver, p *plan.Plan) error {
 		if c.err != nil {
 			return stale("%s: %w", e.Name, c.err)
 		}
-		e.path = c.path
+		if e.path = c.path; !c.raw {
+			e.content = c.typ
+		}
+		if e.table != nil {
+			e.content = e.table.slot
+		} else if e.Kind == plan.ToSlice && !c.raw {
+			e.content = c.typ.Elem()
+		}
 		v.entries = append(v.entries, e)
 	}
 	return nil
@@ -122,18 +136,22 @@ func (v *values) describeClasses(operands []plan.Operand) {
 			}
 		}
 	}
+	// Kernels take it for granted that an interface holds one of its arms, even if they then read nothing of it.
 	for i := range v.classes {
 		c := &v.classes[i]
-		c.Links = slices.DeleteFunc(slices.Clone(c.Links), func(l plan.Link) bool {
-			return !v.classes[l.To].wanted && !slices.ContainsFunc(l.Arms, func(a plan.Arm) bool { return v.classes[a.To].wanted || v.cases[a.Case] >= 0 })
-		})
-		c.sought = c.listed || c.others != nil || slices.ContainsFunc(c.Links, isDynamic)
+		c.sought = c.listed || v.directories[i] != nil || c.others != nil || slices.ContainsFunc(c.Links, isDynamic)
+		c.wanted = c.wanted || c.sought
 	}
 	for i := range v.classes {
 		c := &v.classes[i]
 		for n := range v.beyond(i, map[int]bool{}) {
-			c.sought, c.unique, c.cyclic = c.sought || v.classes[n].sought, c.unique || v.classes[n].unique, c.cyclic || n == i
+			later := &v.classes[n]
+			c.wanted, c.sought, c.unique, c.cyclic = c.wanted || later.wanted, c.sought || later.sought, c.unique || later.unique, c.cyclic || n == i
 		}
+	}
+	for i := range v.classes {
+		c := &v.classes[i]
+		c.Links = slices.DeleteFunc(slices.Clone(c.Links), func(l plan.Link) bool { return !isDynamic(l) && !v.classes[l.To].wanted })
 	}
 }
 
@@ -169,7 +187,9 @@ func (r *run) bindValues(roots []Root) error {
 	if err := r.makeRows(roots); err != nil {
 		return err
 	}
-	r.reach = reach{}
+	if r.reach = (reach{}); v.directories != nil {
+		r.reach.maps = map[unsafe.Pointer]builtMap{}
+	}
 	for _, i := range v.refs {
 		r.reach.refs = append(r.reach.refs, r.params[i].word(r.params[i].find(roots)))
 	}
@@ -179,7 +199,8 @@ func (r *run) bindValues(roots []Root) error {
 		o := object{class: int32(e.To)}
 		switch {
 		case e.table != nil:
-			o.at, o.count = e.table.build(at)
+			m := e.table.build(at)
+			o.at, o.count = m.slots.data, int64(m.slots.len)
 			for k, n := range v.refs {
 				if p := &r.Params[n]; p.Part == plan.Slots && reflect.DeepEqual(p.Path, e.Path) {
 					r.reach.refs[k] = uint64(addressOf(o.at))
@@ -192,6 +213,12 @@ func (r *run) bindValues(roots []Root) error {
 			o = v.target(at, e.Kind, e.To)
 		}
 		r.reach.starts = append(r.reach.starts, o)
+	}
+	if !r.hasTables { // no operand is a class, so findObjects will not be called
+		defer r.tables.graph.reset()
+		if r.tables.graph.wary = false; r.walk(false) != "" {
+			return r.tell(r.tables.graph.why)
+		}
 	}
 	return nil
 }

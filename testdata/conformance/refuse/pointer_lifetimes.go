@@ -16,13 +16,10 @@ type node struct {
 
 func main() {
 	out, other := make([]int, 8), [][]int{make([]int, 8)}
+	nodes := make([]*node, 8)
 	//nu:work
-	for i := range out {
-		var head *node
-		for k := range i + 1 {
-			head = &node{k, head} // want
-		}
-		out[i] = head.value
+	for i := range nodes {
+		nodes[i] = &node{i, nil} // want
 	}
 	//nu:work
 	for i := range out {

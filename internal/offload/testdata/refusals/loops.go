@@ -10,7 +10,8 @@ import (
 )
 
 func lookup(m map[int]int, k int) int {
-	return m[k] // want "a map cannot be used" "in the call of lookup\n\t: in the call of twice"
+	m[k]++ // want "changes a map" "in the call of lookup\n\t: in the call of twice"
+	return m[k]
 }
 
 func twice(m map[int]int, k int) int { return 2 * lookup(m, k) }
@@ -20,12 +21,12 @@ func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int
 	//nu:work
 	for i := range a {
 		a[i] = twice(m, i)
-		a[i] = f(i)                             // want "not known at translation"
+		a[i] = f(i)
 		fmt.Println(i)                          // want "fmt.Println formats or prints"
 		a[i] = rand.Intn(3)                     // want "in the call of rand.Intn"
 		a[i] = len(strings.Repeat(names[i], i)) // want "in the call of strings.Repeat"
 		a[i] = len(names[i] + "!")              // want "joining strings allocates"
-		a[i] = *nodes[i]                        // want "the elements of nodes are of type *int"
+		nodes[i] = &a[i]                        // want "stores a value of type *int in nodes"
 		last = i                                // want "iterations share last"
 		panic(fmt.Sprint(i))                    // want "a constant or a package variable"
 	}
@@ -39,7 +40,7 @@ func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int
 		sum *= 2 // want "in two different ways"
 	}
 	//nu:work
-	for i := 0; i < f(3); i++ { // want "at every iteration"
+	for i := 0; i < rand.Intn(3); i++ { // want "at every iteration"
 		a[i] = 0
 	}
 	//nu:work

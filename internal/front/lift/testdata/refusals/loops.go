@@ -3,6 +3,7 @@ package refusals
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/front/lift/testdata/tables"
 )
@@ -13,15 +14,15 @@ func (v vec) norm() int { return v.x*v.x + v.y*v.y }
 
 var errBad = errors.New("bad")
 
-// A device holds nothing of these values, so a store of one must not pass for an empty statement.
+// Go's collector must see a store of any of these.
 func stores(errs []error, results []struct{ err error }, maps []map[int]int, hooks []func()) {
 	hook := func() {}
 	//nu:work
 	for i := range errs {
-		errs[i] = errBad        // want "the elements of errs are of type error"
-		results[i].err = errBad // want "the elements of results"
-		maps[i] = nil           // want "the elements of maps"
-		clear(hooks[i:])        // want "the elements of hooks"
+		errs[i] = errBad        // want "stores a value of type error in errs"
+		results[i].err = errBad // want "of type error in results"
+		maps[i] = nil           // want "of type map[int]int in maps"
+		clear(hooks[i:])        // want "of type func() in hooks"
 		hook = nil              // want "iterations share hook"
 	}
 	hook()
@@ -45,29 +46,42 @@ func bump(a []int, i int) bool {
 	return true
 }
 
-func functions(a []int, v vec, p *vec) {
-	var sometimes, twice, itself func() int
-	if len(a) > 3 {
-		sometimes = v.norm
+type talker struct{ *sync.Mutex }
+
+func (t talker) speak() { t.Lock() }
+
+func values(a []int, nodes []*struct{ next *vec }, t interface{ speak() }, once *sync.Once, byFloat map[float64]int, rows [][]int) {
+	//nu:work
+	for range a {
+		t.speak() // want "Lock makes goroutines wait"
 	}
-	twice = func() int { return 1 }
-	twice = func() int { return 2 }
-	itself = func() int { return itself() }
-	stale, behind := v.norm, p.norm
-	v.x++
 	//nu:work
 	for i := range a {
-		a[i] = sometimes() // want "not known at translation"
-		a[i] = twice()     // want "not known at translation"
-		a[i] = stale()     // want "not known at translation"
-		a[i] = behind()    // want "not known at translation"
-		a[i] = itself()    // want "calls itself"
+		once.Do(func() {})          // want "Do makes goroutines wait"
+		a[i] = byFloat[0.5]         // want "key of type float64"
+		byFloat[1]++                // want "changes a map"
+		rows[i] = make([]int, a[i]) // want "sum of products"
+	}
+	//nu:work
+	for i, n := range nodes {
+		if i > 3 {
+			n = nodes[0]
+		}
+		n.next = nil // want "stores a value of type *vec"
+	}
+	//nu:work
+	for i := range a {
+		n, f := 0, func() {}
+		if i > 0 {
+			f = func() { n++ }
+		}
+		f() // want "whose variables change"
 	}
 }
 
 func headers(a []int, n int, m map[int]int) {
 	//nu:work
-	for i := 0; i != n; i++ { // want "cannot be counted"
+	for i := 1; i < n; i *= 2 { // want "cannot be counted"
 	}
 	//nu:work
 	for i := 0; i < n; i++ {
@@ -81,7 +95,7 @@ func headers(a []int, n int, m map[int]int) {
 	for range m { // want "cannot range over"
 	}
 	//nu:work
-	for n = range a { // want "need their own variables"
+	for _, n = range a { // want "need their own variables"
 	}
 }
 

@@ -1,0 +1,181 @@
+package lift
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// A buffer that is made before the loop to save allocations, and that nothing else uses, belongs to each iteration in turn.
+// So each gets one of its own. It must be filled from the front before it is read: a check sees to that.
+
+// A buffer is an iteration's copy of one.
+type buffer struct {
+	mem    *ir.Mem
+	filled *ir.Var // bytes
+}
+
+// disposables returns the local variables that the marked loop names, and nothing else does but for their length.
+func (l *lifter) disposables() (list []*types.Var, mentions map[*types.Var][][]ast.Node) {
+	mentions = map[*types.Var][][]ast.Node{}
+	elsewhere := map[*types.Var]bool{}
+	ast.PreorderStack(l.pkg.Declaration(l.loopStmt), nil, func(n ast.Node, stack []ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		v, _ := l.pkg.Info.Uses[id].(*types.Var)
+		if v == nil || v.Kind() != types.LocalVar || source.Within(v.Pos(), l.loopStmt) {
+			return true
+		}
+		call, _ := stack[len(stack)-1].(*ast.CallExpr)
+		if source.Within(id.Pos(), bodyOf(l.loopStmt)) {
+			if mentions[v] = append(mentions[v], slices.Clone(stack)); len(mentions[v]) == 1 {
+				list = append(list, v)
+			}
+		} else if call == nil || l.builtinName(call) != "len" || len(l.pkg.Facts().Writes[v]) > 0 && shapeOf(v.Type()) == sliceShape {
+			elsewhere[v] = true
+		}
+		return true
+	})
+	return slices.DeleteFunc(list, func(v *types.Var) bool {
+		init, declared := l.pkg.Facts().Init[v]
+		call, _ := init.(*ast.CallExpr)
+		fresh := declared && (init == nil || call != nil && l.builtinName(call) == "make")
+		return elsewhere[v] || !fresh || shapeOf(v.Type()) != arrayShape && (shapeOf(v.Type()) != sliceShape || l.pkg.Facts().Addressed[v])
+	}), mentions
+}
+
+// ownBuffers gives the iteration its buffers.
+func (l *lifter) ownBuffers() {
+	list, mentions := l.disposables()
+	for _, v := range list {
+		if l.isEmptiedFirst(v, mentions[v]) {
+			empty := slice(l.concrete(v.Type()), l.allocate(v.Name(), types.NewArray(byteType, 0)), ir.Long(0), ir.Long(0))
+			l.declare(v, &empty)
+			l.emptied, l.Notes = true, append(l.Notes, v.Name()+": each iteration has its own")
+			continue
+		} else if shapeOf(v.Type()) == sliceShape && len(l.pkg.Facts().Writes[v]) > 0 {
+			continue
+		}
+		if l.disposable = append(l.disposable, v); !l.scratch[v] {
+			continue
+		}
+		p := l.lookup(nil, v)
+		var own place
+		if shapeOf(p.t) == arrayShape {
+			own = l.allocate(v.Name(), p.t)
+			l.frame.vars[v] = own
+		} else {
+			length, capacity := l.param(p.host, plan.Len, ir.I64).Var.Ref(), l.param(p.host, plan.Cap, ir.I64).Var.Ref()
+			own = l.reserve(v.Name(), elemOf(p.t), capacity)
+			l.frame.vars[v] = holding(slice(p.t, place{tag: own.tag, offset: ir.Long(0)}, length, capacity))
+		}
+		l.buffers = append(l.buffers, buffer{l.memOf(own.tag), l.Decl("filled", ir.Long(0))})
+		l.Notes = append(l.Notes, v.Name()+": each iteration has its own")
+	}
+}
+
+// isEmptiedFirst reports whether a statement v = v[:0], or v = append(v[:0], ...), comes before every other use of v in an iteration.
+// Nothing may then look beyond its length.
+func (l *lifter) isEmptiedFirst(v *types.Var, mentions [][]ast.Node) bool {
+	names := func(e ast.Expr) bool { id, _ := e.(*ast.Ident); return l.info().Uses[id] == v }
+	first := mentions[0]
+	a, _ := first[len(first)-1].(*ast.AssignStmt)
+	block, _ := first[len(first)-2].(*ast.BlockStmt)
+	if a == nil || block == nil || len(a.Lhs) != 1 || a.Tok != token.ASSIGN || !names(a.Lhs[0]) {
+		return false
+	}
+	e := a.Rhs[0]
+	if call, ok := e.(*ast.CallExpr); ok && l.builtinName(call) == "append" {
+		e = call.Args[0]
+	}
+	cut, _ := e.(*ast.SliceExpr)
+	if cut == nil || cut.Low != nil || cut.Slice3 || !names(cut.X) || types.ExprString(cut) != v.Name()+"[:0]" {
+		return false
+	}
+	return !slices.ContainsFunc(mentions[2:], func(stack []ast.Node) bool {
+		switch parent := stack[len(stack)-1].(type) {
+		case *ast.BinaryExpr:
+			return true
+		case *ast.CallExpr:
+			if l.builtinName(parent) == "cap" {
+				return true
+			}
+		}
+		return !slices.Contains(stack, ast.Node(block)) || slices.Contains(stack, ast.Node(a))
+	})
+}
+
+// noteScratch finds the disposable variables that iterations write, then read, at places that are not their own.
+func (l *lifter) noteScratch(pointers *analysis.Pointers) {
+	for _, v := range l.disposable {
+		i := slices.IndexFunc(l.Func.Operands, func(m *ir.Mem) bool {
+			root := m.Operand.Path.Root
+			return l.origins[m].host != nil && root >= 0 && l.unit.Roots[root].Var == v && len(m.Operand.Path.Steps) == 0
+		})
+		if i < 0 || l.scratch[v] {
+			continue
+		}
+		m := l.Func.Operands[i]
+		var used int64
+		for _, f := range m.Fields {
+			used += f.Count * fieldSize(f)
+		}
+		if used == m.Stride && m.Rows == nil && l.isOverwritten(m, pointers) { // padding would never be filled
+			l.scratch[v], l.again = true, true
+		}
+	}
+}
+
+func fieldSize(f plan.Field) int64 {
+	k := ir.Bool
+	for k.String() != f.Type {
+		k++
+	}
+	return k.Size()
+}
+
+func (l *lifter) isOverwritten(m *ir.Mem, pointers *analysis.Pointers) bool {
+	// own has the variables that grow with the iteration's number.
+	own := map[*ir.Var]bool{l.Func.Body[0].Var: true}
+	var grows func(e *ir.Expr) bool
+	grows = func(e *ir.Expr) bool {
+		linear := slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Neg, ir.Convert, ir.Exact}, e.Op)
+		return own[e.Var] || linear && slices.ContainsFunc(e.Args, grows)
+	}
+	written, read, other := false, false, false
+	ir.Walk(l.Func.Body, func(s *ir.Stmt) {
+		if s.Do == ir.Let && grows(s.Args[0]) {
+			own[s.Var] = true
+		} else if s.IsAccess() && slices.Contains(pointers.Targets(s), m) {
+			other = other || s.Do == ir.Atomic || s.Do == ir.Load && !written || grows(s.Args[0]) && s.Do == ir.Store
+			written, read = written || s.Do == ir.Store, read || s.Do == ir.Load
+		}
+	})
+	return read && !other
+}
+
+// guardScratch adds the checks that an iteration reads only what it has written.
+func (l *lifter) guardScratch(pointers *analysis.Pointers) {
+	for _, own := range l.buffers {
+		l.Func.Body = ir.Rewrite(l.Func.Body, func(b *ir.Builder, s *ir.Stmt) {
+			if s.IsAccess() && slices.Contains(pointers.Targets(s), own.mem) {
+				here, filled := ir.Binary(ir.Eq, s.Tag, l.tagOf(own.mem)), own.filled.Ref()
+				end := ir.Plus(s.Args[0], ir.Long(s.Moved().Size()))
+				if s.Do == ir.Store {
+					b.Assign(own.filled, ir.Choose(ir.Both(here, ir.Binary(ir.Le, s.Args[0], filled)), ir.Binary(ir.Max, filled, end), filled))
+				} else {
+					b.Add(l.Nested(func() {
+						l.retry(ir.Binary(ir.Or, ir.Negate(here), ir.Binary(ir.Le, end, filled)), s.Site,
+							"an iteration reads "+own.mem.Name+" beyond what it has filled from the front")
+					})...)
+				}
+			}
+			b.Add(s)
+		})
+	}
+}
