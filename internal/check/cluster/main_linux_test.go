@@ -210,7 +210,7 @@ func BenchmarkUneven(b *testing.B) {
 func BenchmarkHalos(b *testing.B) {
 	s := servers(b)
 	for b.Loop() {
-		for _, n := range []int{512, 1024, 2048} {
+		for _, n := range []int{256, 1024} {
 			b.ReportMetric(float64(s.bytesPerStep(b, n)), fmt.Sprint("bytes/step-at-", n))
 		}
 	}
