@@ -18,7 +18,7 @@ var passes = []pass.Pass[draft.Draft]{
 	row("number", always, draft.Number), // while the counters are still those of Go's loops
 
 	// These rewrite one iteration.
-	row("unguard", packs, gpu.Unguard),      // before ranges are relied on, which it widens
+	row("unguard", packs, draft.Unguard),    // before ranges are relied on, which it widens
 	row("early", gpu.Cooperates, gpu.Early), // likewise
 	row("narrow", narrows, gpu.Narrow),      // while ranges are known
 	row("private", all(onCores, private), cpu.Private),

@@ -1,7 +1,7 @@
 package plan
 
 // A Variant is one way to run a plan. It refers only to the plan's params,
-// operands, checks and prints, so a tuning file can hold one that the program lacks.
+// operands, checks and prints.
 //
 // # Arguments
 //
@@ -27,7 +27,7 @@ package plan
 type Variant struct {
 	Name   string `json:"name"` // unique in the plan
 	Target Target `json:"target"`
-	// Schedule is the directives that would ask for this variant, for people.
+	// Schedule is the text of //nu:schedule that asks for this variant, by which tuning knows it. In version 1 it is only for people.
 	Schedule string `json:"schedule,omitempty"`
 	// Trial marks a candidate that runs only if tuning chose it.
 	Trial bool `json:"trial,omitempty"`

@@ -37,12 +37,12 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 		return c.s, false
 	}
 	if c.s.Narrow = d.Test; hasLoops && d.Test {
-		if flat, err := Flatten(d.Nest); err == nil {
+		if flat, err := draft.Flatten(d.Nest); err == nil {
 			c.Draft, c.s.Flat = draft.Start(flat, plan.GPU), true
 		}
 	}
 	if w.Pack {
-		c.Draft = Unguard(c.Draft)
+		c.Draft = draft.Unguard(c.Draft)
 	}
 	if w.Pack || w.Team > 0 { // which the passes will find as Narrow leaves it
 		c.Draft = Narrow(Early(c.Draft))

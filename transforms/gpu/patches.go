@@ -84,7 +84,7 @@ func (p *patch) slidesAtAll() bool { return p.slides[0].loop != nil || p.slides[
 // findSlides takes the counters of inner loops out of a patch's offset. It reports false if one of them is no slide.
 func (g group) findSlides(a *analysis.Analysis, r *ring, p *patch) bool {
 	for _, loop := range p.inner {
-		if !a.Rectangular(loop) || !countable(a, loop) {
+		if !a.Rectangular(loop) || !draft.Countable(a, loop) {
 			return false
 		} else if !a.VariesWith(p.offset, loop) {
 			continue

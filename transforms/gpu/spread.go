@@ -182,35 +182,18 @@ func (g *group) block(whole, fresh *ir.Expr) []*ir.Stmt {
 	}
 	b.List = nil
 	const small = 200 // operations that are worth compiling once more
-	b.If(g.reached(), func() {
+	reached := g.Reached(func(x draft.Axis) (*ir.Expr, int) { return g.Places[x.Depth].Origin.Ref(), extent(x) })
+	b.If(reached, func() {
 		switch {
 		case g.inTurn:
 			b.IfElse(whole, func() { inTurn(ir.Truth(true)) }, func() { inTurn(fresh) })
 		case ir.Does(g.Body, ir.Barrier) || ir.Size(g.Body) > small:
-			b.Add(asOne(guarded(g.Body, g.Fresh.Ref()), fresh)...)
+			b.Add(asOne(draft.Guarded(g.Body, g.Fresh.Ref()), fresh)...)
 		default:
 			b.IfElse(whole, func() { b.Add(asOne(g.Body, ir.Truth(true))...) }, func() { inTurn(fresh) })
 		}
 	})
 	return b.List
-}
-
-// guarded puts an iteration's effects under a condition, and its reads of what they write, which another work-item may be changing.
-func guarded(list []*ir.Stmt, cond *ir.Expr) []*ir.Stmt {
-	written := ir.Written(list)
-	return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
-		switch {
-		case s.Do == ir.If && s.Else == nil && ir.Same(s.Args[0], cond):
-			b.Add(s)
-		case isEffect(s):
-			b.If(cond, func() { b.Add(s) })
-		case s.Do == ir.Load && s.Mem.Space == ir.Global && written[s.Mem]:
-			lower.GuardedAccess(b, s, cond)
-		default:
-			return false
-		}
-		return true
-	})
 }
 
 // isEffect reports whether a statement changes what outlives its iteration. Local memory but for private copies only passes values within the group.

@@ -183,7 +183,7 @@ type sharing struct {
 func (g group) share(a *analysis.Analysis, loops []*ir.Stmt, loop *ir.Stmt) (*sharing, error) {
 	x := &sharing{loop: loop, proof: prove.IndependentButForSums(a, loop, a.At(loop).Loops)}
 	switch {
-	case !countable(a, loop):
+	case !draft.Countable(a, loop):
 		return nil, errors.New("the host cannot count its iterations")
 	case x.proof.Obstacle != "":
 		return nil, errors.New(x.proof.Obstacle)

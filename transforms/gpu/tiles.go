@@ -133,7 +133,7 @@ func (g group) findTiles(a *analysis.Analysis, loops []*ir.Stmt, packed func(*ir
 
 // uniform reports whether a loop has the same turns in all of a group's iterations, so that it may hold barriers.
 func (g group) uniform(a *analysis.Analysis, loops []*ir.Stmt, loop *ir.Stmt) bool {
-	return countable(a, loop) && len(ir.Escapes(loop.Body)) == 0 && !slices.ContainsFunc(g.Axes, func(x draft.Axis) bool {
+	return draft.Countable(a, loop) && len(ir.Escapes(loop.Body)) == 0 && !slices.ContainsFunc(g.Axes, func(x draft.Axis) bool {
 		return extent(x) > 1 && (a.VariesWith(loop.Args[0], loops[x.Depth]) || a.VariesWith(loop.Args[1], loops[x.Depth]))
 	})
 }
