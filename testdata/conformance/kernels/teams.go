@@ -103,7 +103,7 @@ func sparse(rows, wrong int) {
 	for k := range col {
 		col[k] = int32(k % 50)
 	}
-	col[900], col[4200] = int32(wrong), int32(2*wrong)
+	col[900], col[3300] = int32(wrong), int32(2*wrong)
 	//nu:work
 	for i := range y {
 		var s float32
