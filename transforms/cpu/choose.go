@@ -229,7 +229,7 @@ func (c *chooser) jamSums(x *draft.Axis) {
 		offset, inner := access.Args[0], access.Loops[len(loops):]
 		if len(inner) > 0 && access.Do == ir.Load && a.VariesWith(offset, inner[len(inner)-1]) {
 			shares = shares || !a.VariesWith(offset, jammed) && (c.lanes == nil || a.VariesWith(offset, last))
-			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) && !(c.shifts && follows(a, s, jammed, loops)) })
+			steady = steady && !slices.ContainsFunc(inner, func(s *ir.Stmt) bool { return !a.Rectangular(s) && (!c.shifts || !follows(a, s, jammed, loops)) })
 		}
 	}
 	carried, _ := draft.Accumulators(c.Body, x.Var)

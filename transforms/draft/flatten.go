@@ -85,7 +85,9 @@ func Unguard(d Draft) Draft {
 	out, guard, written := d, d.Body[last], ir.Written(d.Body)
 	out.Body, out.Guard = slices.Concat(d.Body[:last], Guarded(guard.Body, guard.Args[0])), a.Expand(guard.Args[0])
 	a, _ = out.Analyze()
-	if out.Guard == nil || ir.Contains(out.Body, func(s *ir.Stmt) bool { return s.Do == ir.Alloc || s.IsLoop() && !(a.Rectangular(s) && Countable(a, s)) }) {
+	if out.Guard == nil || ir.Contains(out.Body, func(s *ir.Stmt) bool {
+		return s.Do == ir.Alloc || s.IsLoop() && (!a.Rectangular(s) || !Countable(a, s))
+	}) {
 		return d
 	}
 	out.Uses = maps.Clone(d.Uses)
