@@ -15,17 +15,18 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms"
 	"github.com/nugo-gpu/nugo/transforms/normalize"
+	"github.com/nugo-gpu/nugo/transforms/order"
 	"github.com/nugo-gpu/nugo/transforms/pass"
 )
 
 // Loop translates a loop marked //nu:work. It may be called concurrently.
 func Loop(prog source.Program, pkg *source.Package, loop *annotate.Loop, o Options) (*Unit, diag.List) {
-	lifted, errs := lift.Loop(prog, pkg, loop)
-	all, more := parseAsked(loop)
-	if errs = append(errs, more...); len(errs) > 0 {
-		return nil, errs
+	all, errs := parseAsked(loop)
+	if len(errs) > 0 {
+		_, more := lift.InOrder(prog, pkg, loop, map[string]bool{})
+		return nil, append(more, errs...)
 	}
-	return (&translation{o, identity(pkg, loop.Stmt), loop.Work.FTZ, all}).unit(lifted)
+	return (&translation{Options: o, identity: identity(pkg, loop.Stmt), ftz: loop.Work.FTZ, asked: all}).loop(prog, pkg, loop)
 }
 
 // Kernel translates a function marked //nu:kernel, after checking its signature.
@@ -34,7 +35,7 @@ func Kernel(prog source.Program, pkg *source.Package, fn *annotate.Func, o Optio
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	return (&translation{o, identity(pkg, fn.Decl.Body), fn.Kernel.FTZ, nil}).unit(lifted)
+	return (&translation{Options: o, identity: identity(pkg, fn.Decl.Body), ftz: fn.Kernel.FTZ}).unit(lifted)
 }
 
 // Code checks that a function marked //nu:code can run on a device.
@@ -48,14 +49,15 @@ type translation struct {
 	identity string
 	ftz      bool
 	asked    []*asked
+	running  map[string]bool // see lift.InOrder
 }
 
 func (t *translation) unit(lifted *lift.Unit) (*Unit, diag.List) {
 	unit := &Unit{Roots: lifted.Roots, Globals: lifted.Globals}
 	errs := lifted.Each(func(in *lift.Instance) diag.List {
-		out, errs := t.instance(in, len(unit.Instances)+1)
+		out, errs := t.instance(in, len(unit.Instances)+1, len(lifted.Roots)+len(lifted.Globals))
 		if len(errs) == 0 {
-			unit.Instances = append(unit.Instances, out)
+			unit.Instances = append(unit.Instances, out...)
 		}
 		return errs
 	})
@@ -70,16 +72,30 @@ func (t *translation) unit(lifted *lift.Unit) (*Unit, diag.List) {
 	return unit, nil
 }
 
-// instance translates one instance, counted from 1.
-func (t *translation) instance(in *lift.Instance, number int) (*Instance, diag.List) {
-	f, out := in.Func, newInstance(in)
-	out.Plan.ID = digest(f.Name, t.identity, number)
-	watch := t.Watch
-	if t.KeepStages {
-		watch = func(s pass.Stage) { out.Stages = append(out.Stages, s) }
+// newInstance starts an instance, counted from 1, and returns what watches its passes.
+func (t *translation) newInstance(in *lift.Instance, number int) (*Instance, pass.Watch) {
+	out := newInstance(in)
+	if out.Plan.ID = digest(in.Func.Name, t.identity, number); t.KeepStages {
+		return out, func(s pass.Stage) { out.Stages = append(out.Stages, s) }
 	}
+	return out, t.Watch
+}
+
+// instance translates one instance, of a unit with so many roots. If its order matters, its phases follow it.
+func (t *translation) instance(in *lift.Instance, number, roots int) ([]*Instance, diag.List) {
+	f := in.Func
+	out, watch := t.newInstance(in, number)
 	if errs := normalize.Func(f, watch); len(errs) > 0 {
+		t.noteRunning(f)
 		return nil, errs
+	}
+	if in.Header != nil {
+		loop, errs := order.Split(f, roots)
+		if out.Report = append(out.Report, loop.Notes...); len(errs) > 0 {
+			return nil, errs
+		} else if len(loop.Phases) > 0 {
+			return t.phases(out, in, loop, number)
+		}
 	}
 	g := analysis.NewGraph(f)
 	var s *transforms.Schedule
@@ -93,7 +109,7 @@ func (t *translation) instance(in *lift.Instance, number int) (*Instance, diag.L
 		return nil, errs
 	}
 	assemble(out, in, g, s, t.ftz).report(s, number)
-	return out, nil
+	return []*Instance{out}, nil
 }
 
 // schedule makes the variants of a loop's instance: those that are asked for, nugo's own, and those that tuning has stored.

@@ -32,6 +32,9 @@ func printed(unit *offload.Unit) (lines []annotate.Text) {
 // preferred returns, for each instance and class of device, the variant that a launch tries first.
 func preferred(unit *offload.Unit) (list []plan.Variant) {
 	for _, in := range unit.Instances {
+		if in.Plan.Order != nil { // its phases have the variants
+			continue
+		}
 		for _, target := range []plan.Target{plan.CPU, plan.GPU} {
 			v := in.Plan.Variants[slices.IndexFunc(in.Plan.Variants, func(v plan.Variant) bool { return v.Target == target })]
 			list = append(list, plan.Variant{Source: v.Source, Program: v.Program, Steps: v.Steps, Distinct: v.Distinct})
@@ -61,7 +64,7 @@ func TestPrintedSchedulesReproduceTheKernels(t *testing.T) {
 					require.Empty(t, errs)
 					pasted := *loop
 					pasted.Schedules = printed(before)
-					require.Len(t, pasted.Schedules, 2*len(before.Instances))
+					require.Len(t, pasted.Schedules, len(preferred(before)))
 					after, errs := offload.Loop(prog, pkg, &pasted, offload.Options{CPU: machine.CPU})
 					require.Empty(t, errs, pasted.Schedules)
 					assert.Equal(t, preferred(before), preferred(after), "%v: %v", prog.FileSet().Position(stmt.Pos()), pasted.Schedules)

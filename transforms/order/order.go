@@ -67,7 +67,7 @@ func Split(f *ir.Func, root int) (*Loop, diag.List) {
 		return &s.Loop, nil
 	}
 	s.from, s.size, s.tiles = s.progress("From").Var.Ref(), s.progress("Size").Var.Ref(), s.progress("Tiles").Var.Ref()
-	simplified := len(s.running) > 0
+	handsOn := len(s.running) > 0
 	for again := true; again; {
 		i := slices.IndexFunc(s.running, func(r *running) bool { return s.asReduction(r) || s.asOffset(r) })
 		if again = i >= 0; again {
@@ -80,7 +80,7 @@ func Split(f *ir.Func, root int) (*Loop, diag.List) {
 		s.findBuckets()
 	}
 	if len(s.running)+len(s.buckets) == 0 && !leaves {
-		if simplified {
+		if handsOn {
 			f.Body = []*ir.Stmt{s.loop.WithBody(simplify.List(substitute(s.body, s.from.Var, ir.Long(0))))}
 		}
 		return &s.Loop, nil
@@ -98,6 +98,9 @@ func Split(f *ir.Func, root int) (*Loop, diag.List) {
 	})
 	if len(s.errs) == 0 {
 		s.addPhases()
+	}
+	if len(s.errs) > 0 && !handsOn && !leaves { // it is judged as any other loop, on the user's word
+		return &Loop{}, nil
 	}
 	return &s.Loop, s.errs
 }

@@ -209,8 +209,9 @@ func (e equation) solve() Conflict {
 	a := e.a
 	c := Conflict{From: e.x, To: e.y, Exact: e.x.Certain && e.y.Certain}
 	target := a.Add(a.root.polyRange(e.gap()), a.Span(1-e.sizeX, e.sizeY-1))
-	// With different factors, x < y cannot be stated exactly. Each of two looser equations must have a solution.
-	ordered, free, differ := []*Node{target}, []*Node{target}, false
+	// With different factors, x < y cannot be stated exactly. Each of three looser equations must have a solution:
+	// with y as x plus a distance, with x as y less one, and with no order.
+	ordered, backward, free, differ := []*Node{target}, []*Node{target}, []*Node{target}, false
 	for _, u := range e.unknowns() {
 		product := poly{{1, u.product}}
 		terms := func(f poly, r *Node) []*Node {
@@ -229,16 +230,18 @@ func (e equation) solve() Conflict {
 			apart = terms(difference, e.x.polyRange(product))
 		}
 		free = append(free, apart...)
+		fromY := apart
 		if sign := e.sign(u.loop); sign != 0 {
 			span := a.counters[u.loop]
 			distance := a.meet(a.Sub(span, span), a.Span(1, plan.MaxIterations))
 			apart = append(terms(difference, e.x.polyRange(product)), a.root.polyRange(u.fy.scaled(-sign)), distance)
+			fromY = append(terms(difference, e.y.polyRange(product)), a.root.polyRange(u.fx.scaled(-sign)), distance)
 			differ = differ || difference != nil
 		}
-		ordered = append(ordered, apart...)
+		ordered, backward = append(ordered, apart...), append(backward, fromY...)
 	}
 	if c.Cond = a.solve(ordered); differ {
-		c.Cond, c.Exact = a.Min(c.Cond, a.solve(free)), false
+		c.Cond, c.Exact = a.Min(c.Cond, a.Min(a.solve(backward), a.solve(free))), false
 	}
 	c.Testable = c.Cond.Dynamic && target.Tame() && e.testable()
 	return c

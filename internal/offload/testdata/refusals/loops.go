@@ -16,6 +16,13 @@ func lookup(m map[int]int, k int) int {
 
 func twice(m map[int]int, k int) int { return 2 * lookup(m, k) }
 
+func half(v int) (int, error) {
+	if v%2 != 0 {
+		return 0, fmt.Errorf("%d is odd", v) // want "fmt.Errorf formats or prints"
+	}
+	return v / 2, nil
+}
+
 // Loops has one mistake in each statement.
 func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int) (sum, last int) {
 	//nu:work
@@ -27,17 +34,21 @@ func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int
 		a[i] = len(strings.Repeat(names[i], i)) // want "in the call of strings.Repeat"
 		a[i] = len(names[i] + "!")              // want "joining strings allocates"
 		nodes[i] = &a[i]                        // want "stores a value of type *int in nodes"
-		last = i                                // want "iterations share last"
-		panic(fmt.Sprint(i))                    // want "a constant or a package variable"
 	}
 	//nu:work
 	for i := 1; i < len(a); i++ {
-		a[i] = a[i-1] + 1 // want "a[i] needs a[i - 1], which an earlier iteration writes; remove //nu:work"
+		a[i] = a[i-1] / 2 // want "a[i] needs a[i - 1], which an earlier iteration writes; remove //nu:work"
 	}
 	//nu:work
 	for i := range a {
-		sum += i
-		sum *= 2 // want "in two different ways"
+		sum += i // want "iterations share sum"
+		sum *= 2 // want "this reads sum"
+	}
+	//nu:work
+	for i := range a {
+		if _, err := half(a[i]); err != nil {
+			last++
+		}
 	}
 	//nu:work
 	for i := 0; i < rand.Intn(3); i++ { // want "at every iteration"
