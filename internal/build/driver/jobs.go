@@ -46,14 +46,17 @@ func (j job) guarded() (errs diag.List) {
 
 // Internal describes a panic that is being recovered, and names the function that raised it.
 func Internal(cause any) string {
-	pcs := make([]uintptr, 32)
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs)])
-	for more := true; more; {
+	pcs, where := make([]uintptr, 1024), ""
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs)])
+	for more, found := true, false; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if name, ours := strings.CutPrefix(frame.Function, load.Module+"/"); ours {
-			return fmt.Sprintf("internal error in %s, line %d: %v", name, frame.Line, cause)
+		name, ours := strings.CutPrefix(frame.Function, load.Module+"/")
+		if frame.Function == "runtime.gopanic" { // what came before has only passed the panic on
+			found = false
+		} else if ours && !found {
+			where, found = fmt.Sprintf(" in %s, line %d", name, frame.Line), true
 		}
 	}
-	return fmt.Sprint("internal error: ", cause)
+	return fmt.Sprintf("internal error%s: %v", where, cause)
 }

@@ -22,6 +22,9 @@ func (l *lifter) call(e *ast.CallExpr) value {
 	if fun.IsBuiltin() {
 		return l.builtin(e)
 	}
+	if fn := l.frame.pkg.FuncNamed(e.Fun); fn != nil && fn.FullName() == "fmt.Errorf" && l.leftToGo(e, "an iteration formats an error") {
+		return l.zero(l.typeOf(e))
+	}
 	l.refuseLibrary(e)
 	l.hoist(e.Fun)
 	hoisted := l.tryHoist(e.Args)
@@ -38,6 +41,16 @@ func (l *lifter) call(e *ast.CallExpr) value {
 		args[i] = l.as(args[i], sig.Params().At(i).Type())
 	}
 	return l.apply(l.callee(callee, l.at(e)), args, e)
+}
+
+// leftToGo hands the launch back where an iteration gives up, in a way that only Go can. It does so in the code of one
+// target, which would otherwise be left out altogether, and reports whether it has.
+func (l *lifter) leftToGo(e ast.Expr, why string) bool {
+	if len(l.known) == 0 && l.inArm == nil || len(l.calls) == 0 || l.isKernel {
+		return false
+	}
+	l.retry(ir.Truth(false), l.at(e), why)
+	return true
 }
 
 // inspect reports what else is wrong in a call with an argument that has been refused, and abandons it.

@@ -19,7 +19,7 @@ func (l *lifter) panicking(e *ast.CallExpr) {
 	arg, site := ast.Unparen(e.Args[0]), l.at(e)
 	if text := runtimePanics[types.ExprString(arg)]; text != "" && l.frame.pkg.Types.Path() == "math/bits" {
 		l.require(ir.Truth(false), site, text)
-	} else {
+	} else if _, isCall := arg.(*ast.CallExpr); !isCall || l.info().Types[arg].Value != nil || !l.leftToGo(e, "") {
 		p, text := l.panicValue(l.info(), arg)
 		l.check(ir.Truth(false), site, plan.Check{Text: text, Explicit: true}, ir.Long(0), ir.Long(0))
 		p.Pos = site.Pos

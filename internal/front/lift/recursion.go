@@ -24,6 +24,9 @@ type recursion struct {
 
 // recurrent lifts body, which may come back here with the same key. again says that it has.
 func (l *lifter) recurrent(key any, again bool, args []value, results []types.Type, site *ir.Site, body func([]value) value) value {
+	if slices.ContainsFunc(args, func(v value) bool { return v.broken }) && (again || l.heads[key] != nil) {
+		panic(bailout{})
+	}
 	if i := slices.IndexFunc(l.recursions, func(r *recursion) bool { return r.key == key }); i >= 0 {
 		return l.recur(l.recursions[i], args, site)
 	}

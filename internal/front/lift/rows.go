@@ -65,7 +65,7 @@ func (l *lifter) mayPreempt(list []ast.Stmt, rows ast.Expr) (found bool) {
 					return isFor || isRange
 				})
 				found = found || n.Label != nil || !inLoop && n.Tok != token.FALLTHROUGH
-			case *ast.ReturnStmt:
+			case *ast.ReturnStmt, *ast.LabeledStmt: // a goto could run the make again
 				found = true
 			case *ast.CallExpr:
 				return l.builtinName(n) != "len" || !alike(n.Args[0], rows)

@@ -41,8 +41,12 @@ func (l *lifter) stmts(list []ast.Stmt) {
 		break
 	}
 	list, leave := l.untilLeaving(list)
-	for _, s := range list {
+	for i, s := range list {
 		if l.unreachable() {
+			return
+		}
+		if labeled, ok := s.(*ast.LabeledStmt); ok && l.frame.jumps[labeled.Label.Name] == nil && firstJump(list[i:], labeled) < len(list[i:]) {
+			l.repeating(labeled, list[i:])
 			return
 		}
 		if !l.attempt(func() { l.stmt(s, "") }) {
@@ -50,6 +54,24 @@ func (l *lifter) stmts(list []ast.Stmt) {
 		}
 	}
 	leave()
+}
+
+// repeating lifts the statements from a label on as a loop, which a backward goto continues.
+func (l *lifter) repeating(labeled *ast.LabeledStmt, list []ast.Stmt) {
+	name := labeled.Label.Name
+	defer delete(l.frame.jumps, name)
+	l.block("break", func(done *ir.Label) {
+		l.Add(&ir.Stmt{Do: ir.Loop, Info: &ir.LoopInfo{Site: l.site(labeled.Pos(), name)}, Body: l.scope(func() {
+			l.loops++
+			l.block(name, func(again *ir.Label) {
+				l.frame.jumps[name] = again
+				if l.stmts(list); !l.unreachable() {
+					l.exit(done)
+				}
+			})
+			l.loops--
+		})})
+	})
 }
 
 // unreachable reports whether control never gets past what has been lifted.

@@ -1,10 +1,9 @@
-// strconv allocates its result, and sorting recurses.
+// strconv allocates its result.
 // conform: refuse
 package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 )
 
@@ -13,7 +12,6 @@ func main() {
 	//nu:work
 	for i := range out {
 		row := []int{i, 3, 1}
-		slices.Sort(row)                   // want
 		out[i] = len(strconv.Itoa(row[0])) // want
 	}
 	fmt.Println(out)

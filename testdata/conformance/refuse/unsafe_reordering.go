@@ -67,5 +67,5 @@ func main() {
 		}
 		out[b] = scratch[n-1]
 	}
-	fmt.Println(out)
+	fmt.Println(out, scratch)
 }

@@ -102,9 +102,14 @@ func headers(a []int, n int, m map[int]int) {
 func jumps(a []int) {
 	//nu:work
 	for i := range a {
+		if a[i] > 0 {
+			goto test
+		}
 	again:
-		if a[i]--; a[i] > 9 {
-			goto again // want "only jump forward"
+		a[i]--
+	test:
+		if a[i] > 9 {
+			goto again // want "on a device, goto"
 		} else if a[i] == 1 {
 			break // want "break would leave"
 		} else if a[i] == 2 {
@@ -175,5 +180,20 @@ func Promoted[T interface {
 	//nu:work
 	for i := range a {
 		a[i] = x.norm() // want "known only by its kind"
+	}
+}
+
+func countdown(n, m int) int {
+	if n == 0 {
+		return m
+	}
+	return countdown(n-1, m+1)
+}
+
+func refusedInRecursion(a []int, ch chan int) {
+	//nu:work
+	for i := range a {
+		a[i] = countdown(i, 0)
+		a[i] = countdown(i, <-ch) // want "a channel"
 	}
 }
