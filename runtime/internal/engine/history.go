@@ -44,14 +44,16 @@ type ledger struct {
 
 // The seconds that a program must have spent in its loops for the driver to be loaded, and a kernel built or loaded.
 const (
-	forAKnownGain   = 0.01
-	forABuild       = 0.2
-	forAFirstRun    = 0.5 // until then it gains a lead over plain Go, which giving a core to the compiler does not use up
-	forASecondLook  = 1.0
+	forAKnownGain = 0.01
+	forABuild     = 0.2
+	forAChance    = 1.0 // until then it gains a lead over plain Go, which giving a core to the compiler does not use up
+)
+
+const (
 	maxUnfinished   = 3
-	firstReview     = 0.03
+	firstReview     = 0.03 // seconds
 	leastGain       = 0.1  // of the loop's time
-	leastShareOfAll = 0.02 // of the time of all loops
+	leastShareOfAll = 0.02 // of the time of all loops, for one to have its kernel built
 )
 
 // allSpent is the nanoseconds of all timed launches.
@@ -111,16 +113,11 @@ func (h *history) urgency(config *settings.Settings, id string, ahead float64) u
 	}
 	h.read(config, id)
 	switch {
-	case h.hasKernel:
-	case h.ledger.NoGain && all < forASecondLook:
-		return notYet
-	case h.isFirst && all < forAFirstRun:
-		if all >= forABuild {
+	case !h.hasKernel && (h.isFirst || h.ledger.NoGain) && all < forAChance:
+		if h.isFirst && all >= forABuild {
 			h.count()
 		}
 		return notYet
-	}
-	switch {
 	case all < forABuild:
 		return welcome
 	case h.isOverdue:

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -85,9 +86,16 @@ func (r *run) onGoroutines(why string) error {
 	} else if device.IsBusy() && size > 1 {
 		size-- // a helper that shared its core with the compiler would hold up every launch
 	}
+	var setUp time.Duration
+	if r.hasTables && r.timings != nil {
+		setUp = time.Since(r.began)
+	}
 	for i, step := range p.variant.Steps {
 		h.step = p.variant.steps[i]
 		h.team.Run(size, p.number(step.Global[0]), h.body)
+	}
+	if setUp > 0 && 2*setUp > time.Since(r.began) {
+		r.timings.isLaden.Store(true)
 	}
 	r.scatter()
 	r.merge(h.records)

@@ -5,12 +5,15 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
 
 // timings are what has been measured of one loop's launches of about one size and shape.
 type timings struct {
 	built   atomic.Bool // the device can run them without a wait
 	pending atomic.Bool // it soon will
+	isLaden atomic.Bool // finding its rows took as long as running it
 
 	mu       sync.Mutex
 	at       [places]timing
@@ -25,6 +28,7 @@ type timings struct {
 type timing struct {
 	rate    float64 // seconds for each operation
 	samples int     // since it was last put on trial
+	spent   float64 // the seconds of those samples
 	idle    float64 // seconds that launches have spent elsewhere since its last sample
 	trials  int
 }
@@ -32,11 +36,18 @@ type timing struct {
 const (
 	// trialLength launches in a row make a trial, since the first finds cold caches and sleeping threads.
 	trialLength = 3
+	// Short ones go on for this many seconds, in which the threads wake.
+	trialTime = 1e-3
 	// A sample this long needs no second.
 	reliable = 0.02
 	// A place that has lost is tried again once this many of its launches would have fitted in the time since; then more and more rarely.
 	patience = 32
 )
+
+func (m *timing) onTrial() bool { return m.samples < trialLength || m.spent < trialTime }
+
+// price returns about what a trial takes, with launches of this cost.
+func (m *timing) price(cost float64) float64 { return max(m.rate*cost, trialTime) }
 
 // expect returns the seconds that some work has been measured to take in a place, or zero.
 func (t *timings) expect(p place, cost int64) float64 {
@@ -49,14 +60,15 @@ func (t *timings) expect(p place, cost int64) float64 {
 func (t *timings) wantsOriginal(cost int64) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return !t.pending.Load() && t.pick(float64(cost), true, math.Inf(1)) == asOriginal
+	// A launch must be bound to take up what a job in the background has finished.
+	return (!t.pending.Load() || device.IsBusy()) && t.pick(float64(cost), true, math.Inf(1)) == asOriginal
 }
 
-// favourOriginal reports whether a whole trial has found the original loop quicker than goroutines.
+// favourOriginal reports whether the original loop has stayed the quickest for so long that goroutines have lost several trials.
 func (t *timings) favourOriginal() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.at[asOriginal].samples >= trialLength && t.at[asOriginal].rate < t.at[onGoroutines].rate
+	return t.at[asOriginal].spent > 8*patience*trialTime && t.at[asOriginal].rate < t.at[onGoroutines].rate
 }
 
 // pick returns the place for a launch of this cost: one that is on trial, or else the quickest.
@@ -72,6 +84,9 @@ func (t *timings) pick(cost float64, original bool, least float64) place {
 		}
 	}
 	lead := t.at[best].rate * cost
+	if m := &t.at[best]; m.idle == 0 && m.onTrial() && m.rate*cost < trialTime {
+		return best // one trial at a time
+	}
 	for p := range places {
 		m := &t.at[p]
 		var due bool
@@ -81,12 +96,12 @@ func (t *timings) pick(cost float64, original bool, least float64) place {
 			due = least < lead
 		case m.rate == 0:
 			// Trying plain Go loses at most what the other cores would have gained, and nothing if they seem to gain nothing.
-			due = best == onGoroutines && (m.idle >= lead*float64(patience/2*runtime.GOMAXPROCS(0)) || lead > cost*perOperation && t.launches >= trialLength)
-		case m.samples < trialLength:
-			due = own < reliable && (m.samples == 1 || own < 2*lead)
-			due = due || m.idle >= own*patience
+			due = best == onGoroutines && (m.idle >= max(lead*float64(patience/2*runtime.GOMAXPROCS(0)), 2*trialTime) ||
+				t.isLaden.Load() || lead > cost*perOperation && !t.at[best].onTrial())
+		case m.onTrial() && m.idle == 0 && own < reliable && (m.samples == 1 || own < 2*lead):
+			due = true
 		default:
-			due = m.idle >= own*float64(int(patience)<<min(m.trials, 6))
+			due = m.idle >= m.price(cost)*float64(int(patience)<<min(m.trials-1, 6))
 		}
 		if due {
 			return p
@@ -128,14 +143,15 @@ func (t *timings) wantsSample() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	const every = 64
-	return t.at[onDevice].samples < trialLength || t.at[onDevice].idle > 0 || t.launches%every == 0
+	return t.at[onDevice].onTrial() || t.at[onDevice].idle > 0 || t.launches%every == 0
 }
 
 // isSettled reports whether the first trial of the device is over, if there is to be one.
 func (t *timings) isSettled() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.at[onDevice].samples != 1 && t.at[onDevice].samples != 2 || t.at[onDevice].idle > 0
+	m := &t.at[onDevice]
+	return m.samples == 0 || !m.onTrial() || m.idle > 0
 }
 
 // add notes that work of this cost has taken these seconds in p. If they are zero, it was not timed.
@@ -147,14 +163,16 @@ func (t *timings) add(p place, cost, seconds float64) (took, onHost float64) {
 	if rate := seconds / cost; seconds == 0 {
 		seconds = m.rate * cost
 	} else {
-		if m.idle >= m.rate*cost*patience { // what was measured so long ago no longer counts
-			m.samples, m.trials = 0, m.trials+1
+		if m.rate == 0 || m.idle >= m.price(cost)*patience { // what was measured so long ago no longer counts
+			*m = timing{rate: rate, trials: m.trials + 1}
 		}
-		switch m.samples++; {
-		case m.samples == 1 || m.samples <= trialLength && rate < m.rate:
-			m.rate = rate
-		case m.samples > trialLength:
-			m.rate += (min(rate, 2*m.rate) - m.rate) / 4 // one launch that was descheduled must not decide
+		if m.onTrial() {
+			m.rate = min(m.rate, rate)
+		} else {
+			m.rate += (min(rate, 2*m.rate) - m.rate) / 8 // one launch that was descheduled must not decide
+		}
+		if m.samples, m.spent = m.samples+1, m.spent+seconds; m.spent > m.price(cost)*patience {
+			m.trials = 1 // it has won
 		}
 	}
 	t.launches++
