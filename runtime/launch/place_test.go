@@ -3,6 +3,7 @@ package launch_test
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -50,10 +51,10 @@ func holdBuilds() (stop func()) {
 		}
 		return 0
 	})
-	return func() { end(); close(gate) }
+	return sync.OnceFunc(func() { end(); close(gate) })
 }
 
-// sluggish is an exact dst[i] += src[i] + k, whose first iteration of every 1000 takes a millisecond on goroutines.
+// sluggish is dst[i] += src[i] + k, whose first iteration of every 1000 takes a millisecond on goroutines. It never runs as the original.
 func sluggish() *launch.Loop {
 	s := add(1, "dst", "src")
 	body := s.body
@@ -62,18 +63,7 @@ func sluggish() *launch.Loop {
 			time.Sleep(time.Millisecond)
 		}
 	}
-	return s.with(costing(1000, true)).loop()
-}
-
-// step launches sluggish's loop, or runs the original, which is as slow.
-func step(l *launch.Loop, dst, src []uint32) {
-	n, k := len(dst), uint32(1)
-	if done, check := l.Run(plain, launch.Copy(&n), launch.Copy(&k), launch.Copy(&dst), launch.Copy(&src)); !done {
-		addInGo(1, dst, src, n, k)
-		if time.Sleep(time.Duration(n) * time.Microsecond); check != nil {
-			check.Verify()
-		}
-	}
+	return s.with(func(p *plan.Plan) { costing(1000, false)(p); p.ExactOnCPU = true }).loop()
 }
 
 func TestSmallLoopsRunAsTheOriginal(t *testing.T) {
@@ -103,8 +93,9 @@ func TestFewIterationsOfUnknownLengthAreTimed(t *testing.T) {
 func TestGoroutinesRunWhileTheKernelIsBuilt(t *testing.T) {
 	afresh(t, t.TempDir())
 	release := holdBuilds()
+	defer release()
 	l, got, want, src := sluggish(), ramp(20000), ramp(20000), ramp(20000)
-	once := func() { step(l, got, src); addInGo(1, want, src, len(src), 1) }
+	once := func() { run(l, plain, len(got), 1, got, src); addInGo(1, want, src, len(src), 1) }
 	for !strings.Contains(where(t, once), "the driver is being loaded") {
 	}
 	for range 10 {
@@ -131,7 +122,7 @@ func TestOneLongLaunchMovesToTheDevice(t *testing.T) {
 	afresh(t, cacheDir)
 	const n = 1 << 24 // many seconds on goroutines
 	got, want, src := make([]uint32, n), make([]uint32, n), ramp(n)
-	list := traced(t, func() { step(sluggish(), got, src) })
+	list := traced(t, func() { run(sluggish(), plain, n, 1, got, src) })
 	addInGo(1, want, src, n, 1)
 	require.True(t, slices.Equal(want, got))
 	require.NotEmpty(t, list.of(record.Host))

@@ -90,6 +90,7 @@ func (d *Device) examine() error {
 	case verdict == right:
 	case verdict == longLoop && d.Kind() == "CPU" && d.Target() == plan.GPU:
 		// The user is trying out the GPU schedule, whose loops are mostly short.
+		d.CutsLoops = true
 		fmt.Fprintf(os.Stderr, "nugo: NU_SCHEDULE=gpu uses %v\n", fault)
 	default:
 		d.unfit = fault

@@ -26,6 +26,8 @@ type Device struct {
 	// Flat says, further, that kernels run in this process's address space, so
 	// that an offset from any buffer reaches any memory. See [Queue.Anchor].
 	Flat bool
+	// CutsLoops says that the driver ends a work-item's loops after some 65,000 turns, without a word.
+	CutsLoops bool
 	// Capacity is the most memory that buffers may take.
 	Capacity int64
 

@@ -13,6 +13,8 @@ type event struct {
 	api    *cl.Platform
 	handle cl.Event
 	owners atomic.Int32
+	// ended says that a later command has. Mesa marks the earlier ones only afterwards.
+	ended atomic.Bool
 }
 
 var events = sync.Pool{New: func() any { return new(event) }}
@@ -23,6 +25,7 @@ func (c *command) share(api *cl.Platform) *event {
 		c.shared = events.Get().(*event)
 		c.shared.api, c.shared.handle = api, c.handle
 		c.shared.owners.Store(1)
+		c.shared.ended.Store(false)
 	}
 	c.shared.owners.Add(1)
 	return c.shared
@@ -61,5 +64,5 @@ func (e *event) times() (queued, start, end int64, done bool) {
 	if done && err == nil { // it may have ended between the two questions
 		queued, start, end = e.api.Times(e.handle)
 	}
-	return queued, start, end, done || err != nil
+	return queued, start, end, done || err != nil || e.ended.Load()
 }

@@ -75,6 +75,9 @@ func (t Ticket) verify() error {
 		if _, err := q.Device.api.Finished(c.handle); err != nil {
 			return err
 		}
+		if c.shared != nil {
+			c.shared.ended.Store(true)
+		}
 	}
 	return nil
 }

@@ -212,6 +212,8 @@ func (r *run) ready(p *piece) (err error) {
 		for i := 0; err == nil && i < len(p.kernels); i++ {
 			if r.shapeGrid(p, i); !p.kernels[i].Allows(&p.grids[i]) {
 				err = groupTooLarge(p.grids[i], p.device, p.kernels[i])
+			} else if p.device.CutsLoops && r.grid == nil {
+				err = r.tooLong(p, &p.grids[i])
 			}
 		}
 		if err == nil || r.pick(p) != nil {

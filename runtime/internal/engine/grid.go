@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/cl"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
@@ -62,4 +63,17 @@ func (r *run) shapeGrid(p *piece, i int) {
 			g.Global[d] = (g.Global[d] + n - 1) / n * n
 		}
 	}
+}
+
+// tooLong returns an error if each of a grid's work-items has so much to do that a driver which cuts loops short is likely to.
+func (r *run) tooLong(p *piece, g *cl.Range) error {
+	const turns, operationsEach = 65535, 4
+	work := float64(longCost(r.Cost, &plan.Inputs{Params: r.values, First: r.first + p.first, Count: p.count, Units: 1}))
+	for _, n := range g.Global[:g.Dims] {
+		work /= float64(max(n, 1))
+	}
+	if work < turns*operationsEach {
+		return nil
+	}
+	return fmt.Errorf("%s would cut its loops short; update the driver", p.device.Name)
 }
