@@ -2,6 +2,7 @@ package device
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -38,9 +39,11 @@ func TestVerdictIsKept(t *testing.T) {
 	shelf, key := cache.Shelf{Root: dir, Folder: "devices", Format: "nugo-device-1"}, cache.Key(d.Identity(), questionsSource)
 	require.Equal(t, "right", string(shelf.Load(key)))
 
-	require.NoError(t, shelf.Store(key, []byte("vectors")))
-	_, err := Used(&settings.Settings{Device: "0", Cache: dir})
-	require.ErrorContains(t, err, "gives a wrong result for vectors")
+	sample, err := os.ReadFile("../../../testdata/formats/device-1")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(shelf.Path(key), sample, 0o666))
+	_, err = Used(&settings.Settings{Device: "0", Cache: dir})
+	require.ErrorContains(t, err, "gives a wrong result for a long loop")
 }
 
 func TestUnfitDevicesArePassedOver(t *testing.T) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -94,4 +95,16 @@ func TestShortRunsComeToBuildTheirKernel(t *testing.T) {
 	require.Equal(t, notYet, u, "the device was no quicker")
 	_, u = start(2)
 	require.Equal(t, needed, u)
+}
+
+func TestStoredLedgerIsStillRead(t *testing.T) {
+	config := &settings.Settings{Cache: t.TempDir()}
+	var first, second history
+	first.open(config, "loop")
+	first.noteUseless()
+	sample, err := os.ReadFile("../../../testdata/formats/placement-1")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(first.shelf.Path(first.key), sample, 0o666))
+	second.open(config, "loop")
+	require.Equal(t, ledger{Unfinished: 3, NoGain: true}, second.ledger)
 }
