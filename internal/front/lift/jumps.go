@@ -28,7 +28,7 @@ func (l *lifter) jump(s *ast.BranchStmt) {
 		return
 	case token.GOTO:
 		if target = l.frame.jumps[s.Label.Name]; target == nil {
-			l.fail(s.Pos(), "on a device, goto can only jump forward, and within the loop", "use a for loop, or continue")
+			l.fail(s.Pos(), "on a device, goto cannot jump back over a label that an earlier goto jumps to", "use a for loop, or continue")
 		}
 	default:
 		for _, b := range slices.Backward(l.frame.inside) {
