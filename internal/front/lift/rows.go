@@ -37,7 +37,7 @@ func (l *lifter) findRows(index *types.Var) {
 		if row == nil || !l.isPath(row.X) || shapeOf(l.typeOf(row.X)) != sliceShape || shapeOf(l.typeOf(row)) != sliceShape || l.rows[makes(a.Rhs[0])] != nil {
 			continue
 		}
-		if l.variableNamed(row.Index) == index && l.isOuter(row.X) && !l.mayPreempt(body[:n], row.X) {
+		if l.variableNamed(row.Index) == index && l.isOuter(row.X) && !l.mayPreempt(body[:n], row.X) && keepsTo(body[n:], row) {
 			l.rows[makes(a.Rhs[0])], l.done[a] = row, a.Rhs[0]
 		}
 	}
@@ -51,6 +51,18 @@ func (l *lifter) isOuter(path ast.Expr) bool {
 		}
 	}
 	return false
+}
+
+// keepsTo reports whether some statements name no other row. In Go a later one would still be the old one.
+func keepsTo(list []ast.Stmt, row *ast.IndexExpr) bool {
+	for _, s := range list {
+		for n := range ast.Preorder(s) {
+			if other, ok := n.(*ast.IndexExpr); ok && alike(other.X, row.X) && !alike(other.Index, row.Index) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // mayPreempt reports whether some statements may end the iteration, or look at an old row.
