@@ -67,6 +67,7 @@ type DeviceInfo struct {
 	Units             int64
 	Memory, MaxBuffer int64
 	LocalMemory       int64
+	Cache             int64 // of global memory
 	Align             int64 // of a sub-buffer, in bytes
 	MaxItems          [3]int64
 	Unified           bool
@@ -108,6 +109,7 @@ func (p *Platform) Describe(d Device) (DeviceInfo, error) {
 		Units:           max(q.number(0x1002), 1),
 		Memory:          q.number(0x101F),
 		MaxBuffer:       q.number(0x1010),
+		Cache:           q.number(0x101E),
 		LocalMemory:     q.number(0x1023),
 		Align:           max(q.number(0x1019)/8, 128),
 		Unified:         q.number(0x1035) != 0,

@@ -13,6 +13,9 @@ import (
 // host is known not to touch them. It belongs to one goroutine, which needs
 // no lock to look at their addresses.
 type Scope struct {
+	// Pending, if not nil, has been launched as far as the program knows.
+	Pending Pending
+
 	regions []*Region // by address
 	spare   []*Region
 	bundles []*bundle
@@ -24,8 +27,35 @@ type Scope struct {
 	latest uint64 // the epoch at which the last launch asked for its regions
 }
 
+// Pending is launches that have been held back. They come before any other use of the scope's regions, or of their own memory.
+type Pending interface {
+	Overlaps(addresses Span) bool
+	Run() error
+}
+
+// Settle starts what is pending. It may give up Mu.
+func (s *Scope) Settle() error {
+	if p := s.Pending; p != nil {
+		s.Pending = nil
+		if err := p.Run(); err != nil {
+			return lostError{err}
+		}
+	}
+	return nil
+}
+
+func (s *Scope) awaits(addresses Span) bool { return s.Pending != nil && s.Pending.Overlaps(addresses) }
+
+// settleAt is Settle, if what is pending uses any of these addresses.
+func (s *Scope) settleAt(addresses Span) error {
+	if !s.awaits(addresses) {
+		return nil
+	}
+	return s.Settle()
+}
+
 // IsEmpty reports whether the scope, which may be nil, holds nothing.
-func (s *Scope) IsEmpty() bool { return s == nil || len(s.regions) == 0 }
+func (s *Scope) IsEmpty() bool { return s == nil || len(s.regions) == 0 && s.Pending == nil }
 
 func (s *Scope) find(addresses Span) (i, j int) {
 	if s == nil {
@@ -37,7 +67,7 @@ func (s *Scope) find(addresses Span) (i, j int) {
 // Overlaps reports whether the scope, which may be nil, holds any of these addresses.
 func (s *Scope) Overlaps(addresses Span) bool {
 	i, j := s.find(addresses)
-	return i < j || s != nil && slices.ContainsFunc(s.bundles, func(b *bundle) bool { return len(b.find(addresses)) > 0 })
+	return i < j || s != nil && (s.awaits(addresses) || slices.ContainsFunc(s.bundles, func(b *bundle) bool { return len(b.find(addresses)) > 0 }))
 }
 
 // Widen returns addresses, extended over the regions that they overlap.
@@ -84,6 +114,9 @@ func (s *Scope) Release(addresses Span, how Access, why string) error {
 }
 
 func (s *Scope) releaseRegions(addresses Span, how Access, why string) error {
+	if err := s.settleAt(addresses); err != nil {
+		return err
+	}
 	i, j := s.find(addresses)
 	for _, r := range s.regions[i:j] {
 		part := addresses.Shift(-r.address).Meet(r.all())
@@ -97,6 +130,9 @@ func (s *Scope) releaseRegions(addresses Span, how Access, why string) error {
 
 // Evict writes back, and forgets, the regions that have any of these addresses.
 func (s *Scope) Evict(addresses Span, why string) error {
+	if err := s.settleAt(addresses); err != nil {
+		return err
+	}
 	for i, j := s.find(addresses); i < j; j-- {
 		if err := s.drop(i, why, device.Ticket.Block); err != nil {
 			return err
@@ -159,6 +195,7 @@ func (s *Scope) drop(i int, why string, wait waiter) error {
 
 // Sync writes everything back, and empties the scope. It gives up Mu while it waits.
 func (s *Scope) Sync(why, pos string) (err error) {
+	err = s.Settle()
 	// All the copies are queued before any is waited for. drop tries a failed one again.
 	for _, r := range s.regions {
 		r.pos = pos

@@ -41,7 +41,7 @@ func (r *run) group(scope *coherence.Scope) {
 		}
 		want := o.touched
 		own := o.base != o.home
-		if scope != nil && o.size <= max(4*want.Len(), 1<<20) || own && r.tables.kept {
+		if scope != nil && (r.devices[0].Flat || o.size <= max(4*want.Len(), 1<<20)) || own && r.tables.kept {
 			want = span{Hi: o.size}
 		}
 		c := cluster{addresses: want.Shift(addressOf(o.base)), name: o.Name, guarded: o.loose && !own, own: own}

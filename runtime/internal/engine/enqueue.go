@@ -15,6 +15,12 @@ func (r *run) onDevices() error {
 	if err != nil {
 		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
 	}
+	if r.mayWait(scope) {
+		return r.wait()
+	}
+	if err := r.settleScope(); err != nil {
+		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
+	}
 	if err = r.submit(scope); err == nil {
 		r.scatter()
 	}

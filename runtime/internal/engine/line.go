@@ -42,12 +42,12 @@ func isDeviceNamed() bool {
 	return keeping.Load()
 }
 
-func chain(id uintptr) *Line { return &lines[uint64(id)*0x9e3779b97f4a7c15>>(64-lineBits)] }
+func bucket(id uintptr) *Line { return &lines[uint64(id)*0x9e3779b97f4a7c15>>(64-lineBits)] }
 
 // FindLine returns this goroutine's line, or nil.
 func FindLine() *Line {
 	id := goroutine.ID()
-	for l := chain(id); l != nil && id != 0; l = l.next.Load() {
+	for l := bucket(id); l != nil && id != 0; l = l.next.Load() {
 		if l.owner.Load() == id {
 			return l
 		}
@@ -61,7 +61,7 @@ func ClaimLine() *Line {
 	if id == 0 {
 		return nil
 	}
-	l := chain(id)
+	l := bucket(id)
 	for !l.owner.CompareAndSwap(0, id) {
 		if l.next.Load() == nil {
 			l.next.CompareAndSwap(nil, new(Line))

@@ -52,6 +52,7 @@ type placement struct {
 
 	first     int64 // of the slice under way, whose iterations are the run's trips
 	began     time.Time
+	sampled   bool // it is being timed, so it is not held back
 	impatient bool // it waits for no build
 	quicker   bool // goroutines were chosen for their speed
 }

@@ -12,6 +12,9 @@ func (r *run) prepareRows() error {
 	if !r.hasTables {
 		return nil
 	}
+	if err := r.settleScope(); err != nil {
+		return err
+	}
 	if !r.rowsInPlace() && !r.isolated && len(r.Values.Classes) == 0 && !r.hasAtomics {
 		if r.scope != nil {
 			return r.keepRows(r.scope)

@@ -131,7 +131,10 @@ func (r *run) runSlice(v verdict, cost float64, isPart bool) (seconds float64, e
 		d = r.devices[0]
 	}
 	wait := d != nil && (isPart && r.Guessed && r.isExactOn(d) || r.timings != nil && r.timings.wantsSample())
-	if wait {
+	if r.sampled = wait || r.Guessed; wait {
+		if err := r.settleScope(); err != nil {
+			return 0, err
+		}
 		if err := r.onQueue(d, func(q *device.Queue) error { return q.Finish("a loop is about to be timed") }); err != nil && !v.impatient {
 			return 0, err
 		}
