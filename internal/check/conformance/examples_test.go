@@ -19,7 +19,7 @@ func TestExamples(t *testing.T) {
 	require.NoError(t, err)
 	// These two need only the go command.
 	plain := []string{"opencl", "stats"}
-	translated := []string{"bounce", "heat", "mandelbrot", "matmul", "nbody", "photo", "pipeline", "raytrace", "transpose", "vecadd"}
+	translated := []string{"bounce", "cluster", "heat", "mandelbrot", "matmul", "nbody", "photo", "pipeline", "radix", "raytrace", "transformer", "transpose", "vecadd"}
 	for tool, names := range map[string][]string{"go": plain, checkout.Nugo: translated} {
 		args := []string{tool, "test", "-c", "-vet=off", "-tags=nugo", "-o", dir + string(filepath.Separator)}
 		for _, name := range names {

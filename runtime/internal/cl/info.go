@@ -179,11 +179,12 @@ func (p *Platform) Finished(e Event) (bool, error) {
 // Times returns when a finished command was queued, began and ended, on the device's clock, or zeros.
 func (p *Platform) Times(e Event) (queued, start, end int64) {
 	const profilingQueued, profilingStart, profilingEnd = 0x1280, 0x1282, 0x1283
+	const mock = 3 // Mesa 22 has no clock, and says that every command ends then
 	f := newFrame()
 	defer f.free()
 	var t [3]int64
 	for i, name := range [...]uintptr{profilingEnd, profilingStart, profilingQueued} {
-		if p.call(f, getEventProfilingInfo, uintptr(e), name, 8, heap(&f.word), 0) != nil || i == 0 && f.word == 0 {
+		if p.call(f, getEventProfilingInfo, uintptr(e), name, 8, heap(&f.word), 0) != nil || i == 0 && f.word <= mock {
 			return 0, 0, 0
 		}
 		t[i] = int64(f.word)
