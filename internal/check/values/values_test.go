@@ -163,7 +163,7 @@ func (p *particle) advance() float64 {
 func pointers(out []float64) (marked, plain func()) {
 	var all []*particle
 	for _, x := range ramp(len(out)) {
-		all = append(all, &particle{at: x})
+		all = append(all, &particle{name: "p", at: x})
 	}
 	return func() {
 		//nu:work

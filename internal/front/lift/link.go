@@ -52,9 +52,10 @@ func (l *lifter) foreignWord(c *class, u use, offset *ir.Expr) *ir.Expr {
 	}
 	at := func(distance int64) *ir.Expr { return load(c, ir.Plus(offset, ir.Long(distance))) }
 	unless := func(w, none, some *ir.Expr) *ir.Expr { return ir.Choose(ir.Binary(ir.Eq, w, ir.Long(0)), none, some) }
-	if u.role == sliceCap {
+	switch u.role {
+	case sliceCap:
 		return unless(at(-16), ir.Long(-1), at(0))
-	} else if u.role == mapWord {
+	case mapWord:
 		if l.directories[typeKey(u.t.Underlying())] != nil {
 			l.linkFrom(c, u.via, u.t)
 		}

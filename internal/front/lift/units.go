@@ -174,7 +174,7 @@ func (u *unitLifter) forEachType(l *lifter, param *types.TypeParam) (all []*Inst
 func (u *unitLifter) forEachContent(l *lifter, q unknownContent) (all []*Instance, first diag.List) {
 	useful := false
 	for _, k := range q.targets {
-		a := l.assumptions.clone()
+		a := l.clone()
 		a.known, a.ways = append(a.known, known{q.at, k}), a.ways*len(q.targets)
 		list, errs := u.instances(a)
 		if len(errs) == 0 {
@@ -193,7 +193,7 @@ func (u *unitLifter) forEachContent(l *lifter, q unknownContent) (all []*Instanc
 		return nil, first
 	}
 	// With nil alone, the errors in what follows a call would go unreported.
-	a := l.assumptions.clone()
+	a := l.clone()
 	a.known = append(a.known, known{q.at, anything})
 	if _, errs := u.instances(a); len(errs) > 0 {
 		return nil, errs
