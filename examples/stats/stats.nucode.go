@@ -35,73 +35,84 @@ func nu_stats_loop1_make() {
 				nil,
 				nil,
 				nil,
+				nil,
 				{
-					func(frame *nu_launch.Frame, item int64) {
-						v_word := frame.Words[2]
-						v_first := int64(v_word)
-						v_word_2 := frame.Words[3]
-						v_count := int64(v_word_2)
-						v_word_3 := frame.Words[4]
-						v_items := int64(v_word_3)
-						m_x := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[1]))
-						m_records := frame.Mem[1]
-						v_item := item
-						v_mean := nu_math.Float64frombits(0x8000000000000000)
-						v_hi := (v_first + v_count)
-						v_t := v_hi
-						v_t_2 := v_first
-						if v_t_2 > v_t {
-							v_t = v_t_2
+					func(nu_f *nu_launch.Frame, nu_i int64) {
+						nu_step := func(frame *nu_launch.Frame, item int64) {
+							v_word := frame.Words[2]
+							v_first := int64(v_word)
+							v_word_2 := frame.Words[3]
+							v_count := int64(v_word_2)
+							v_word_3 := frame.Words[4]
+							v_items := int64(v_word_3)
+							m_x := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[1]))
+							m_records := frame.Mem[1]
+							v_item := item
+							v_mean := nu_math.Float64frombits(0x8000000000000000)
+							v_hi := (v_first + v_count)
+							v_t := v_hi
+							v_t_2 := v_first
+							if v_t_2 > v_t {
+								v_t = v_t_2
+							}
+							v_t_3 := v_t
+							v_blocks := (v_t_3 - v_first)
+							v_special := ((v_items == int64(0)) || (v_items == int64(-1)))
+							v_t_4 := v_items
+							if v_special {
+								v_t_4 = int64(1)
+							}
+							v_t_5 := v_t_4
+							v_t_6 := (v_blocks / v_t_5)
+							if v_special {
+								v_t_6 = (v_blocks * v_items)
+							}
+							v_each := v_t_6
+							v_special_2 := ((v_items == int64(0)) || (v_items == int64(-1)))
+							v_t_7 := v_items
+							if v_special_2 {
+								v_t_7 = int64(1)
+							}
+							v_t_8 := v_t_7
+							v_t_9 := (v_blocks % v_t_8)
+							if v_special_2 {
+								v_t_9 = int64(0)
+							}
+							v_extra := v_t_9
+							v_next := (v_item + int64(1))
+							v_t_10 := v_item
+							v_t_11 := v_extra
+							if v_t_11 < v_t_10 {
+								v_t_10 = v_t_11
+							}
+							v_t_12 := v_t_10
+							v_from := (v_first + ((v_item * v_each) + v_t_12))
+							v_t_13 := v_next
+							v_t_14 := v_extra
+							if v_t_14 < v_t_13 {
+								v_t_13 = v_t_14
+							}
+							v_t_15 := v_t_13
+							v_t_16 := (v_first + ((v_next * v_each) + v_t_15))
+							if v_next == v_items {
+								v_t_16 = v_hi
+							}
+							v_t_17 := v_t_16
+							for v_v, v_v_end := v_from, v_t_17; v_v < v_v_end; v_v++ {
+								v_x := *(*float64)(nu_unsafe.Add(m_x, (v_v * int64(8))))
+								v_mean_2 := v_mean
+								v_mean_3 := (v_mean_2 + v_x)
+								v_mean = v_mean_3
+							}
+							v_mean_4 := v_mean
+							*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = nu_math.Float64bits(v_mean_4)
 						}
-						v_blocks := (v_t - v_first)
-						v_special := ((v_items == int64(0)) || (v_items == int64(-1)))
-						v_t_3 := v_items
-						if v_special {
-							v_t_3 = int64(1)
-						}
-						v_t_4 := (v_blocks / v_t_3)
-						if v_special {
-							v_t_4 = (v_blocks * v_items)
-						}
-						v_each := v_t_4
-						v_special_2 := ((v_items == int64(0)) || (v_items == int64(-1)))
-						v_t_5 := v_items
-						if v_special_2 {
-							v_t_5 = int64(1)
-						}
-						v_t_6 := (v_blocks % v_t_5)
-						if v_special_2 {
-							v_t_6 = int64(0)
-						}
-						v_extra := v_t_6
-						v_next := (v_item + int64(1))
-						v_t_7 := v_item
-						v_t_8 := v_extra
-						if v_t_8 < v_t_7 {
-							v_t_7 = v_t_8
-						}
-						v_from := (v_first + ((v_item * v_each) + v_t_7))
-						v_t_9 := v_next
-						v_t_10 := v_extra
-						if v_t_10 < v_t_9 {
-							v_t_9 = v_t_10
-						}
-						v_t_11 := (v_first + ((v_next * v_each) + v_t_9))
-						if v_next == v_items {
-							v_t_11 = v_hi
-						}
-						v_to := v_t_11
-						for v_v, v_v_end := v_from, v_to; v_v < v_v_end; v_v++ {
-							v_x := *(*float64)(nu_unsafe.Add(m_x, (v_v * int64(8))))
-							v_mean_2 := v_mean
-							v_mean_3 := (v_mean_2 + v_x)
-							v_mean = v_mean_3
-						}
-						v_mean_4 := v_mean
-						*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = nu_math.Float64bits(v_mean_4)
+//line stats.go:12
+						nu_step(nu_f, nu_i)
 					},
 				},
 			},
+//line stats.nucode.go:116
 			Merge: func(state, record []uint64) {
 				m_state := nu_unsafe.Pointer(&state[0])
 				m_record := nu_unsafe.Pointer(&record[0])
@@ -112,7 +123,7 @@ func nu_stats_loop1_make() {
 				v_mean := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_mean)
 			},
-		}.WithText(nu_stats_text, "loop1.1 0575a022"),
+		}.WithText(nu_stats_text, "loop1.1 ed018aa2"),
 	}))
 }
 
@@ -134,76 +145,87 @@ func nu_stats_loop2_make() {
 				nil,
 				nil,
 				nil,
+				nil,
 				{
-					func(frame *nu_launch.Frame, item int64) {
-						v_word := frame.Words[1]
-						v_mean := nu_math.Float64frombits(v_word)
-						v_word_2 := frame.Words[3]
-						v_first := int64(v_word_2)
-						v_word_3 := frame.Words[4]
-						v_count := int64(v_word_3)
-						v_word_4 := frame.Words[5]
-						v_items := int64(v_word_4)
-						m_x := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[2]))
-						m_records := frame.Mem[1]
-						v_item := item
-						v_variance := nu_math.Float64frombits(0x8000000000000000)
-						v_hi := (v_first + v_count)
-						v_t := v_hi
-						v_t_2 := v_first
-						if v_t_2 > v_t {
-							v_t = v_t_2
+					func(nu_f *nu_launch.Frame, nu_i int64) {
+						nu_step := func(frame *nu_launch.Frame, item int64) {
+							v_word := frame.Words[1]
+							v_mean := nu_math.Float64frombits(v_word)
+							v_word_2 := frame.Words[3]
+							v_first := int64(v_word_2)
+							v_word_3 := frame.Words[4]
+							v_count := int64(v_word_3)
+							v_word_4 := frame.Words[5]
+							v_items := int64(v_word_4)
+							m_x := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[2]))
+							m_records := frame.Mem[1]
+							v_item := item
+							v_variance := nu_math.Float64frombits(0x8000000000000000)
+							v_hi := (v_first + v_count)
+							v_t := v_hi
+							v_t_2 := v_first
+							if v_t_2 > v_t {
+								v_t = v_t_2
+							}
+							v_t_3 := v_t
+							v_blocks := (v_t_3 - v_first)
+							v_special := ((v_items == int64(0)) || (v_items == int64(-1)))
+							v_t_4 := v_items
+							if v_special {
+								v_t_4 = int64(1)
+							}
+							v_t_5 := v_t_4
+							v_t_6 := (v_blocks / v_t_5)
+							if v_special {
+								v_t_6 = (v_blocks * v_items)
+							}
+							v_each := v_t_6
+							v_special_2 := ((v_items == int64(0)) || (v_items == int64(-1)))
+							v_t_7 := v_items
+							if v_special_2 {
+								v_t_7 = int64(1)
+							}
+							v_t_8 := v_t_7
+							v_t_9 := (v_blocks % v_t_8)
+							if v_special_2 {
+								v_t_9 = int64(0)
+							}
+							v_extra := v_t_9
+							v_next := (v_item + int64(1))
+							v_t_10 := v_item
+							v_t_11 := v_extra
+							if v_t_11 < v_t_10 {
+								v_t_10 = v_t_11
+							}
+							v_t_12 := v_t_10
+							v_from := (v_first + ((v_item * v_each) + v_t_12))
+							v_t_13 := v_next
+							v_t_14 := v_extra
+							if v_t_14 < v_t_13 {
+								v_t_13 = v_t_14
+							}
+							v_t_15 := v_t_13
+							v_t_16 := (v_first + ((v_next * v_each) + v_t_15))
+							if v_next == v_items {
+								v_t_16 = v_hi
+							}
+							v_t_17 := v_t_16
+							for v_v, v_v_end := v_from, v_t_17; v_v < v_v_end; v_v++ {
+								v_x := *(*float64)(nu_unsafe.Add(m_x, (v_v * int64(8))))
+								v_e := float64((v_x - v_mean) * (v_x - v_mean))
+								v_variance_2 := v_variance
+								v_variance_3 := (v_variance_2 + v_e)
+								v_variance = v_variance_3
+							}
+							v_variance_4 := v_variance
+							*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = nu_math.Float64bits(v_variance_4)
 						}
-						v_blocks := (v_t - v_first)
-						v_special := ((v_items == int64(0)) || (v_items == int64(-1)))
-						v_t_3 := v_items
-						if v_special {
-							v_t_3 = int64(1)
-						}
-						v_t_4 := (v_blocks / v_t_3)
-						if v_special {
-							v_t_4 = (v_blocks * v_items)
-						}
-						v_each := v_t_4
-						v_special_2 := ((v_items == int64(0)) || (v_items == int64(-1)))
-						v_t_5 := v_items
-						if v_special_2 {
-							v_t_5 = int64(1)
-						}
-						v_t_6 := (v_blocks % v_t_5)
-						if v_special_2 {
-							v_t_6 = int64(0)
-						}
-						v_extra := v_t_6
-						v_next := (v_item + int64(1))
-						v_t_7 := v_item
-						v_t_8 := v_extra
-						if v_t_8 < v_t_7 {
-							v_t_7 = v_t_8
-						}
-						v_from := (v_first + ((v_item * v_each) + v_t_7))
-						v_t_9 := v_next
-						v_t_10 := v_extra
-						if v_t_10 < v_t_9 {
-							v_t_9 = v_t_10
-						}
-						v_t_11 := (v_first + ((v_next * v_each) + v_t_9))
-						if v_next == v_items {
-							v_t_11 = v_hi
-						}
-						v_to := v_t_11
-						for v_v, v_v_end := v_from, v_to; v_v < v_v_end; v_v++ {
-							v_x := *(*float64)(nu_unsafe.Add(m_x, (v_v * int64(8))))
-							v_e := float64((v_x - v_mean) * (v_x - v_mean))
-							v_variance_2 := v_variance
-							v_variance_3 := (v_variance_2 + v_e)
-							v_variance = v_variance_3
-						}
-						v_variance_4 := v_variance
-						*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = nu_math.Float64bits(v_variance_4)
+//line stats.go:17
+						nu_step(nu_f, nu_i)
 					},
 				},
 			},
+//line stats.nucode.go:229
 			Merge: func(state, record []uint64) {
 				m_state := nu_unsafe.Pointer(&state[0])
 				m_record := nu_unsafe.Pointer(&record[0])
@@ -214,6 +236,6 @@ func nu_stats_loop2_make() {
 				v_variance := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_variance)
 			},
-		}.WithText(nu_stats_text, "loop2.1 fe2f2898"),
+		}.WithText(nu_stats_text, "loop2.1 0f514845"),
 	}))
 }

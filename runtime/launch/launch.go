@@ -97,14 +97,18 @@ type Options struct {
 func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
 	o.Scope.close() // the original loop calls functions without a word
 	if coherence.AnyKept() {
-		if failure := l.loop.HonourKeep(rootsOf(roots)); failure != nil {
-			panic((*nu.Error)(failure))
-		}
+		l.honourKeep(roots)
 	}
 	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil
 	}
 	return l.run(o, roots)
+}
+
+func (l *Loop) honourKeep(roots []Arg) {
+	if failure := l.loop.HonourKeep(rootsOf(roots)); failure != nil {
+		panic((*nu.Error)(failure))
+	}
 }
 
 // run is apart so that small loops do not pay for its frame.

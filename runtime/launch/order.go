@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/nu"
 )
@@ -26,6 +27,9 @@ func Advance[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint1
 // count all the same, and the caller must run the rest of the original loop.
 func (l *Loop) RunInOrder(o Options, roots ...Arg) (done bool, check *Check, rest Rest) {
 	o.Scope.close()
+	if coherence.AnyKept() {
+		l.honourKeep(roots)
+	}
 	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil, rest
 	}

@@ -124,8 +124,7 @@ func (l *Loop) HonourKeep(roots []Root) *Failure {
 	for k := range in.operands {
 		s := &in.operands[k]
 		last := k + slices.IndexFunc(in.operands[k:], func(s source) bool { return !s.Table })
-		// Without variants of its own, a plan does not say what it writes.
-		writes := in.operands[last].mayWrite || len(in.variants) == 0
+		writes := in.operands[last].mayWrite || in.Order != nil && l.phasesWrite(&in.Operands[last])
 		if s.Class > 0 && writes {
 			coherence.Unkeep(everywhere)
 		}
@@ -138,6 +137,20 @@ func (l *Loop) HonourKeep(roots []Root) *Failure {
 		}
 	}
 	return nil
+}
+
+// phasesWrite reports whether any of the loop's plans may write an operand. The plan of a loop whose order matters has no variants to say.
+func (l *Loop) phasesWrite(op *plan.Operand) bool {
+	for i := range l.instances {
+		in := &l.instances[i]
+		for k := range in.Operands {
+			same := in.Operands[k].Path.Root == op.Path.Root && slices.Equal(in.Operands[k].Path.Steps, op.Path.Steps)
+			if same && slices.ContainsFunc(in.Variants, func(v plan.Variant) bool { return v.Uses[k].Write != 0 }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // honour is HonourKeep for size bytes of the first of the operands, and for their rows if it is a table.

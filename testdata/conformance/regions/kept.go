@@ -38,6 +38,14 @@ func (m *model) train() {
 	}
 }
 
+// accumulate needs its iterations in order.
+func accumulate(x []int64) {
+	//nu:work
+	for i := 1; i < len(x); i++ {
+		x[i] += x[i-1]
+	}
+}
+
 func main() {
 	m := &model{weights: make([]int64, 100_000), rows: make([][]int32, 100)}
 	for i := range m.rows {
@@ -57,4 +65,10 @@ func main() {
 	m.weights[5] = 1000
 	defer nu.Keep(m.weights)()
 	fmt.Println(m.score(1), m.score(2))
+
+	small := &model{weights: []int64{1, 2, 3, 4, 5, 6, 7, 8}}
+	defer nu.Keep(small)()
+	fmt.Println(small.score(1))
+	accumulate(small.weights)
+	fmt.Println(small.score(1))
 }
