@@ -185,9 +185,10 @@ func TestLongLaunchesGoInSlices(t *testing.T) {
 		require.Greater(t, len(list.of(record.Launch)), 1)
 		queued := 0
 		for _, e := range list {
-			if e.Kind == record.Launch {
+			switch e.Kind {
+			case record.Launch:
 				queued++
-			} else if e.Kind == record.Wait {
+			case record.Wait:
 				queued = min(queued, 1)
 			}
 			require.LessOrEqual(t, queued, 2, "others would wait behind them")
