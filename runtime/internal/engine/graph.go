@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math/bits"
 	"reflect"
 	"slices"
 	"sort"
@@ -25,9 +26,9 @@ type object struct {
 
 // A graph is the state of a walk.
 type graph struct {
-	found, pending []object
-	seen           map[object]struct{}
-	words          []unsafe.Pointer // for each case
+	found, pending, spare []object
+	seen                  map[object]struct{}
+	words                 []unsafe.Pointer // for each case
 	// If there are directories, these have for each class the type of its objects, and for each directory its maps.
 	types  []reflect.Type
 	tables []*mapTable
@@ -39,6 +40,8 @@ type graph struct {
 
 func (g *graph) reset() {
 	clear(g.found)
+	clear(g.spare)
+	g.spare = g.spare[:0]
 	clear(g.pending[:cap(g.pending)])
 	clear(g.seen)
 	g.types, g.tables, g.listed = nil, nil, nil
@@ -99,8 +102,41 @@ func (r *run) walk(whole bool) string {
 		}
 	}
 	r.makeDirectories()
-	slices.SortFunc(g.found, func(a, b object) int { return cmp.Compare(uintptr(a.at), uintptr(b.at)) })
+	g.sort()
 	return g.why
+}
+
+// sort puts what was found in the order of addresses. Many objects are sorted by radix, since a launch waits for this.
+func (g *graph) sort() {
+	const digit, few = 11, 512
+	byAddress := func(a, b object) int { return cmp.Compare(uintptr(a.at), uintptr(b.at)) }
+	if len(g.found) < few || slices.IsSortedFunc(g.found, byAddress) {
+		slices.SortFunc(g.found, byAddress)
+		return
+	}
+	var differing uint64
+	for _, o := range g.found {
+		differing |= uint64(addressOf(o.at) ^ addressOf(g.found[0].at))
+	}
+	g.spare = resize(g.spare, len(g.found))
+	for differing != 0 {
+		shift := bits.TrailingZeros64(differing)
+		differing &^= (1<<digit - 1) << shift
+		var starts [1 << digit]int
+		for _, o := range g.found {
+			starts[addressOf(o.at)>>shift&(1<<digit-1)]++
+		}
+		total := 0
+		for d, n := range starts {
+			starts[d], total = total, total+n
+		}
+		for _, o := range g.found {
+			start := &starts[addressOf(o.at)>>shift&(1<<digit-1)]
+			g.spare[*start] = o
+			*start++
+		}
+		g.found, g.spare = g.spare, g.found
+	}
 }
 
 func (g *graph) needs(c *class) bool { return c.sought || (g.whole || g.wary) && c.wanted }
