@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"unsafe"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
@@ -109,6 +110,20 @@ func (r *run) reclaim(why string) (err error) {
 	for i := 0; err == nil && i < len(r.tables.rows); i++ {
 		w := &r.tables.rows[i]
 		err = r.scope.ReleaseRow(w.addresses(), r.ops[w.operand].access(), why)
+	}
+	return err
+}
+
+// fetchParts lets the host read some of the launch's memory, and leaves the device its copy.
+func (r *run) fetchParts(parts [][]byte, why string) (err error) {
+	if r.scope.IsEmpty() {
+		return nil
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	for i := 0; err == nil && i < len(parts); i++ {
+		at := addressOf(unsafe.Pointer(unsafe.SliceData(parts[i])))
+		err = r.scope.ReleaseRow(span{Lo: at, Hi: at + int64(len(parts[i]))}, coherence.Read, why)
 	}
 	return err
 }

@@ -39,7 +39,7 @@ func (r *run) backUp() error {
 		return nil
 	}
 	const why = "a loop may have to be run again"
-	if err := cmp.Or(syncScope(r.scope, why, r.Pos), r.borrow(true, why)); err != nil {
+	if err := cmp.Or(r.fetchParts(parts, why), r.borrow(true, why)); err != nil {
 		return err
 	}
 	r.save(parts)
