@@ -107,8 +107,8 @@ func (s *splitter) phase(role plan.Role, count *ir.Expr, reductions []*ir.Reduct
 	}
 	if role != plan.Final { // nothing has happened yet, so the original loop can still raise what Go would
 		f.Checks, f.Guesses, f.HeaderOnly, f.Prints = slices.Clone(f.Checks), nil, nil, nil
-		for i := range f.Checks {
-			f.Checks[i].Retry = true
+		for i, c := range f.Checks {
+			f.Checks[i].Retry, f.Checks[i].Explicit = true, c.Explicit && c.Retry // or the runtime would announce the user's panic
 		}
 	}
 	var b ir.Builder

@@ -84,7 +84,7 @@ func IndependentButForSums(a *analysis.Analysis, loop *ir.Stmt, same []*ir.Stmt)
 // OrderFree reports whether a variable only accumulates, in a list, by one operation whose order cannot matter.
 func OrderFree(list []*ir.Stmt, v *ir.Var) bool {
 	op, ok := Accumulates(list, v)
-	return ok && !(v.Type.IsFloat() && (op == ir.Add || op == ir.Mul))
+	return ok && (!v.Type.IsFloat() || op != ir.Add && op != ir.Mul)
 }
 
 // Accumulates reports whether a list uses a variable only to combine values into it, by one commutative operator.

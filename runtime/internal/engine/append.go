@@ -9,7 +9,7 @@ import (
 )
 
 // appending runs the Final phase of a loop that appends, once the slices have their new lengths.
-func (o *ordered) appending(scope *Scope, final *instance) (done bool, failure *Failure) {
+func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure *Failure) {
 	var old [plan.MaxLists]sliceHeader
 	var lists [plan.MaxLists]*sliceHeader
 	for k, operand := range o.head.Order.Appended {

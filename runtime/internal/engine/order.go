@@ -169,12 +169,12 @@ func (o *ordered) piece() (more bool, failure *Failure) {
 		o.Leaving = o.Tiles
 		done := false
 		if p.Role == plan.Final && len(o.head.Order.Appended) > 0 {
-			done, failure = o.appending(scope, &o.plans[p.Plan])
+			done, failure = o.appending(scope, p)
 		} else {
 			if p.Role == plan.Starts {
 				clear(o.Lengths[:])
 			}
-			done, failure = o.phase(scope, &o.plans[p.Plan])
+			done, failure = o.phase(scope, p)
 		}
 		if o.Tiles = o.Leaving; !done || o.Tiles == 0 {
 			return false, failure
@@ -185,8 +185,13 @@ func (o *ordered) piece() (more bool, failure *Failure) {
 }
 
 // phase runs one of a piece's phases, however small, unless its values call for the original loop.
-func (o *ordered) phase(scope *Scope, in *instance) (done bool, failure *Failure) {
-	if in.prepare.Do(func() { in.err = in.resolve(o.roots) }); in.err != nil {
+func (o *ordered) phase(scope *Scope, p plan.Phase) (done bool, failure *Failure) {
+	in := &o.plans[p.Plan]
+	in.prepare.Do(func() {
+		in.err = in.resolve(o.roots)
+		in.hasRetry = in.hasRetry && p.Role == plan.Final // the others write only scratch memory, which needs no backup
+	})
+	if in.err != nil {
 		return false, in.failure(in.err)
 	}
 	if failure = in.freshen(scope, o.roots); failure != nil {
