@@ -88,6 +88,8 @@ type Tester struct {
 	Counts
 
 	only *schedule.Schedule
+	// ran, if set, is told of each schedule that has been compared.
+	ran func(schedule.Schedule)
 	// tamper changes each stage, for the tester's own tests.
 	tamper func(*pass.Stage)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,6 +14,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/check/scratch"
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/transforms/pass"
+	"github.com/nugo-gpu/nugo/transforms/schedule"
 )
 
 func TestEveryPassKeepsTheResultsOfRandomLoops(t *testing.T) {
@@ -20,7 +22,12 @@ func TestEveryPassKeepsTheResultsOfRandomLoops(t *testing.T) {
 	if testing.Short() {
 		loops = 6
 	}
-	tester := Tester{Schedules: 16, Trials: 3, EveryPass: true}
+	seen := map[string]int{}
+	tester := Tester{Schedules: 16, Trials: 3, EveryPass: true, ran: func(s schedule.Schedule) {
+		for _, word := range strings.FieldsFunc(s.String(), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			seen[word]++
+		}
+	}}
 	for seed := range loops {
 		if f := tester.Test(difftest.Generate(seed)); f != nil {
 			t.Errorf("%v\n%s", f, Shrink(f, 5*time.Second).Source)
@@ -29,6 +36,13 @@ func TestEveryPassKeepsTheResultsOfRandomLoops(t *testing.T) {
 	t.Logf("%+v", tester.Counts)
 	assert.Greater(t, tester.Pairs, 14*int(loops))
 	assert.Greater(t, tester.Stages, 3*tester.Pairs)
+	for _, list := range fields {
+		for _, f := range list {
+			if part := f.Tag.Get("part"); part != "" && part != "instance" && !testing.Short() {
+				assert.Positive(t, seen[part], "no schedule with %s applied to any trial", part)
+			}
+		}
+	}
 }
 
 func TestDriverAgreesWithInterpreter(t *testing.T) {

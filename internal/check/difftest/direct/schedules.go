@@ -41,6 +41,9 @@ func (s *subject) eachSchedule(test test) *Failure {
 		if ran {
 			s.Pairs, legal = s.Pairs+1, append(legal, accepted{candidate, ir.Size(v.Steps[len(v.Steps)-1].Body)})
 		}
+		if ran && s.ran != nil {
+			s.ran(candidate)
+		}
 		return failure
 	}
 	if s.only != nil {
