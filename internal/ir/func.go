@@ -191,8 +191,6 @@ func ComplexProduct(a, b, c, d *Expr) (re, im *Expr) {
 type Kernel struct {
 	Name string
 	Body []*Stmt
-	// Tiles, for a CPU, is a constant or an input: Body runs once for each GlobalID below it, whatever the grid.
-	Tiles *Expr
 }
 
 // A Module is the kernels of one variant, and the arguments that they share, as plan.Variant orders them.

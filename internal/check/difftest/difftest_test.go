@@ -24,7 +24,7 @@ func TestRandomProgramsGiveGosResults(t *testing.T) {
 	modes, err := Modes(dir, "copies", "host")
 	require.NoError(t, err)
 	var loops []Loop
-	for seed, kind := range []string{"sequence", "arrays", "generic", "kernel"} {
+	for seed, kind := range Kinds() {
 		loops = append(loops, Generate(uint64(seed)), GenerateProgram(kind, uint64(seed)))
 	}
 	failures, _, err := Tester{checkout, dir}.Compare(loops, modes)

@@ -94,7 +94,8 @@ func (g *generator) mapRead() {
 // scratch fills memory whose size comes from data, and sums it.
 func (g *generator) scratch() {
 	t, buffer, size := g.palette[0], g.fresh("buffer"), g.fresh("size")
-	g.line("%s := %s", size, pick(g, "k", "int("+g.lookup(g.nest[0], pick(g, "6", "200"), "t.Risky()")+")"))
+	// A spoilt size must be negative, and never billions.
+	g.line("%s := %s", size, pick(g, "k", "int(int16("+g.lookup(g.nest[0], pick(g, "6", "200"), "t.Risky()")+"))"))
 	fill := fmt.Sprintf("for c := range %s {\n%[1]s[c] = %s + %s(c)\n}", buffer, g.local(g.expr(t, 1)), t)
 	switch g.IntN(4) {
 	case 0:

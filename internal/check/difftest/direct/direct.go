@@ -287,7 +287,7 @@ func (s *subject) compare(x *executable, stages []pass.Stage, n int) (ran bool, 
 func (s *subject) firstWrong(stages []pass.Stage, sample *sample, how setting) (string, error) {
 	var suspects []string
 	for i, stage := range stages {
-		if i > 0 && slices.EqualFunc(stage.Steps, stages[i-1].Steps, func(a, b pass.Step) bool { return slices.Equal(a.Body, b.Body) && a.Tiles == b.Tiles }) {
+		if i > 0 && slices.EqualFunc(stage.Steps, stages[i-1].Steps, func(a, b pass.Step) bool { return slices.Equal(a.Body, b.Body) }) {
 			continue
 		}
 		x := s.compile(stage.Program, nil, nil)

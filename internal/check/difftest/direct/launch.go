@@ -51,11 +51,6 @@ func (s *subject) compile(p pass.Program, uses map[*ir.Mem]analysis.Footprint, t
 				x.open = true
 			}
 		}
-		if step.Tiles != nil && step.Tiles.Op == ir.Ref {
-			global = []plan.Node{c.Node(s.graph.Input(step.Tiles.Var))}
-		} else if step.Tiles != nil {
-			global = []plan.Node{c.Node(s.graph.Const(int64(step.Tiles.Bits)))}
-		}
 		x.kernels, v.Steps = append(x.kernels, kernel), append(v.Steps, plan.Step{Global: global})
 		x.checks = x.checks || ir.Does(step.Body, ir.Check)
 	}
