@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -169,8 +170,11 @@ func (t Tester) run(program string, env []string, loops []Loop) (printed []strin
 	}
 	out, err := scratch.Command{Args: args, Env: env, Timeout: time.Minute + time.Duration(len(loops))*5*time.Second}.Run()
 	printed = strings.Split(out.Stdout, "\nend\n")
-	return printed[:len(printed)-1], out.Stderr, err
+	return printed[:len(printed)-1], fallback.ReplaceAllString(out.Stderr, ""), err
 }
+
+// fallback matches the line in which the runtime says that some data sends a loop to the original Go.
+var fallback = regexp.MustCompile(`(?m)^nugo: the loop at \S+ runs as plain Go: .*\n`)
 
 // explain runs one loop alone and says what is wrong: the first scalar that differs, or what the driver complains of.
 func (t Tester) explain(l Loop, mode Mode, differed bool) string {

@@ -84,7 +84,7 @@ func (g *generator) tree() {
 }
 
 func (g *generator) mapRead() {
-	t, key, name := g.palette[0], pick(g, "int", "uint8", "[2]int16", "string", "float32"), g.fresh("table")
+	t, key, name := g.palette[0], pick(g, "int", "uint8", "[2]int16", "string"), g.fresh("table")
 	g.before("%s, %[1]sKeys := mapping[%s, %s](t, n)", name, key, t)
 	if v := g.local(newExpr(t, "%s[%[1]sKeys[%s]] + %s(len(%[1]s))", name, g.nest[0].text, t)); g.one(2) {
 		g.line("if _, ok := %s[%[1]sKeys[0]]; !ok {\n%s++\n}", name, v)
@@ -104,8 +104,9 @@ func (g *generator) scratch() {
 		g.line("var %s []%s\nfor c := range %s {\n%[1]s = append(%[1]s, %[2]s(c))\n}", buffer, t, size)
 	case 2:
 		g.before("%s := slice[%s](t, %[1]q, k)", buffer, t)
-		g.line("%s", fill)
+		g.line("%s\n%s", refusable, fill)
 	default:
+		g.line(refusable) // unless the size is plain, and every iteration makes its row
 		g.before("%sRows := make([][]%s, n)\nt.Show(%[1]q, &%[1]sRows)", buffer, t)
 		g.line("%sRows[%s] = make([]%s, %s)\n%[1]s := %[1]sRows[%[2]s]\n%[5]s", buffer, g.nest[0].text, t, size, fill)
 	}

@@ -42,6 +42,9 @@ func (t *Tester) TestOnDriver(l difftest.Loop) *Failure {
 func (s *subject) launchOnDriver(variant *transforms.Variant) (ran bool, err error) {
 	p := offload.Assemble(s.unit.Instances[0], s.graph, &transforms.Schedule{Variants: []*transforms.Variant{variant}, Cost: s.nests.Cost}).Plan
 	v := p.Variants[0]
+	if v.Needs.Local > 32<<10 { // more than every device has, and this plan has no next variant
+		return false, nil
+	}
 	// Either kind of kernel runs on either kind of device.
 	p.Variants = nil
 	for _, v.Target = range []plan.Target{plan.CPU, plan.GPU} {
