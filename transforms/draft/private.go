@@ -23,7 +23,8 @@ func (d Draft) Privatizable() (found []PrivateCopy) {
 				other := p.ops[s.Moved().Kind.String()]
 				ok, p.ops[s.Moved().Kind.String()] = ok && s.Do == ir.Update && (other == nil || other.Op == s.Op), s
 				// With no test at launch, the element may be one iteration's own, whose sum must have Go's bits.
-				ok = ok && (!s.Ordered || d.Basis != schedule.Checked)
+				rounded := s.Writes() && s.Moved().IsFloat() && (s.Op == ir.Add || s.Op == ir.Mul)
+				ok = ok && (!rounded || d.Basis != schedule.Checked)
 			}
 		})
 		if ok && len(p.ops) > 0 {

@@ -10,7 +10,7 @@ func (g *generator) applier(t, tag string) string {
 	return fmt.Sprintf(pick(g, "Offset[%[1]s]", "kept[%[1]s]", "scale[%[1]s]", "mirror[%[1]s]", "tagged[%[2]s, %[1]s]", "*tagged[%[2]s, %[1]s]", "*scale[%[1]s]"), t, tag)
 }
 
-func (g *generator) tag() string { return pick(g, "int8", "float64", "[3]int", "struct{}", "cell") }
+func (g *generator) tag() string { return pick(g, "int8", "float64", "[3]int", "bool", "cell") }
 
 // applied calls a method of a generic type: directly, through a type parameter, or as a method value.
 func (g *generator) applied() {
