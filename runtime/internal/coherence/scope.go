@@ -15,6 +15,8 @@ import (
 type Scope struct {
 	// Pending, if not nil, has been launched as far as the program knows.
 	Pending Pending
+	// Scratch is for the engine's own memory, which the scope may hold.
+	Scratch any
 
 	regions []*Region // by address
 	spare   []*Region

@@ -85,9 +85,7 @@ func (l *Loop) RunInOrder(scope *Scope, stream device.Stream, split int, roots [
 			rest.Offset = -rest.Offset
 		}
 	}
-	if scope == nil { // or else it may still hold the scratch memory
-		progresses.Put(o.Progress)
-	}
+	scope.putProgress(o.Progress)
 	return done, nil, rest, failure
 }
 
@@ -109,7 +107,7 @@ func (in *instance) bound(b plan.Bound, roots []Root) int64 {
 
 // run runs pieces until the loop is done, or the original loop must take over.
 func (o *ordered) run(roots []Root, globals []any) (failure *Failure) {
-	o.Progress = progresses.Get().(*plan.Progress)
+	o.Progress = o.scope.takeProgress()
 	o.From = 0
 	o.roots = onHeap(roots, append(slices.Clip(globals), o.Progress))
 	defer copyBack(roots, o.roots)

@@ -3,6 +3,7 @@ package engine
 import (
 	"sync"
 
+	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
@@ -33,4 +34,24 @@ func syncScope(s *coherence.Scope, why, pos string) error {
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
 	return s.Sync(why, pos)
+}
+
+// takeProgress returns the state for a loop whose order matters: the last one's, whose scratch memory the scope may still hold.
+func (s *Scope) takeProgress() *plan.Progress {
+	if !s.IsEmpty() {
+		if p, ok := s.held.Scratch.(*plan.Progress); ok {
+			s.held.Scratch = nil
+			return p
+		}
+	}
+	return progresses.Get().(*plan.Progress)
+}
+
+// putProgress ends the use of p. No other scope may have it while this one holds its memory.
+func (s *Scope) putProgress(p *plan.Progress) {
+	if s.IsEmpty() {
+		progresses.Put(p)
+	} else {
+		s.held.Scratch = p
+	}
 }
