@@ -53,7 +53,7 @@ func (a *assembler) keepsOrder() bool {
 	isFloat := func(f plan.Field) bool { return f.Type == "float32" || f.Type == "float64" }
 	for _, v := range a.kept {
 		for m, shared := range v.Shared {
-			keeps = keeps && !(shared && slices.ContainsFunc(m.Fields, isFloat))
+			keeps = keeps && (!shared || !slices.ContainsFunc(m.Fields, isFloat))
 		}
 	}
 	return keeps
