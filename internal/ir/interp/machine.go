@@ -18,7 +18,7 @@ type Machine struct {
 	Regions map[*ir.Mem]Region
 	// Tags is that of the ir.Func, for code whose pointers have not been resolved.
 	Tags []*ir.Mem
-	// Limit bounds the turns of all loops in one run. Zero stands for ten million.
+	// Limit bounds the turns of all loops in one run. Zero stands for a hundred million.
 	Limit int
 
 	// Results has what each reduction holds. One that is missing starts from zeros.
@@ -84,7 +84,7 @@ func (m *Machine) Run(p *Program, g Grid) (err error) {
 			return fmt.Errorf("a grid of %v is not made of groups of %v", g.Global, g.Local)
 		}
 	}
-	m.program, m.grid, m.left = p, g, cmp.Or(m.Limit, 10_000_000)
+	m.program, m.grid, m.left = p, g, cmp.Or(m.Limit, 100_000_000)
 	frame := slices.Clone(p.frame)
 	for _, in := range p.inputs {
 		word, ok := m.Inputs[in.v]
