@@ -19,7 +19,10 @@ var everyCase = flag.Bool("all", false, "run every case on rusticl, not only one
 
 // quickOnRusticl has a stencil, a product, reductions, a histogram, faults and explicit kernels.
 var quickOnRusticl = []string{"kernels/checked.go", "kernels/explicit.go", "kernels/product.go", "kernels/stencil.go",
-	"semantics/histogram_of_int.go", "semantics/reduce_integers.go"}
+	"semantics/histogram_of_int.go", "semantics/reduce_integers.go", oneLongIteration + ".go"}
+
+// oneLongIteration is right or refused, though the rest of its group has nothing to do.
+const oneLongIteration = "faults/own_sum_order"
 
 // beyondLLVMpipe matches nugo's refusals of what Mesa 22's llvmpipe cannot do.
 var beyondLLVMpipe = regexp.MustCompile(`lacks float64|lacks 64-bit atomics|would cut its loops short|nu: kernel .* is too large|NU_DEVICE=opencl: .* a long loop`)
@@ -82,6 +85,10 @@ func TestRusticl(t *testing.T) {
 			err := suite.Run(c, Setting{Env: asGPU})
 			if *everyCase && err != nil && (errors.Is(err, ErrNeedsPoCL) || beyondLLVMpipe.MatchString(err.Error())) {
 				t.Skip(err)
+			}
+			if c.Name == oneLongIteration && err != nil {
+				assert.ErrorContains(t, err, "would cut its loops short")
+				return
 			}
 			assert.NoError(t, err)
 		})

@@ -69,10 +69,15 @@ func (r *run) shapeGrid(p *piece, i int) {
 func (r *run) tooLong(p *piece, g *cl.Range) error {
 	const turns, operationsEach = 65535, 4
 	work := float64(longCost(r.Cost, &plan.Inputs{Params: r.values, First: r.first + p.first, Count: p.count, Units: 1}))
+	items, iterations := 1.0, float64(p.count)
 	for _, n := range g.Global[:g.Dims] {
-		work /= float64(max(n, 1))
+		items *= float64(max(n, 1))
 	}
-	if work < turns*operationsEach {
+	for _, n := range p.innerTrips() {
+		iterations *= float64(max(p.number(n), 1))
+	}
+	// The work-items that only fill up a group take no share.
+	if work/min(items, iterations) < turns*operationsEach {
 		return nil
 	}
 	return fmt.Errorf("%s would cut its loops short; update the driver", p.device.Name)
