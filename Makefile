@@ -17,7 +17,8 @@ MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testd
 WEB := internal/tracetool/web
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nugo-tools
 FUZZER := go run ./internal/check/difftest/fuzz
-GOLANGCI := PATH="$(CURDIR)/bin/lint/bin:$$PATH" golangci-lint
+# The linter's cache holds file paths, so each checkout has its own: a finding cached by one that is gone cannot be matched to its nolint.
+GOLANGCI := PATH="$(CURDIR)/bin/lint/bin:$$PATH" GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint/cache" golangci-lint
 
 demo:
 	@.ci/need driver || echo "The demo will run on goroutines."
