@@ -72,6 +72,8 @@ type Class struct {
 	// Compared says that pointers to these objects are compared, so they belong to the graph even if nothing reads them.
 	Compared bool `json:"compared,omitempty"`
 	Written  bool `json:"written,omitempty"`
+	// Updated says that the loop may read a field that it writes.
+	Updated bool `json:"updated,omitempty"`
 }
 
 // A Link is Count words or headers in an object, Stride bytes apart, that lead to objects of the class To.

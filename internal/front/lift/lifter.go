@@ -65,7 +65,8 @@ type lifter struct {
 	emptied    bool // some buffer starts each iteration with no capacity
 	buffers    []buffer
 	rows       map[*ast.CallExpr]*ast.IndexExpr // the makes of rows; see findRows
-	done       map[ast.Stmt]ast.Expr            // their assignments, of which only the right side is left
+	done       map[ast.Stmt]bool                // their assignments
+	fetched    map[*ast.IndexExpr]fetch
 
 	current             token.Pos // of the statement being lifted
 	steps, loops, depth int
@@ -118,7 +119,7 @@ func newLifter(u *unitLifter, a assumptions) *lifter {
 		comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}, tags: map[*ir.Mem]int{}, standIns: map[*types.TypeParam]*types.Named{},
 		graph: graph{classOf: map[*ir.Mem]*class{}, directories: map[string]*directory{}, words: map[string]*ir.Param{}}, uses: []use{{role: word}}, converted: map[string]bool{}, unlessNil: map[*ir.Var]*ir.Expr{}, narrowings: map[*ir.Var]types.Type{},
 		recursionOf: map[*ir.LoopInfo]*recursion{}, passing: map[*ir.Var]bool{}, stacks: map[*ir.Mem]ir.Kind{}, depthLimit: ir.NewInput("depth", ir.I64),
-		arenaOf: map[*ir.Mem]*arena{}, rows: map[*ast.CallExpr]*ast.IndexExpr{}, done: map[ast.Stmt]ast.Expr{}}
+		arenaOf: map[*ir.Mem]*arena{}, rows: map[*ast.CallExpr]*ast.IndexExpr{}, done: map[ast.Stmt]bool{}, fetched: map[*ast.IndexExpr]fetch{}}
 	l.Func, l.position = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}, u.where
 	l.captures = newCaptures()
 	l.outer = newFrame(pkg, nil, map[*types.TypeParam]types.Type{})

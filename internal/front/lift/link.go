@@ -272,7 +272,8 @@ func (l *lifter) describeGraph(pointers *analysis.Pointers) {
 	}
 	for _, c := range l.classes {
 		l.Values.Classes = append(l.Values.Classes,
-			plan.Class{Name: c.mem.Name, Size: c.mem.Stride, Links: l.describeLinks(c), Compared: c.compared, Written: !c.mem.Immutable})
+			plan.Class{Name: c.mem.Name, Size: c.mem.Stride, Links: l.describeLinks(c), Compared: c.compared, Written: !c.mem.Immutable,
+				Updated: meet(c.uses, slices.DeleteFunc(slices.Clone(c.uses), func(u use) bool { return u.writes }))})
 		if !c.mem.Immutable {
 			l.adoptParents(c)
 		}

@@ -38,7 +38,7 @@ func (l *lifter) findRows(index *types.Var) {
 			continue
 		}
 		if l.variableNamed(row.Index) == index && l.isOuter(row.X) && !l.mayPreempt(body[:n], row.X) && keepsTo(body[n:], row) {
-			l.rows[makes(a.Rhs[0])], l.done[a] = row, a.Rhs[0]
+			l.rows[makes(a.Rhs[0])], l.done[a] = row, true
 		}
 	}
 }
@@ -110,10 +110,34 @@ func (l *lifter) madeRow(row *ast.IndexExpr, length, capacity *ir.Expr, site *ir
 	}
 	l.Values.Made = append(l.Values.Made, plan.Made{Name: rows.host.name, Path: rows.host.Path, Len: lengths, Cap: capacities})
 	l.Notes = append(l.Notes, rows.host.name+": its rows are made before the launch")
-	v := l.load(l.load(rows).element(l.counter.Ref(), site))
+	at, first := l.load(rows).element(l.counter.Ref(), site), len(l.uses)
+	v := l.load(at)
+	l.fetched[row] = fetch{l.memOf(at.tag), first, len(l.uses)}
 	// With the sizes in place of what was loaded, indices can be proved in range, and a loop that changes them is refused.
 	v.parts[2], v.parts[3], v.parts[4] = length, capacity, ir.Truth(false)
 	return v
+}
+
+// A fetch is the uses, from first to before end, by which an iteration gets its new row from a table.
+type fetch struct {
+	table      *ir.Mem
+	first, end int
+}
+
+// assignRow lifts rows[i] = ..., which the launch has done. So nothing before it may have looked at the old row.
+func (l *lifter) assignRow(s *ast.AssignStmt) {
+	l.eval(s.Rhs[0])
+	row := s.Lhs[0].(*ast.IndexExpr)
+	f, fetched := l.fetched[row]
+	ir.Walk(l.List, func(load *ir.Stmt) {
+		if !fetched || load.Do != ir.Load || f.first <= load.ID && load.ID < f.end {
+			return
+		}
+		if m, t := l.memOf(load.Tag), l.uses[load.ID].t; (m == f.table || m == nil) && sameType(t.Underlying(), l.typeOf(row).Underlying()) {
+			l.failAt(load.Site, "this may read a row of "+types.ExprString(row.X)+" that the loop then replaces, and all new rows are made before the launch",
+				"make the new rows in a second slice")
+		}
+	})
 }
 
 // polynomial returns e as a sum of products of the iteration's number and params.

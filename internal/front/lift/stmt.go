@@ -115,8 +115,8 @@ func (l *lifter) stmt(s ast.Stmt, label string) {
 	case *ast.IncDecStmt:
 		l.update(s.X, token.ADD+(s.Tok-token.INC), nil)
 	case *ast.AssignStmt:
-		if rest := l.done[s]; rest != nil && len(l.calls) == 0 {
-			l.eval(rest)
+		if l.done[s] && len(l.calls) == 0 {
+			l.assignRow(s)
 		} else if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			l.assignment(s.Lhs, s.Rhs)
 		} else {

@@ -26,9 +26,11 @@ type atomicCopy struct {
 
 func (o *operand) isAtomic() bool { return o.Atomic.Size > 0 && o.Kind != plan.Array }
 
+func (o *operand) commutes() bool { return o.Atomic.Op != "" && o.Kind != plan.Rows }
+
 // atomically calls launch, which runs on devices or, if there are none, on goroutines.
 func (r *run) atomically(devices []*device.Device, launch func() error) error {
-	if !r.hasAtomics || r.isolated || r.grid != nil {
+	if !r.hasAtomics || r.isolated || r.grid != nil || r.tables.backup.atomics != nil {
 		return launch()
 	}
 	direct, commutes := true, true
@@ -37,7 +39,7 @@ func (r *run) atomically(devices []*device.Device, launch func() error) error {
 	}
 	for k := range r.ops {
 		o := &r.ops[k]
-		commutes = commutes && (!o.isAtomic() || o.Atomic.Op != "" && o.Kind != plan.Rows)
+		commutes = commutes && (!o.isAtomic() || o.commutes())
 	}
 	if direct || commutes {
 		atomicTurn.RLock()
@@ -53,6 +55,11 @@ func (r *run) atomically(devices []*device.Device, launch func() error) error {
 	if err == nil {
 		err = launch()
 	}
+	return applyAtomics(copies, err)
+}
+
+// applyAtomics ends the use of some copies. It applies their changes, unless the launch has failed with err.
+func applyAtomics(copies []atomicCopy, err error) error {
 	for _, c := range copies {
 		if c.base, c.copied = c.home, false; err == nil {
 			err = c.apply()

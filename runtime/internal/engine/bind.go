@@ -24,6 +24,8 @@ type operand struct {
 	demoted bool
 	// copied says that home is only a copy of a variable on the stack.
 	copied bool
+	// staged says that base is one copy for the whole launch; see backUp.
+	staged bool
 	// scattered says that the operand is rows, used where they are.
 	scattered bool
 	touched   span // by all pieces

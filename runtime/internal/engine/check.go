@@ -28,8 +28,10 @@ type Check struct {
 // placed is an output, and where the program has the same elements.
 type placed struct {
 	output
-	home    unsafe.Pointer
-	onStack *source // if not nil, home must be found again
+	home unsafe.Pointer
+	// If one of these is not nil, home must be found again.
+	onStack *source
+	row     *sliceHeader
 }
 
 // newCheck takes what r, which is isolated, has computed. The outputs share the clones' memory.
@@ -38,6 +40,7 @@ func (r *run) newCheck() *Check {
 	if d := r.pieces[0].device; d != nil {
 		c.where = "on " + d.Name
 	}
+	remade := r.remade()
 	for k := range r.ops {
 		o, use := &r.ops[k], &r.pieces[0].variant.Uses[k]
 		var written span
@@ -53,7 +56,7 @@ func (r *run) newCheck() *Check {
 					if o.Class == 0 {
 						name = fmt.Sprintf("%s[%d]", r.ops[k-1].Name, s.entry)
 					}
-					c.outputs = append(c.outputs, placed{output: output{name, 0, o.Elem, use, bytesAt(unsafe.Add(o.base, s.offset), s.size)}, home: s.home})
+					c.outputs = append(c.outputs, placed{output: output{name, 0, o.Elem, use, bytesAt(unsafe.Add(o.base, s.offset), s.size)}, home: s.home, row: remade[s.home]})
 				}
 			}
 		case o.Kind == plan.InPlace:
@@ -110,6 +113,9 @@ func (c *Check) Verify(roots []Root) *Failure {
 	for i := 0; d == nil && i < len(c.outputs); i++ {
 		o := &c.outputs[i]
 		want := make([]byte, len(o.data))
+		if o.row != nil {
+			o.home = o.row.data
+		}
 		if o.onStack != nil {
 			copy(want, bytesAt(o.onStack.find(roots), int64(len(want))))
 		} else {

@@ -176,7 +176,7 @@ func (v *values) findGuarded(i int, roots []Root) bool {
 // held returns the type that a guard has found in the interface at a path, or nil.
 func (v *values) held(p plan.Path) reflect.Type {
 	for i, g := range v.Guards {
-		if c := v.guards[i].content.Load(); c != nil && g.Path.Root == p.Root && slices.Equal(g.Path.Steps, p.Steps) {
+		if c := v.guards[i].content.Load(); c != nil && samePath(g.Path, p) {
 			return c.typ
 		}
 	}

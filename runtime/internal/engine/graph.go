@@ -5,17 +5,14 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
-	"sort"
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
-	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
-	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
 
 // Goroutines and a CPU device follow Go's pointers where they are. A launch then walks only as much of its graph as it
 // must: to see that what it writes is reached in one way alone, and what its interfaces and function values hold.
-// Any other device gets a copy of the graph, in which pointers are offsets.
+// Any other device gets a copy (layout.go).
 
 // An object is one that a pointer leads to, or the elements of a slice.
 type object struct {
@@ -59,9 +56,10 @@ func (r *run) findObjects() error {
 		return nil
 	}
 	g.wary = slices.ContainsFunc(r.watched, func(w variable) bool { return w.isResult && w.param.Meets != nil })
-	if r.walk(false) == "" {
+	if r.reach.directories = r.walk(r.reach.starts, nil); g.why == "" {
 		r.findMeetings()
 	}
+	r.reach.listed = g.listed
 	if g.why != "" {
 		return r.tell(g.why)
 	}
@@ -73,14 +71,21 @@ func (r *run) findObjects() error {
 	for k, i := range v.refs {
 		r.values[i] = r.reach.refs[k]
 	}
+	for i, word := range r.reach.directories {
+		r.values[i] = word
+	}
+	if r.config.Check {
+		return r.verifyPromises()
+	}
 	return nil
 }
 
-// walk returns the reason, if it finds one, for the original loop to run.
-func (r *run) walk(whole bool) string {
+// walk goes through all of a component, to copy it, or if that is nil as much of the graph as a launch must see.
+// It returns the values of the params for directories.
+func (r *run) walk(starts []object, whole *component) map[int]uint64 {
 	v, g := &r.more, &r.tables.graph
 	g.reset()
-	g.whole, g.words = whole, resize(g.words, len(v.cases))
+	g.whole, g.words = whole != nil, resize(g.words, len(v.cases))
 	clear(g.words)
 	if n := len(v.classes); v.directories != nil {
 		g.types, g.tables, g.listed = make([]reflect.Type, n), make([]*mapTable, n), make([][]builtMap, n)
@@ -88,7 +93,7 @@ func (r *run) walk(whole bool) string {
 			g.types[e.To] = cmp.Or(g.types[e.To], e.content)
 		}
 	}
-	for _, o := range r.reach.starts {
+	for _, o := range starts {
 		r.visit(o)
 	}
 	for len(g.pending) > 0 && g.why == "" {
@@ -101,9 +106,8 @@ func (r *run) walk(whole bool) string {
 			}
 		}
 	}
-	r.makeDirectories()
-	g.sort()
-	return g.why
+	defer g.sort()
+	return r.makeDirectories(whole)
 }
 
 // sort puts what was found in the order of addresses. Many objects are sorted by radix, since a launch waits for this.
@@ -268,108 +272,5 @@ func (r *run) findMeetings() {
 	}
 	for _, w := range rows {
 		pass(int(w.operand), w.addresses())
-	}
-}
-
-// placeObjects gives the classes their memory: all of Go's, or a copy of the graph.
-func (r *run) placeObjects(inPlace bool) {
-	v := &r.more
-	if len(v.Classes) == 0 {
-		return
-	}
-	base, size := unsafe.Pointer(&nowhere), int64(0)
-	if inPlace && r.tables.graph.whole { // a device has had a copy, and the params point into that
-		r.walk(false)
-	}
-	for k, i := range v.refs {
-		r.values[i] = r.reach.refs[k]
-	}
-	if !inPlace {
-		data := r.copyGraph()
-		base, size = unsafe.Pointer(unsafe.SliceData(data)), int64(len(data))
-	}
-	for k := range r.ops {
-		if o := &r.ops[k]; o.Class > 0 {
-			o.base, o.size, o.scattered = base, size, inPlace
-		}
-	}
-}
-
-// A layout is the stretches of Go's memory that a copy of a graph holds, in order.
-type layout []segment
-
-// offset returns the place in the copy for an address. One that is not in it stays unlike any that is.
-func (l layout) offset(address uint64) uint64 {
-	i := sort.Search(len(l), func(i int) bool { return l[i].addresses().Hi > int64(address) })
-	switch {
-	case i < len(l) && addressOf(l[i].home) <= int64(address):
-		return address + uint64(l[i].offset-addressOf(l[i].home))
-	case address == 0:
-		return 0
-	}
-	return address | 1<<56
-}
-
-func (r *run) copyGraph() []byte {
-	v, t := &r.more, &r.tables
-	r.walk(true)
-	var parts layout
-	size := int64(8) // no object is at nil
-	for _, o := range t.graph.found {
-		at := r.addresses(o)
-		if len(parts) == 0 || parts[len(parts)-1].addresses().Hi < at.Lo {
-			parts = append(parts, segment{row: row{home: o.at}, offset: size + (at.Lo-size)&7})
-		}
-		s := &parts[len(parts)-1]
-		s.size = max(s.size, at.Hi-addressOf(s.home))
-		size = s.offset + s.size
-	}
-	data := device.Aligned(size, 128)
-	for _, o := range t.graph.found { // not by part, which may span several of Go's allocations
-		coherence.Snapshot(data[parts.offset(uint64(addressOf(o.at))):], bytesAt(o.at, r.addresses(o).Len()))
-	}
-	for _, o := range t.graph.found {
-		r.relocate(data, parts, o)
-	}
-	for _, i := range v.refs {
-		r.values[i] = parts.offset(r.values[i])
-	}
-	for _, params := range v.directories {
-		if i := params[0]; i >= 0 {
-			r.values[i] = parts.offset(r.values[i])
-		}
-	}
-	var before []byte
-	for n, o := range t.graph.found {
-		if c := &v.classes[o.class]; c.Written && c.operand >= 0 {
-			if before == nil {
-				before = slices.Clone(data)
-			}
-			w := row{o.at, r.addresses(o).Len(), int32(c.operand), int32(n)}
-			t.gathered = append(t.gathered, segment{w, int64(parts.offset(uint64(addressOf(o.at)))), before})
-		}
-	}
-	return data
-}
-
-// relocate turns the pointers in the copy of an object into offsets.
-func (r *run) relocate(data []byte, parts layout, o object) {
-	c := &r.more.classes[o.class]
-	if len(c.Links) == 0 {
-		return
-	}
-	copied := unsafe.Pointer(&data[parts.offset(uint64(addressOf(o.at)))])
-	for _, l := range c.Links {
-		if l.Kind == plan.ToMap { // its word is only a key
-			continue
-		} else if l.Kind == plan.ToInterface || l.Kind == plan.ToAny {
-			l.Offset += int64(wordSize)
-		}
-		for e := range o.count {
-			for k := range l.Count {
-				at := e*c.Size + l.Offset + k*l.Stride
-				*(*uint64)(unsafe.Add(copied, at)) = parts.offset(*(*uint64)(unsafe.Add(o.at, at)))
-			}
-		}
 	}
 }

@@ -19,6 +19,11 @@ func (r *run) isolate() error {
 	if err := syncScope(r.scope, why, r.Pos); err != nil {
 		return err
 	}
+	for k := range r.ops { // a launch that is being tuned may have copies of its own
+		if o := &r.ops[k]; !o.Table {
+			o.base, o.staged = o.home, false
+		}
+	}
 	r.placeRows(false)
 	r.isolated = true
 	if err := r.borrow(true, why); err != nil {

@@ -18,9 +18,13 @@ var everywhere = span{Hi: math.MaxInt64}
 
 // Keep is nu.Keep, called at pos. Under NU_CHECK, release reports a broken promise.
 func Keep(values []any, pos string) (release func() error) {
-	f := finder{seen: map[reference]bool{}}
-	for _, v := range values {
-		f.todo = append(f.todo, reflect.ValueOf(v))
+	f := finder{seen: map[reference]bool{}, promise: &promise{pos: pos, maps: map[unsafe.Pointer]*keptMap{}}}
+	for _, value := range values {
+		v := reflect.ValueOf(value)
+		if v.Kind() == reflect.Pointer && f.isNew(v, 0) { // the fields of this one object may change
+			v = v.Elem()
+		}
+		f.todo = append(f.todo, v)
 	}
 	for len(f.todo) > 0 {
 		v := f.todo[len(f.todo)-1]
@@ -28,24 +32,29 @@ func Keep(values []any, pos string) (release func() error) {
 		f.look(v)
 	}
 	checked := settings.Get().Check
+	p := f.promise
+	p.objects = append(p.objects, f.parts...)
+	p.begin()
 	k := coherence.Keep(f.parts, pos, checked)
 	var once sync.Once
 	return func() (err error) {
 		once.Do(func() {
+			p.end()
 			if k.End(); checked && k.Changed(everywhere) {
-				err = brokenPromise("memory", k)
+				err = brokenPromise("memory", pos)
 			}
 		})
 		return err
 	}
 }
 
-func brokenPromise(what string, k *coherence.Keeping) error {
-	return fmt.Errorf("NU_CHECK: %s has changed since nu.Keep at %s; release it before changing it, or keep less", what, k.Pos)
+func brokenPromise(what, pos string) error {
+	return fmt.Errorf("NU_CHECK: %s has changed since nu.Keep at %s; release it before changing it, or keep less", what, pos)
 }
 
-// A finder lists the slices and arrays of numbers that some values lead to.
+// A finder lists the slices and arrays of numbers that some values lead to, and in its promise the other objects and the maps.
 type finder struct {
+	*promise
 	todo  []reflect.Value
 	seen  map[reference]bool
 	parts []coherence.Part
@@ -79,17 +88,26 @@ func (f *finder) look(v reflect.Value) {
 		}
 	case reflect.Pointer:
 		if f.isNew(v, 0) {
+			f.object(v.UnsafePointer(), int64(v.Type().Elem().Size()))
 			f.todo = append(f.todo, v.Elem())
 		}
 	case reflect.Interface:
+		if held := v.Elem(); held.IsValid() && v.CanAddr() && !liesInInterface(held.Type()) {
+			f.object(*(*unsafe.Pointer)(unsafe.Add(v.Addr().UnsafePointer(), wordSize)), int64(held.Type().Size()))
+		}
 		f.todo = append(f.todo, v.Elem())
 	case reflect.Map:
 		if f.isNew(v, 0) {
+			f.maps[v.UnsafePointer()] = new(keptMap)
 			for entry := v.MapRange(); entry.Next(); {
-				f.todo = append(f.todo, entry.Value())
+				f.todo = append(f.todo, entry.Key(), entry.Value())
 			}
 		}
 	}
+}
+
+func (f *finder) object(at unsafe.Pointer, size int64) {
+	f.objects = append(f.objects, coherence.Part{Home: at, Size: size})
 }
 
 func (f *finder) elements(v reflect.Value) {
@@ -98,6 +116,9 @@ func (f *finder) elements(v reflect.Value) {
 	switch isSlice := v.Kind() == reflect.Slice; {
 	case HasPointers(elem):
 		if !isSlice || f.isNew(v, v.Len()) {
+			if isSlice {
+				f.object(v.UnsafePointer(), size)
+			}
 			for i := range v.Len() {
 				f.todo = append(f.todo, v.Index(i))
 			}
@@ -118,7 +139,7 @@ func (l *Loop) HonourKeep(roots []Root) *Failure {
 	check := settings.Get().Check
 	for i := range in.results {
 		if s := &in.results[i]; !s.onStack(roots) {
-			coherence.Unkeep(span{Hi: int64(s.size)}.Shift(addressOf(s.find(roots))))
+			unkeep(span{Hi: int64(s.size)}.Shift(addressOf(s.find(roots))))
 		}
 	}
 	for k := range in.operands {
@@ -126,14 +147,14 @@ func (l *Loop) HonourKeep(roots []Root) *Failure {
 		last := k + slices.IndexFunc(in.operands[k:], func(s source) bool { return !s.Table })
 		writes := in.operands[last].mayWrite || in.Order != nil && l.phasesWrite(&in.Operands[last])
 		if s.Class > 0 && writes {
-			coherence.Unkeep(everywhere)
+			unkeep(everywhere)
 		}
 		var o operand
 		if s.Kind == plan.Rows || !writes && !check || o.bind(s, roots) != nil {
 			continue
 		}
 		if broken := honour(in.operands[k:], o.home, o.homeSize, writes); broken != nil {
-			return in.failure(brokenPromise(s.Name, broken))
+			return in.failure(brokenPromise(s.Name, broken.Pos))
 		}
 	}
 	return nil
@@ -144,8 +165,7 @@ func (l *Loop) phasesWrite(op *plan.Operand) bool {
 	for i := range l.instances {
 		in := &l.instances[i]
 		for k := range in.Operands {
-			same := in.Operands[k].Path.Root == op.Path.Root && slices.Equal(in.Operands[k].Path.Steps, op.Path.Steps)
-			if same && slices.ContainsFunc(in.Variants, func(v plan.Variant) bool { return v.Uses[k].Write != 0 }) {
+			if samePath(in.Operands[k].Path, op.Path) && slices.ContainsFunc(in.Variants, func(v plan.Variant) bool { return v.Uses[k].Write != 0 }) {
 				return true
 			}
 		}
@@ -162,7 +182,7 @@ func honour(ops []source, at unsafe.Pointer, size int64, writes bool) (broken *c
 			broken = honour(ops[1:], data, n*ops[1].Elem, writes)
 		}
 	case writes:
-		coherence.Unkeep(addresses)
+		unkeep(addresses)
 	default:
 		broken = coherence.Broken(addresses)
 	}

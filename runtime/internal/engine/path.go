@@ -107,10 +107,11 @@ func (s *scalar) store(at unsafe.Pointer, w uint64) {
 type source struct {
 	path
 	*plan.Operand
-	isString bool             // the variable is, or each row is
-	headers  int64            // the size of an element, for a table
-	constant *coherence.Array // holds a Constant's data
-	mayWrite bool
+	isString  bool             // the variable is, or each row is
+	headers   int64            // the size of an element, for a table
+	constant  *coherence.Array // holds a Constant's data
+	mayWrite  bool
+	isScratch bool // it is the runtime's own, for a loop whose order matters
 }
 
 // sliceHeader is the layout of a slice. A string is its first two words.
@@ -152,10 +153,13 @@ func (c *cursor) unbox(t reflect.Type) {
 		c.err = cmp.Or(c.err, errors.New("no guard says what its interface holds"))
 		return
 	}
-	if c.offset, c.typ, c.raw = c.offset+wordSize, t, false; t.Size() != wordSize || !holdsPointer(t) {
+	if c.offset, c.typ, c.raw = c.offset+wordSize, t, false; !liesInInterface(t) {
 		c.deref(t)
 	}
 }
+
+// liesInInterface reports whether an interface's second word is its value of type t, and not a pointer to that.
+func liesInInterface(t reflect.Type) bool { return t.Size() == wordSize && holdsPointer(t) }
 
 func holdsPointer(t reflect.Type) bool {
 	switch kind := t.Kind(); kind {
@@ -359,6 +363,7 @@ func (r *resolver) sources(operands []plan.Operand) (list []source, err error) {
 			c.assume(reflect.SliceOf(t(int(op.Elem), reflect.TypeFor[byte]())))
 		}
 		elem := c.typ
+		s.isScratch = op.Path.Root < len(r.roots) && r.roots[op.Path.Root] == reflect.TypeFor[*plan.Progress]()
 		switch op.Kind {
 		case plan.Slice, plan.Rows:
 			s.isString = c.typ.Kind() == reflect.String

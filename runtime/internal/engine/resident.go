@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"unsafe"
 
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
@@ -16,7 +15,7 @@ func (r *run) prepareRows() error {
 	if err := r.settleScope(); err != nil {
 		return err
 	}
-	if !r.rowsInPlace() && !r.isolated && len(r.Values.Classes) == 0 && !r.hasAtomics {
+	if !r.rowsInPlace() && !r.isolated && !r.more.writesObjects() && !r.tables.backup.hasRows && !r.hasAtomics {
 		if r.scope != nil {
 			return r.keepRows(r.scope)
 		} else if coherence.AnyKept() {
@@ -101,6 +100,8 @@ func (r *run) settleResults() (err error) {
 func (r *run) reclaim(why string) (err error) {
 	if r.scope.IsEmpty() {
 		return nil
+	} else if len(r.Values.Classes) > 0 { // what pointers lead to is known only by following them
+		return syncScope(r.scope, "a loop follows pointers", r.Pos)
 	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
@@ -110,20 +111,6 @@ func (r *run) reclaim(why string) (err error) {
 	for i := 0; err == nil && i < len(r.tables.rows); i++ {
 		w := &r.tables.rows[i]
 		err = r.scope.ReleaseRow(w.addresses(), r.ops[w.operand].access(), why)
-	}
-	return err
-}
-
-// fetchParts lets the host read some of the launch's memory, and leaves the device its copy.
-func (r *run) fetchParts(parts [][]byte, why string) (err error) {
-	if r.scope.IsEmpty() {
-		return nil
-	}
-	device.Mu.Lock()
-	defer device.Mu.Unlock()
-	for i := 0; err == nil && i < len(parts); i++ {
-		at := addressOf(unsafe.Pointer(unsafe.SliceData(parts[i])))
-		err = r.scope.ReleaseRow(span{Lo: at, Hi: at + int64(len(parts[i]))}, coherence.Read, why)
 	}
 	return err
 }

@@ -107,9 +107,7 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 	if err == nil {
 		err = r.passSuspects()
 	}
-	if err == nil && r.fault != nil && in.Checks[r.fault.Check].Retry {
-		err = r.undo(&in.Checks[r.fault.Check])
-	}
+	err = r.conclude(err)
 	if scope != nil && scope.held.IsEmpty() {
 		scopes.Put(scope.held)
 		scope.held = nil

@@ -18,7 +18,7 @@ type tables struct {
 	parts    []coherence.Part // of one operand
 	kept     bool             // the rows and the words are copies that outlive the launch
 	graph    graph
-	backup   []byte // see backUp
+	backup   backup
 }
 
 // A row is one non-empty slice of a table.
@@ -140,10 +140,10 @@ func (r *run) placeRows(inPlace bool) {
 		t.sortRows()
 	}
 	r.pointAtWords()
-	r.placeObjects(inPlace)
+	_ = r.placeObjects(inPlace) // the callers have emptied the scope
 	for k := range r.ops {
 		o := &r.ops[k]
-		if o.Kind != plan.Rows || o.Table || o.Class > 0 {
+		if o.Kind != plan.Rows || o.Table || o.Class > 0 || o.staged {
 			continue
 		}
 		o.base, o.size, o.array, o.scattered, t.kept = nil, 0, nil, inPlace, false
@@ -207,10 +207,13 @@ func (r *run) keepRows(scope *coherence.Scope) (err error) {
 	t := &r.tables
 	t.sortRows()
 	t.gathered, t.kept = t.gathered[:0], true
+	if err := r.placeObjects(false); err != nil {
+		return err
+	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
 	for k := 0; err == nil && k < len(r.ops); k++ {
-		if o := &r.ops[k]; o.Kind == plan.Rows && !o.Table {
+		if o := &r.ops[k]; o.Kind == plan.Rows && !o.Table && o.Class == 0 {
 			parts := r.layOut(k)
 			if o.base, o.array, o.scattered = nil, nil, false; o.size > 0 && !o.mayWrite && coherence.AnyKept() {
 				o.array = coherence.KeptGathered(parts, o.size)

@@ -24,13 +24,15 @@ type values struct {
 	cases   []int // the param for each case, or -1
 	// directories has, for each class that is one, the params for its place and its mask.
 	directories map[int]*[2]int
+	components  []*component
 	made        []madeRows
 }
 
 // A class is a plan.Class, with what follows from the plan's operands.
 type class struct {
 	plan.Class
-	operand int // or -1
+	operand   int // or -1
+	component *component
 	// wanted says that a copy of the graph must hold it; sought, that each launch must find it, to test it or what it leads to.
 	wanted, sought bool
 	// listed says that its objects may meet those of a class, or rows. others are the remaining operands that they may meet.
@@ -53,7 +55,12 @@ type reach struct {
 	starts []object
 	refs   []uint64 // addresses, for values.refs
 	maps   map[unsafe.Pointer]builtMap
-	saved  []clone // see backUp
+	// directories has the values of their params, and listed keeps what those point to from the collector.
+	directories map[int]uint64
+	listed      [][]builtMap
+	looseMaps   bool  // some map is not under nu.Keep
+	broken      error // under NU_CHECK, a map that is has changed
+	made        []madeTable
 }
 
 func (v *values) start(p *plan.Plan, globals []any) {
@@ -81,6 +88,7 @@ func (v *values) resolve(r *resolver, p *plan.Plan) error {
 		}
 	}
 	v.describeClasses(p.Operands)
+	v.findComponents(p.Params)
 	for i := range v.Entries {
 		e := entry{Entry: &v.Entries[i]}
 		if !v.classes[e.To].wanted {
@@ -180,15 +188,11 @@ func (r *run) bindValues(roots []Root) error {
 	if len(v.Classes) == 0 && len(v.made) == 0 {
 		return nil
 	}
-	// What pointers lead to is known only by following them, so nothing may be newer on a device.
-	if err := syncScope(r.scope, "a loop follows pointers", r.Pos); err != nil {
-		return err
+	if r.reach = (reach{}); v.directories != nil {
+		r.reach.maps = map[unsafe.Pointer]builtMap{}
 	}
 	if err := r.makeRows(roots); err != nil {
 		return err
-	}
-	if r.reach = (reach{}); v.directories != nil {
-		r.reach.maps = map[unsafe.Pointer]builtMap{}
 	}
 	for _, i := range v.refs {
 		r.reach.refs = append(r.reach.refs, r.params[i].word(r.params[i].find(roots)))
@@ -199,10 +203,10 @@ func (r *run) bindValues(roots []Root) error {
 		o := object{class: int32(e.To)}
 		switch {
 		case e.table != nil:
-			m := e.table.build(at)
+			m := r.tableOf(e.table, at)
 			o.at, o.count = m.slots.data, int64(m.slots.len)
 			for k, n := range v.refs {
-				if p := &r.Params[n]; p.Part == plan.Slots && reflect.DeepEqual(p.Path, e.Path) {
+				if p := &r.Params[n]; p.Part == plan.Slots && samePath(p.Path, e.Path) {
 					r.reach.refs[k] = uint64(addressOf(o.at))
 				}
 			}
@@ -216,11 +220,12 @@ func (r *run) bindValues(roots []Root) error {
 	}
 	if !r.hasTables { // no operand is a class, so findObjects will not be called
 		defer r.tables.graph.reset()
-		if r.tables.graph.wary = false; r.walk(false) != "" {
+		r.tables.graph.wary = false
+		if r.walk(r.reach.starts, nil); r.tables.graph.why != "" {
 			return r.tell(r.tables.graph.why)
 		}
 	}
-	return nil
+	return r.distinctMade(roots)
 }
 
 // target returns what the pointer, slice or string at p leads to.

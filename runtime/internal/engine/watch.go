@@ -125,6 +125,7 @@ func (in *instance) isWatched(config *settings.Settings) bool {
 // watch runs the loop in order on a copy of its data, and returns an error that names the first two iterations that meet.
 func (r *run) watch(scope *Scope, roots []Root) error {
 	defer r.free()
+	defer r.unmakeRows()
 	if !scope.IsEmpty() {
 		r.scope = scope.held
 	}
