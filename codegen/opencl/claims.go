@@ -1,6 +1,11 @@
 package opencl
 
-import "github.com/nugo-gpu/nugo/internal/ir"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+)
 
 // A CPU's driver gives each part of a grid to whichever thread asks first. Data
 // that one core left in its cache then goes to another in the next launch, which
@@ -35,6 +40,7 @@ static inline uint nu_home(volatile global uint *claims) {
 }
 static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
+	if (!claims) return false;
 	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
 	while (c->tried < homes) {
 		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
@@ -56,9 +62,41 @@ static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles)
 
 // eachClaimed prints a loop over the iterations that its work-item claims.
 func (p *printer) eachClaimed(s *ir.Stmt, depth int) {
-	p.helper("nu_next_tile", cursorHelper)
-	p.line(depth, "for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, %s);) {", p.bare(s.Args[1]))
+	p.line(depth, "while (nu_next_tile(&cursor, claims, %s)) {", p.bare(s.Args[1]))
 	p.line(depth+1, "const ulong %s = cursor.tile;", p.variable(s.Var))
 	p.stmts(s.Body, depth+1)
 	p.line(depth, "}")
+}
+
+// entryHelper is for the entry that plan.Step describes. The tiles' function is compiled only once, for it and the kernel.
+// OpenCL C has no pointers to functions, so the entry's address is that of a variable with the same name for the linker.
+// No launch has three dimensions, but PoCL drops a function that the kernel does not call.
+const entryHelper = `#ifdef NU_CALLABLE
+#define NU_APART __attribute__((noinline))
+#define NAME(entry) extern constant uchar entry##_code __asm__(#entry); \
+	if (get_work_dim() == 2) { *(volatile global ulong *)claims = (ulong)&entry##_code; return; } \
+	if (get_work_dim() == 3) entry((const ulong *)(ulong)claims, get_global_id(0), get_global_id(1));
+#else
+#define NU_APART
+#define NAME(entry)
+#endif
+`
+
+// callers prints the two ways into the function that runs a CPU's tiles: its entry, and the kernel. The last param is the claims.
+func (p *printer) callers(name string, params []string) {
+	p.helper("nu_next_tile", cursorHelper)
+	p.helper("NU_REVEAL", entryHelper)
+	words := max(len(p.module.Words), 1)
+	names, unpacked := []string{"words"}, []string{"*(const nu_words *)a"}
+	if p.module.Indirect {
+		unpacked[0] = "(global const ulong *)(ulong)a"
+	}
+	for i, param := range params[1 : len(params)-1] {
+		names, unpacked = append(names, param[strings.LastIndexAny(param, "* ")+1:]), append(unpacked, fmt.Sprintf("(global void *)a[%d]", words+i))
+	}
+	p.line(0, "NU_APART void %[1]s_entry(const ulong *a, ulong first, ulong end) { %[1]s_tiles(%[2]s, 0, (nu_cursor){first - 1, end, 0, 0}); }", name, strings.Join(unpacked, ", "))
+	p.line(0, "kernel void %s(%s) {", name, strings.Join(params, ", "))
+	p.line(1, "NU_REVEAL(%s_entry)", name)
+	p.line(1, "%s_tiles(%s, claims, (nu_cursor){0, 0, nu_home(claims), 0});", name, strings.Join(names, ", "))
+	p.line(0, "}")
 }

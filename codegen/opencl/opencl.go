@@ -100,7 +100,11 @@ func (p *printer) kernel(k int) string {
 	if m.ForCPU {
 		params = append(params, "volatile global uint *claims")
 	}
-	p.line(0, "\nkernel void %s(%s) {", KernelName(m, k), strings.Join(params, ", "))
+	if m.ForCPU {
+		p.line(0, "\nstatic NU_APART void %s_tiles(%s, nu_cursor cursor) {", KernelName(m, k), strings.Join(params, ", "))
+	} else {
+		p.line(0, "\nkernel void %s(%s) {", KernelName(m, k), strings.Join(params, ", "))
+	}
 
 	var local int64
 	for _, mem := range used {
@@ -125,7 +129,9 @@ func (p *printer) kernel(k int) string {
 		}
 	}
 	p.withLowestFault(body)
-	p.line(0, "}")
+	if p.line(0, "}"); m.ForCPU {
+		p.callers(KernelName(m, k), params)
+	}
 	return p.out.String()
 }
 

@@ -186,7 +186,7 @@ func (a *assembler) add(v *transforms.Variant) bool {
 	}
 	var funcs []string
 	for k, s := range v.Steps {
-		step := plan.Step{Kernel: opencl.KernelName(m, k), Global: c.Nodes(s.Global), Fixed: s.Fixed}
+		step := plan.Step{Kernel: opencl.KernelName(m, k), Global: c.Nodes(s.Global), Fixed: s.Fixed, Tiles: c.Node(s.Tiles)}
 		for _, size := range s.Local {
 			step.Local = append(step.Local, c.Node(a.g.Const(int64(size))))
 		}

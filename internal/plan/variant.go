@@ -126,6 +126,14 @@ type Step struct {
 	Local  []Node `json:"local,omitempty"`
 	// Fixed says that the kernel needs exactly Local: a device that cannot give it cannot run the variant.
 	Fixed bool `json:"fixed,omitempty"`
+	// Tiles, if present, counts the tiles that a CPU's work-items claim, and says that the kernel has an entry:
+	//
+	//	void entry(const ulong *arguments, ulong first, ulong end)
+	//
+	// That runs some of the tiles on the caller's thread. Its arguments are the words, then the address of each
+	// buffer but the claims. If the source is built with -DNU_CALLABLE, a launch of the kernel in
+	// two dimensions does nothing but store the entry's address at the start of the claims.
+	Tiles Node `json:"tiles,omitempty"`
 }
 
 // Harmless reports whether operands a and b may overlap as they do, b starting

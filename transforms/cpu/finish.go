@@ -53,6 +53,7 @@ func Claim(d draft.Draft) draft.Draft {
 	claim := func(s pass.Step) pass.Step {
 		g, tiles := d.Graph, s.Global[0]
 		s.Body, s.Global = lower.Claim(s.Body, g.Word("tiles", tiles)), []*analysis.Node{g.Min(tiles, g.Min(g.Units, g.Const(plan.MaxClaimers)))}
+		s.Tiles = tiles
 		return s
 	}
 	d.Main = claim(d.Main)

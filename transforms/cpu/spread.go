@@ -12,6 +12,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/lower"
+	"github.com/nugo-gpu/nugo/transforms/machine"
 	"github.com/nugo-gpu/nugo/transforms/nest"
 	"github.com/nugo-gpu/nugo/transforms/pass"
 	"github.com/nugo-gpu/nugo/transforms/reshape"
@@ -121,11 +122,29 @@ func cut(d draft.Draft) (parts []*analysis.Node, total *analysis.Node) {
 			if i > 0 && !s.Private || len(s.Pack) > 0 { // cutting rows short costs more than balance gains
 				each = 8
 			}
-			parts[i] = g.Min(blocks(x), g.Ceil(g.Mul(g.Units, g.Const(int64(each))), total))
+			parts[i] = g.Min(blocks(x), g.Ceil(g.Mul(g.Units, worth(d, each)), total))
 			total = g.Mul(total, parts[i])
 		}
 	}
 	return parts, total
+}
+
+// worth returns the tiles for each compute unit: the most, or fewer if starting them would be much of their work.
+func worth(d draft.Draft, most int) *analysis.Node {
+	const (
+		leastCost = 1 << 15
+		ample     = 1 << 20 // iterations of one loop; the product of three does not overflow
+	)
+	g := d.Graph
+	if ir.Contains(d.Body, func(s *ir.Stmt) bool { return s.IsLoop() }) {
+		return g.Const(int64(most))
+	}
+	iterations := g.Const(1)
+	for _, x := range d.Axes {
+		iterations = g.Mul(iterations, g.Min(g.High(x.Count), g.Const(ample)))
+	}
+	least := g.Mul(g.Units, g.Const(int64(leastCost/max(machine.ListCost(d.Body), 1))+1))
+	return g.Min(g.Max(g.Div(iterations, least), g.Const(1)), g.Const(int64(most)))
 }
 
 // bounds returns the headers of a work-item's loops, in the schedule's order. Those that are shifted count blocks.

@@ -30,6 +30,7 @@ type Step struct {
 	Global []*analysis.Node
 	Local  []int
 	Fixed  bool
+	Tiles  *analysis.Node // that the work-items claim, if they do
 }
 
 // A Buffer is memory that a variant needs besides the operands.

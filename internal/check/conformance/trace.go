@@ -24,8 +24,8 @@ func CheckTrace(file, stderr string, pocl bool) error {
 	if tracetool.Main([]string{"check", file}, io.Discard, &complaint) != 0 || complaint.Len() > 0 {
 		return errors.New(complaint.String())
 	}
-	// The test of a new device is one launch and one copy, which the trace has as one event.
-	tests := bytes.Count(text, []byte("answered the known questions"))
+	// The test of a new device is one launch and one copy, which the trace has as one event. So is asking for a kernel's entry.
+	tests := bytes.Count(text, []byte("answered the known questions")) + bytes.Count(text, []byte("said where its code is"))
 	for kind, logged := range map[string]*regexp.Regexp{"copy": copied, "launch": launch} {
 		got, want := bytes.Count(text, []byte(`{"kind":"`+kind+`"`))+tests, len(logged.FindAllString(stderr, -1))
 		if pocl && got != want {

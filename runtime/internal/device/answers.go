@@ -110,7 +110,7 @@ func (d *Device) ask(source string) (wrong string, err error) {
 	if err := cmp.Or(k.SetValue(1, bytesOf([]uint64{questionX})), k.SetValue(2, bytesOf([]float32{questionF})), k.SetValue(3, bytesOf([]uint32{questionTurns}))); err != nil {
 		return "", err
 	}
-	if err := d.runAside(k, &cl.Range{Dims: 1, Global: [3]int64{questionItems}, Local: [3]int64{min(2, k.MaxGroup)}}, bytesOf(got)); err != nil {
+	if err := d.runAside(k, &cl.Range{Dims: 1, Global: [3]int64{questionItems}, Local: [3]int64{min(2, k.MaxGroup)}}, bytesOf(got), 0, 1); err != nil {
 		return "", d.wrap(err)
 	}
 	if record.On() {
@@ -128,8 +128,8 @@ func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), len(s)*int(unsafe.Sizeof(s[0])))
 }
 
-// runAside runs k on data, which is its first argument, apart from the program's work and its trace.
-func (d *Device) runAside(k *Kernel, r *cl.Range, data []byte) error {
+// runAside runs k on data, which is n of its arguments from first on, apart from the program's work and its trace.
+func (d *Device) runAside(k *Kernel, r *cl.Range, data []byte, first, n int) error {
 	defer cl.SaveSignals().Restore()
 	m, err := d.api.NewFilledBuffer(d.context, data)
 	if err != nil {
@@ -146,7 +146,10 @@ func (d *Device) runAside(k *Kernel, r *cl.Range, data []byte) error {
 		}
 		return err
 	}
-	if err = d.api.SetMem(k.handle, 0, m); err == nil {
+	for i := first; err == nil && i < first+n; i++ {
+		err = d.api.SetMem(k.handle, i, m)
+	}
+	if err == nil {
 		err = await(d.api.Launch(d.utility, k.handle, r, nil))
 	}
 	if err == nil {

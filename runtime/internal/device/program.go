@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/cache"
@@ -24,6 +25,10 @@ type Kernel struct {
 	handle   cl.Kernel
 	launched bool
 	mems     []Mem // the arguments as last set
+	entry    struct {
+		once    sync.Once
+		address uintptr
+	}
 }
 
 // A Source is a program to build.
@@ -54,6 +59,9 @@ func (d *Device) options(s *Source) string {
 	}
 	if s.Needs.FastMath {
 		options += " -cl-unsafe-math-optimizations"
+	}
+	if d.hasEntries() {
+		options += " -DNU_CALLABLE"
 	}
 	return options
 }

@@ -72,7 +72,7 @@ func (d *Device) tryDivision() bool {
 		return false
 	}
 	defer Release(kernels)
-	ran := d.runAside(kernels[0], &cl.Range{Dims: 1, Global: [3]int64{items}}, bytesOf(f)) == nil
+	ran := d.runAside(kernels[0], &cl.Range{Dims: 1, Global: [3]int64{items}}, bytesOf(f), 0, 1) == nil
 	for ; ran && len(f) > 0; f = f[64:] {
 		for i, a := range f[:16] {
 			ran = ran && f[32+i] == a/f[16+i] && f[48+i] == float32(math.Sqrt(float64(a)))

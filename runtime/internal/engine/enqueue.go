@@ -15,8 +15,11 @@ func (r *run) onDevices() error {
 	if err != nil {
 		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
 	}
+	direct := r.findEntries()
 	if r.mayWait(scope) {
 		return r.wait()
+	} else if direct && r.isShort() {
+		return r.directly()
 	}
 	if err := r.settleScope(); err != nil {
 		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)

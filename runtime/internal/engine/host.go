@@ -29,6 +29,7 @@ type hostState struct {
 	team    threads.Team
 	step    func(*Frame, int64)
 	body    func(item int64) // calls step
+	call    call
 	scratch [][]byte
 	records []uint64
 	mu      sync.Mutex // guards the run's fault and prints

@@ -2,6 +2,15 @@
 // golden.Saxpy at saxpy.go:6
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[9]; } nu_words;
+static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
+static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
+typedef float16 __attribute__((aligned(4))) nu_loose_float16;
+static inline float16 nu_load_global_float16(global const uchar *p) {
+	return *(global const nu_loose_float16 *)p;
+}
+static inline void nu_store_global_float16(global uchar *p, float16 v) {
+	*(global nu_loose_float16 *)p = v;
+}
 typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
 static inline uint nu_home(volatile global uint *claims) {
 	uint home = get_global_id(0);
@@ -22,6 +31,7 @@ static inline uint nu_home(volatile global uint *claims) {
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
+	if (!claims) return false;
 	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
 	while (c->tried < homes) {
 		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
@@ -39,17 +49,17 @@ static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulon
 	}
 	return false;
 }
-static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
-static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
-typedef float16 __attribute__((aligned(4))) nu_loose_float16;
-static inline float16 nu_load_global_float16(global const uchar *p) {
-	return *(global const nu_loose_float16 *)p;
-}
-static inline void nu_store_global_float16(global uchar *p, float16 v) {
-	*(global nu_loose_float16 *)p = v;
-}
+#ifdef NU_CALLABLE
+#define NU_APART __attribute__((noinline))
+#define NU_REVEAL(entry) extern constant uchar entry##_code __asm__(#entry); \
+	if (get_work_dim() == 2) { *(volatile global ulong *)claims = (ulong)&entry##_code; return; } \
+	if (get_work_dim() == 3) entry((const ulong *)(ulong)claims, get_global_id(0), get_global_id(1));
+#else
+#define NU_APART
+#define NU_REVEAL(entry)
+#endif
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims) {
+static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims, nu_cursor cursor) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
@@ -57,7 +67,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 	const ulong v_first = words.w[6];
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
-	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	while (nu_next_tile(&cursor, claims, v_tiles)) {
 		const ulong v_tile = cursor.tile;
 		ulong v_item = v_tile;
 		ulong v_hi = v_first + v_count;
@@ -93,6 +103,11 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 		}
 	}
 }
+NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], 0, (nu_cursor){first - 1, end, 0, 0}); }
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims) {
+	NU_REVEAL(nu_Saxpy_main0_entry)
+	nu_Saxpy_main0_tiles(words, buffer0, buffer1, claims, (nu_cursor){0, 0, nu_home(claims), 0});
+}
 
 // ---- cpu-checked
 // golden.Saxpy at saxpy.go:6
@@ -101,43 +116,6 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[9]; } nu_words;
-typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
-static inline uint nu_home(volatile global uint *claims) {
-	uint home = get_global_id(0);
-#if defined(__x86_64__) && defined(__linux__)
-	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
-	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
-	return home & 0xfff;
-#else
-	// A thread is known by its stack, and mostly stays on one processor.
-	uint thread = (size_t)&home >> 18 | 1 << 31;
-	for (uint h = 0; h < get_global_size(0); h++) {
-		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
-		if (owner == 0 || owner == thread) return h;
-	}
-	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
-	return home;
-#endif
-}
-static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
-	if (++c->tile < c->end) return true;
-	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
-	while (c->tried < homes) {
-		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
-		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
-		if (front + back >= runs) {
-			c->tried++;
-			continue;
-		}
-		c->tile = run * tiles / (homes * runs);
-		c->end = (run + 1) * tiles / (homes * runs);
-		if (c->tile < c->end) return true;
-	}
-	if (atomic_inc(claims) == homes - 1) {
-		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
-	}
-	return false;
-}
 static inline long nu_max_long(long a, long b) { return a > b ? a : b; }
 static inline long nu_min_long(long a, long b) { return a < b ? a : b; }
 #ifdef __clang__
@@ -163,8 +141,55 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
 	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
 }
+typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+static inline uint nu_home(volatile global uint *claims) {
+	uint home = get_global_id(0);
+#if defined(__x86_64__) && defined(__linux__)
+	// Linux keeps the processor's number as the limit of this segment. Without it, lsl changes nothing.
+	__asm__ volatile("lsl %1, %0" : "+r"(home) : "r"(0x7b) : "cc");
+	return home & 0xfff;
+#else
+	// A thread is known by its stack, and mostly stays on one processor.
+	uint thread = (size_t)&home >> 18 | 1 << 31;
+	for (uint h = 0; h < get_global_size(0); h++) {
+		uint owner = atomic_cmpxchg(claims + 32 * (h + 1) + 1, 0, thread);
+		if (owner == 0 || owner == thread) return h;
+	}
+	atomic_xchg(claims + 32 * (home + 1) + 1, thread);
+	return home;
+#endif
+}
+static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
+	if (++c->tile < c->end) return true;
+	if (!claims) return false;
+	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	while (c->tried < homes) {
+		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
+		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
+		if (front + back >= runs) {
+			c->tried++;
+			continue;
+		}
+		c->tile = run * tiles / (homes * runs);
+		c->end = (run + 1) * tiles / (homes * runs);
+		if (c->tile < c->end) return true;
+	}
+	if (atomic_inc(claims) == homes - 1) {
+		for (uint line = 0; line <= homes; line++) atomic_xchg(claims + 32 * line, 0);
+	}
+	return false;
+}
+#ifdef NU_CALLABLE
+#define NU_APART __attribute__((noinline))
+#define NU_REVEAL(entry) extern constant uchar entry##_code __asm__(#entry); \
+	if (get_work_dim() == 2) { *(volatile global ulong *)claims = (ulong)&entry##_code; return; } \
+	if (get_work_dim() == 3) entry((const ulong *)(ulong)claims, get_global_id(0), get_global_id(1));
+#else
+#define NU_APART
+#define NU_REVEAL(entry)
+#endif
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
+static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims, nu_cursor cursor) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const ulong v_leny = words.w[0];
@@ -175,7 +200,7 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 	const ulong v_count = words.w[7];
 	const ulong v_items = words.w[8];
 	volatile ulong lowest[4] = {~0UL, 0, 0, 0};
-	for (nu_cursor cursor = {0, 0, nu_home(claims), 0}; nu_next_tile(&cursor, claims, v_tiles);) {
+	while (nu_next_tile(&cursor, claims, v_tiles)) {
 		const ulong v_tile = cursor.tile;
 		ulong v_item = v_tile;
 		ulong v_hi = v_first + v_count;
@@ -205,6 +230,11 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 		}
 	}
 	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
+}
+NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], (global void *)a[11], 0, (nu_cursor){first - 1, end, 0, 0}); }
+kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
+	NU_REVEAL(nu_Saxpy_main0_entry)
+	nu_Saxpy_main0_tiles(words, buffer0, buffer1, faults, claims, (nu_cursor){0, 0, nu_home(claims), 0});
 }
 
 // ---- gpu-blocked
