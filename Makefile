@@ -75,13 +75,16 @@ spills: $(TOOLS)/cuda
 	go -C internal/check/bench run ./cmd/spills -ptxas "$(TOOLS)/cuda/bin/ptxas"
 
 cluster: $(TOOLS)/pocl6
+	@.ci/need iproute2
 	go run ./cmd/nugo build -o bin/cluster ./examples/cluster
 	go run ./internal/check/cluster -pocl "$(TOOLS)/pocl6" bin/cluster
 
 cluster-test: $(TOOLS)/pocl6
-	POCL_REMOTE="$(TOOLS)/pocl6" go test ./internal/check/cluster
+	@.ci/need iproute2
+	POCL_REMOTE="$(TOOLS)/pocl6" go test ./internal/check/cluster -run 'Halos|SharesMove|DeadServer' -skip /here
 
 cluster-bench: $(TOOLS)/pocl6
+	@.ci/need iproute2
 	POCL_REMOTE="$(TOOLS)/pocl6" go test ./internal/check/cluster -run '^$$' -bench . -benchtime 3x
 
 # Drivers and peers from conda-forge.

@@ -27,7 +27,7 @@ const insideVariable = "NUGO_CLUSTER_INSIDE"
 
 func main() {
 	pocl := flag.String("pocl", "", "the `folder` in which conda-forge's pocl-remote=6.0 and pocl-cpu=6.0 are installed")
-	slower := flag.Int("slower", 0, "give each server one processor, and stop the second so that it is this many `times` slower")
+	slower := flag.Int("slower", 0, "give each server one processor, and keep the second's so busy that it is this many `times` slower")
 	flag.Parse()
 	if *pocl == "" || flag.NArg() == 0 {
 		flag.Usage()
@@ -111,10 +111,12 @@ func serve(pocl string, slower int, command []string) error {
 		if err := awaitListening(host + ":" + port); err != nil {
 			return err
 		}
-		if i == 1 && slower > 1 {
-			go throttle(server.Process, slower)
-		}
 		env = append(env, fmt.Sprintf("POCL_REMOTE%d_PARAMETERS=%s:%s/0", i, host, port), fmt.Sprintf("SERVER%d=%d", i, server.Process.Pid))
+	}
+	for range slower - 1 {
+		if err := child(nil, "taskset", "-c", "1", "chrt", "--batch", "0", "sh", "-c", "while :; do :; done").Start(); err != nil {
+			return err
+		}
 	}
 	return child(env, command...).Run()
 }
@@ -132,15 +134,4 @@ func awaitListening(address string) error {
 		time.Sleep(50 * time.Millisecond)
 	}
 	return fmt.Errorf("pocld does not listen at %s; is -pocl the right folder?", address)
-}
-
-// throttle lets a process run for one part in so many, until it ends.
-func throttle(p *os.Process, slower int) {
-	const slice = 3 * time.Millisecond
-	for p.Signal(syscall.SIGCONT) == nil {
-		start := time.Now()
-		time.Sleep(slice)
-		_ = p.Signal(syscall.SIGSTOP) // The next signal meets the same error.
-		time.Sleep(time.Since(start) * time.Duration(slower-1))
-	}
 }
