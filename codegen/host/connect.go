@@ -40,11 +40,11 @@ func Connect(files []*File, load func(from *source.Package, path string) *source
 			c.shareWithCallees(f)
 		}
 	}
+	flows = slices.DeleteFunc(flows, func(f *flow) bool { return !f.pays && !f.joins })
 	for _, f := range flows {
-		if f.pays || f.joins {
-			f.plan()
-		}
+		f.plan()
 	}
+	findLate(flows)
 }
 
 // Changes reports whether the file's overlay differs from it.

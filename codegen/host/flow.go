@@ -25,6 +25,8 @@ type flow struct {
 	joins      bool           // it may be called with its caller's scope open
 	dispatched bool           // and that through an interface
 
+	lateness *lateness // of the walk under way
+
 	out   *residency
 	loops []*hostLoop
 }
@@ -75,16 +77,16 @@ func (f *flow) try() {
 			}
 		}
 	})
-	f.out = &residency{loops: map[ast.Stmt]loopResidency{}}
+	f.out, f.lateness = &residency{loops: map[ast.Stmt]loopResidency{}}, newLateness(f)
 	f.block(f.fn.Body.List, false)
 }
 
 // plan adds the function to its file's residency.
 func (f *flow) plan() {
-	f.out = &f.residency
+	f.out, f.lateness = &f.residency, newLateness(f)
 	ranges := len(f.out.ranges)
 	f.block(f.fn.Body.List, f.joins)
-	fn := function{body: f.fn.Body, shares: f.joins || len(f.calls) > 0, ranges: f.out.ranges[ranges:]}
+	fn := function{body: f.fn.Body, shares: f.joins || len(f.calls) > 0, ranges: f.out.ranges[ranges:], lateness: f.lateness}
 	for v := range f.fn.Signature.Results().Variables() {
 		fn.syncsResults = fn.syncsResults || f.joins && f.program.MayReside(f.Package, v)
 	}
@@ -233,6 +235,8 @@ func (f *flow) clauses(body *ast.BlockStmt, resident bool) {
 
 func (f *flow) ranges(stmt *ast.RangeStmt, labels []string, start token.Pos, resident bool) {
 	l, first := &hostLoop{labels: labels}, f.of(stmt.X)
+	l.turn.Lasts = stmt.Tok == token.ASSIGN
+	first.Lasts = first.Lasts || l.turn.Lasts
 	switch f.turns(stmt) {
 	case anyMemory:
 		l.turn, first = opaque, opaque
@@ -262,7 +266,7 @@ func (f *flow) loop(stmt ast.Stmt, cond ast.Expr, body *ast.BlockStmt, l *hostLo
 // turn returns the guard for going round l from pos, with slices on the device.
 func (f *flow) turn(l *hostLoop, pos token.Pos) *guard {
 	if l.over != nil {
-		return &guard{pos: pos, over: l.over}
+		return &guard{pos: pos, over: l.over, Effects: l.turn}
 	}
 	g, _ := f.guard(pos, l.turn, true)
 	return g
@@ -304,6 +308,9 @@ func (f *flow) guard(pos token.Pos, e effects.Effects, resident bool) (_ *guard,
 		}
 	}
 	g := &guard{pos: pos, Effects: e, addressed: map[*types.Var]bool{}}
+	for _, call := range e.Calls {
+		f.lateness.opened[call.Expr] = g
+	}
 	for _, a := range e.Accesses {
 		g.addressed[a.Root] = f.program.MayReside(f.Package, a.Root)
 	}

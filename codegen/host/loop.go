@@ -42,10 +42,10 @@ func (w *writer) loops() {
 			}
 		}
 	}
-	resident := &keeper{writer: w, residency: &w.residency, scope: w.names.fresh("scope", nil)}
+	resident := &keeper{writer: w, residency: &w.residency, scope: w.names.fresh("scope", nil), shadows: w.names.fresh("shadows", nil)}
 	var sites []*site
 	for i, loop := range w.Loops {
-		s := &site{writer: w, Loop: loop, residency: w.residency.loops[loop.Stmt], keeper: resident, scope: resident.scope, taken: map[string]bool{resident.scope: true}}
+		s := &site{writer: w, Loop: loop, residency: w.residency.loops[loop.Stmt], keeper: resident, scope: resident.scope, taken: map[string]bool{resident.scope: true, resident.shadows: true}}
 		s.prepare(w.apart.declare(fmt.Sprint("loop", i+1), loop.Unit))
 		sites = append(sites, s)
 	}
@@ -71,6 +71,8 @@ type site struct {
 	results  pairs
 	roots    []jen.Code
 	run      string
+	// Late variables get their values before the launch, or else before the original loop.
+	takeFirst, takeLast string
 
 	// The variables that hold the index's first value, the first value that is compared, and the bound.
 	low, tested, high string
@@ -108,11 +110,19 @@ func (s *site) prepare(loop string) {
 			g.Id("Split").Op(":").Id(s.apart.helper("int", "type %s = int")).Call(jen.Id(s.renamed(s.Work.Split, s.Work.Pos)))
 		}
 	})
-	method := "Run"
-	if s.Unit.InOrder() {
+	method, args, late := "Run", []jen.Code{options}, s.keeper.shadower(s.Stmt.Pos())
+	switch {
+	case s.Unit.InOrder():
 		method = "RunInOrder"
+	case s.residency.scoped:
+		method, args = "RunAhead", append(args, jen.Id(late.ofRoots(s.Loop)))
 	}
-	s.run = render(jen.Id(loop).Dot(method).Call(append([]jen.Code{options}, s.roots...)...))
+	if late.l != nil && method == "RunAhead" {
+		s.takeLast = late.take(s.Loop)
+	} else if late.l != nil {
+		s.takeFirst = late.take(s.Loop)
+	}
+	s.run = render(jen.Id(loop).Dot(method).Call(append(args, s.roots...)...))
 }
 
 func (s *site) root(root source.Root) {
@@ -237,8 +247,10 @@ func (s *site) splice() {
 	done, check := s.fresh("done"), s.fresh("check")
 	start, first, label := s.relabel()
 
+	label = s.takeLast + label
+
 	var open strings.Builder
-	open.WriteString("{ " + s.keeper.statement(s.residency.before))
+	open.WriteString("{ " + s.keeper.statement(s.residency.before) + s.takeFirst)
 	for _, stmt := range s.before {
 		open.WriteString(stmt + "; ")
 	}

@@ -136,6 +136,7 @@ func (f *flow) ofRoots(loop Loop) effects.Effects {
 	var parts []ast.Node
 	var variables effects.Effects
 	for _, root := range loop.Unit.Roots {
+		variables.Lasts = variables.Lasts || root.Kind == source.Last // even an empty loop assigns it
 		if parts = append(parts, root.Expr); root.Var != nil && root.Kind != source.Shared {
 			variables.Join(f.program.OfVariable(f.fn, root.Var, effects.Read))
 		}

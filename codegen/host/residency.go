@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -19,11 +20,15 @@ import (
 // call that may reach one, sets the bit. While it is set, each statement gets a guard:
 //
 //	history = append(history, a[n/2])     nu_scope.Reads(a, "[#]", n/2).Updates(history, "[:]")
-//	f.step(source)                        nu_scope.Open()
+//	f.step(source)                        nu_scope.Ahead()
+//	f.now, f.next = f.next, f.now         nu_scope.Confirm()
 //	ch <- 1                               nu_scope.Sync(), which clears the bit
 //
 // A callee shares the scope only after Open, and Sync and every launch undo that.
 // So code that knows nothing of scopes always runs with an empty one, and what it calls starts afresh.
+//
+// The host may have run ahead of a loop that will panic. So a statement whose effect would outlast the panic has a Confirm,
+// and if it has calls, it says Open rather than Ahead, which makes the callees confirm before they return.
 //
 // For returns and panics, the function defers a Leave at its start, and a Sync
 // after each defer of the user's, so that a Sync runs before any of those.
@@ -50,6 +55,7 @@ type function struct {
 	shares       bool // a scope, with its caller or its callees
 	syncsResults bool // a named result may be on the device
 	ranges       []*ast.RangeStmt
+	lateness     *lateness
 
 	// These are set if an interface may lead to it.
 	receiver types.Type
@@ -70,11 +76,45 @@ type guard struct {
 	over      *ast.RangeStmt      // the code is a turn of this loop
 }
 
+// isAhead reports whether the calls that g guards may leave a panic or their result to come.
+func (g *guard) isAhead() bool {
+	return !g.Lasts && !slices.ContainsFunc(g.Calls, func(c effects.Call) bool { return c.Followed })
+}
+
 // A keeper splices a residency into its file.
 type keeper struct {
 	*writer
 	*residency
-	scope string // the variable's name
+	scope, shadows string // the variables' names
+
+	wraps []wrapping
+}
+
+// A wrapping is text to put around some code.
+type wrapping struct {
+	pos, end   token.Pos
+	open, shut string
+}
+
+// wrap puts text around e, inside what has been put around it before.
+func (k *keeper) wrap(e ast.Node, open, shut string) {
+	k.wraps = append(k.wraps, wrapping{e.Pos(), e.End(), open, shut})
+}
+
+// after puts text after a statement.
+func (k *keeper) after(stmt ast.Node, text string) {
+	k.wraps = append(k.wraps, wrapping{stmt.Pos() - 1, stmt.End(), "", text})
+}
+
+// shadower returns that of the function whose own code has pos. Its lateness is nil if there is none.
+func (k *keeper) shadower(pos token.Pos) shadower {
+	s := shadower{keeper: k}
+	for _, fn := range k.functions { // literals come after the functions that they are in
+		if contains(fn.body, pos) {
+			s.l = fn.lateness
+		}
+	}
+	return s
 }
 
 var verbs = map[effects.Mode]string{effects.Read: "Reads", effects.Update: "Updates", effects.Set: "Sets", effects.Dispatch: "Calls"}
@@ -96,17 +136,23 @@ func (k *keeper) accesses(g *guard) (chain string) {
 
 // expression returns a guard, whose value is the scope.
 func (k *keeper) expression(g *guard) string {
+	chain := k.scope
 	switch {
 	case g.Opaque:
-		return k.scope + ".Synced()"
-	case g.over != nil:
-		return k.scope + ".Turns(&" + k.rangeName(g.over) + ")"
+		return chain + ".Synced()"
+	case len(g.Calls) > 0 && g.isAhead():
+		chain += ".Ahead()"
 	case len(g.Calls) > 0:
-		return k.scope + ".Open()" + k.accesses(g)
+		chain += ".Open()"
 	case g.Prints:
-		return k.scope + ".Prints()" + k.accesses(g)
+		chain += ".Prints()"
+	case g.Lasts && !slices.ContainsFunc(g.Accesses, func(a effects.Access) bool { return a.Mode == effects.Update || a.Mode == effects.Set }):
+		chain += ".Confirm()"
 	}
-	return k.scope + k.accesses(g)
+	if g.over != nil {
+		return chain + ".Turns(&" + k.rangeName(g.over) + ")"
+	}
+	return chain + k.accesses(g)
 }
 
 // statement returns a guard, which may be nil, with a semicolon.
@@ -126,17 +172,15 @@ func (k *keeper) rangeName(stmt *ast.RangeStmt) string {
 
 // splice inserts the guards. Text at one place keeps its order, so the outermost opens first and closes last.
 func (k *keeper) splice() {
+	k.wrapExpressions()
+	slices.SortStableFunc(k.wraps, func(a, b wrapping) int { return cmp.Or(cmp.Compare(a.pos, b.pos), cmp.Compare(b.end, a.end)) })
+	for _, w := range slices.Backward(k.wraps) {
+		if w.shut != "" {
+			k.edits.insert(w.end, w.shut)
+		}
+	}
 	for _, fn := range k.functions {
 		k.start(fn)
-	}
-	var calls []func()
-	for _, g := range slices.Concat(k.before, k.elses, k.operands) {
-		for _, call := range g.Calls {
-			if call.Followed {
-				k.edits.insert(call.Expr.End(), ", "+k.scope+k.accesses(g)+")")
-				calls = append(calls, func() { k.edits.insert(call.Expr.Pos(), k.imports.launch("Then")+"(") })
-			}
-		}
 	}
 	for _, stmt := range k.defers {
 		k.edits.insert(stmt.End(), "; defer "+k.scope+".Sync()")
@@ -151,20 +195,33 @@ func (k *keeper) splice() {
 	for _, g := range k.before {
 		k.edits.insert(g.pos, k.statement(g))
 	}
-	for _, g := range k.operands {
-		k.edits.insert(g.pos, "("+k.expression(g)+".Zero() == 0 && (")
-		k.edits.insert(g.end, "))")
-	}
-	for _, stmt := range k.ranges {
-		k.edits.insert(stmt.X.Pos(), fmt.Sprintf("%s(&%s, &%s, ", k.imports.launch("Over"), k.scope, k.rangeName(stmt)))
-		k.edits.insert(stmt.X.End(), ")")
-	}
 	for _, call := range k.moves {
 		k.edits.replace(call.Fun, k.imports.launch([]string{1: "Clear", 2: "Move"}[len(call.Args)]))
 		k.edits.insert(call.Lparen+1, "&"+k.scope+", ")
 	}
-	for _, open := range calls {
-		open()
+	for _, w := range k.wraps {
+		if w.open != "" {
+			k.edits.insert(w.pos, w.open)
+		}
+	}
+}
+
+func (k *keeper) wrapExpressions() {
+	for _, g := range k.operands {
+		k.wraps = append(k.wraps, wrapping{g.pos, g.end, "(" + k.expression(g) + ".Zero() == 0 && (", "))"})
+	}
+	for _, stmt := range k.ranges {
+		k.wrap(stmt.X, fmt.Sprintf("%s(&%s, &%s, ", k.imports.launch("Over"), k.scope, k.rangeName(stmt)), ")")
+	}
+	for _, g := range slices.Concat(k.before, k.elses, k.operands) {
+		for _, call := range g.Calls {
+			if call.Followed {
+				k.wrap(call.Expr, k.imports.launch("Then")+"(", ", "+k.scope+k.accesses(g)+")")
+			}
+		}
+	}
+	for _, fn := range k.functions {
+		shadower{k, fn.lateness}.rewrite()
 	}
 }
 
@@ -180,7 +237,7 @@ func (k *keeper) start(fn function) {
 	if !fn.shares || fn.syncsResults {
 		text += k.mark(fn.body.Rbrace) + "defer " + k.scope + ".Sync();"
 	}
-	k.edits.insert(fn.body.Lbrace+1, text)
+	k.edits.insert(fn.body.Lbrace+1, text+shadower{k, fn.lateness}.declarations())
 	if w := k.apart; fn.method != "" {
 		w.decls = append(w.decls, fmt.Sprintf("func init() { %s[%s](%q) }", w.imports.launch("Joins"), w.imports.typ(fn.receiver), fn.method))
 	}

@@ -95,7 +95,7 @@ func (p *printer) callers(name string, params []string) {
 		names, unpacked = append(names, param[strings.LastIndexAny(param, "* ")+1:]), append(unpacked, fmt.Sprintf("(global void *)a[%d]", words+i))
 	}
 	p.line(0, "NU_APART void %[1]s_entry(const ulong *a, ulong first, ulong end) { %[1]s_tiles(%[2]s, 0, (nu_cursor){first - 1, end, 0, 0}); }", name, strings.Join(unpacked, ", "))
-	p.line(0, "kernel void %s(%s) {", name, strings.Join(params, ", "))
+	p.start(name, params)
 	p.line(1, "NU_REVEAL(%s_entry)", name)
 	p.line(1, "%s_tiles(%s, claims, (nu_cursor){0, 0, nu_home(claims), 0});", name, strings.Join(names, ", "))
 	p.line(0, "}")

@@ -80,7 +80,7 @@ func (p *printer) kernel(k int) string {
 			used = append(used, s.Mem)
 		}
 	})
-	params, word := []string{"const nu_words words"}, "words.w[%d]"
+	params, word := []string{"nu_words words"}, "words.w[%d]"
 	if m.Indirect {
 		params, word = []string{"global const ulong *words"}, "words[%d]"
 	}
@@ -103,7 +103,8 @@ func (p *printer) kernel(k int) string {
 	if m.ForCPU {
 		p.line(0, "\nstatic NU_APART void %s_tiles(%s, nu_cursor cursor) {", KernelName(m, k), strings.Join(params, ", "))
 	} else {
-		p.line(0, "\nkernel void %s(%s) {", KernelName(m, k), strings.Join(params, ", "))
+		p.line(0, "")
+		p.start(KernelName(m, k), params)
 	}
 
 	var local int64
@@ -133,6 +134,13 @@ func (p *printer) kernel(k int) string {
 		p.callers(KernelName(m, k), params)
 	}
 	return p.out.String()
+}
+
+// start prints the head of a kernel, with the hooks that plan.Variant describes.
+func (p *printer) start(name string, params []string) {
+	p.helper("NU_FIRST", "#ifndef NAME\n#define NAME\n#define NU_MORE\n#endif\n")
+	p.line(0, "kernel void %s(%s NU_MORE) {", name, strings.Join(params, ", "))
+	p.line(1, "NU_FIRST")
 }
 
 // maskKind returns the integer kind for masks that needs the fewest conversions.

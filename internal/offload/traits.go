@@ -21,6 +21,9 @@ func (a *assembler) addTraits(ftz bool) {
 		p.Exact, p.ExactOnCPU = steady && !approximate && !a.rounds, steady && (approximate || a.rounds) && !foreign
 		p.ChecksRestOn = a.checksRestOn()
 		p.Guessed = a.hasUnknownTurns()
+		p.Sums = p.Record > 0 && !slices.ContainsFunc(a.f.Reductions, func(r *ir.Reduction) bool {
+			return r.Op != ir.Add || len(r.Targets) > 1 || !r.Targets[0].Var.Type.IsFloat()
+		})
 	}
 	for k, m := range a.operands {
 		p.Operands[k].Atomic = atomicUse(a.f.Body, m)

@@ -48,6 +48,12 @@ func (c *Check) Message(x, y int64) string {
 // the nine words, and may use the tenth as a lock.
 const FaultWords = 10 + 144/2
 
+// FaultSigns is how many of a fault buffer's words [HasFault] needs.
+const FaultSigns = 11
+
+// HasFault reports whether a kernel has written a fault buffer.
+func HasFault(words []uint64) bool { return words[0]&words[FaultSigns-1] != ^uint64(0) }
+
 // NarrowIterations bounds the numbers of the iterations whose faults a device without 64-bit atomics can report.
 const NarrowIterations = 1<<31 - 1
 

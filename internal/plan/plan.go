@@ -41,6 +41,8 @@ type Plan struct {
 	// piece, then of record), and stores back the results that changed.
 	Results []Param `json:"results,omitempty"`
 	Record  int     `json:"record,omitempty"`
+	// Sums says that every result is a float to which its word of each record is added, so that a device can do the folding.
+	Sums bool `json:"sums,omitempty"`
 
 	Checks []Check `json:"checks,omitempty"`
 	Prints []Print `json:"prints,omitempty"`

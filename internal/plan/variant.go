@@ -22,6 +22,9 @@ package plan
 //  7. If Claims: a buffer of [ClaimBytes], zero at first, which no other kernel uses
 //     meanwhile. Each step leaves it fit for any other, so one buffer serves a queue for good.
 //
+// From version 2 on, the source has two macros, which are empty unless the runtime defines them: NU_MORE
+// ends each kernel's parameters, and NU_FIRST starts its body, where it may return or change words.w.
+//
 // Go functions for goroutines get the same words, and a pointer for each of
 // items 2 to 4. They report faults and prints by calls.
 type Variant struct {

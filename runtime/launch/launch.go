@@ -102,7 +102,38 @@ func (l *Loop) Run(o Options, roots ...Arg) (done bool, check *Check) {
 	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil
 	}
+	o.Scope.Confirm()
 	return l.run(o, roots)
+}
+
+// RunAhead is Run with a scope, which may take the loop's panic and its sums instead of waiting for them.
+// shadows has, for the first roots, nil or the shadow of the variable that the root is a copy of.
+// Before the original loop, the caller must Take those variables.
+func (l *Loop) RunAhead(o Options, shadows []*Shadow, roots ...Arg) (done bool, check *Check) {
+	o.Scope.close()
+	if coherence.AnyKept() {
+		l.honourKeep(roots)
+	}
+	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
+		return false, nil
+	}
+	return l.runAhead(o, shadows, roots)
+}
+
+func (l *Loop) runAhead(o Options, shadows []*Shadow, roots []Arg) (done bool, check *Check) {
+	done, c, failure := l.loop.RunAhead(o.Scope.held(), o.stream(), o.Split, *(*[]*engine.Shadow)(unsafe.Pointer(&shadows)), rootsOf(roots))
+	if failure != nil {
+		panic((*nu.Error)(failure))
+	}
+	return done, (*Check)(c)
+}
+
+// stream returns a value, which keeps the scope, beside it in o, from escaping.
+func (o *Options) stream() (s device.Stream) {
+	if o.On != nil {
+		s = device.Stream(*o.On)
+	}
+	return s
 }
 
 func (l *Loop) honourKeep(roots []Arg) {
@@ -113,12 +144,7 @@ func (l *Loop) honourKeep(roots []Arg) {
 
 // run is apart so that small loops do not pay for its frame.
 func (l *Loop) run(o Options, roots []Arg) (done bool, check *Check) {
-	// Passing on the stream by value keeps the scope, which is beside it, from escaping.
-	var stream device.Stream
-	if o.On != nil {
-		stream = device.Stream(*o.On)
-	}
-	done, c, failure := l.loop.Run(o.Scope.held(), stream, o.Split, rootsOf(roots))
+	done, c, failure := l.loop.Run(o.Scope.held(), o.stream(), o.Split, rootsOf(roots))
 	if failure != nil {
 		panic((*nu.Error)(failure))
 	}

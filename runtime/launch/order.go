@@ -2,7 +2,6 @@ package launch
 
 import (
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
-	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/nu"
 )
 
@@ -27,17 +26,14 @@ func Advance[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint1
 // count all the same, and the caller must run the rest of the original loop.
 func (l *Loop) RunInOrder(o Options, roots ...Arg) (done bool, check *Check, rest Rest) {
 	o.Scope.close()
+	o.Scope.Confirm()
 	if coherence.AnyKept() {
 		l.honourKeep(roots)
 	}
 	if o.On == nil && o.Scope.held().IsEmpty() && l.loop.IsSmall(rootsOf(roots)) {
 		return false, nil, rest
 	}
-	var stream device.Stream
-	if o.On != nil {
-		stream = device.Stream(*o.On)
-	}
-	done, c, at, failure := l.loop.RunInOrder(o.Scope.held(), stream, o.Split, rootsOf(roots))
+	done, c, at, failure := l.loop.RunInOrder(o.Scope.held(), o.stream(), o.Split, rootsOf(roots))
 	if failure != nil {
 		panic((*nu.Error)(failure))
 	}

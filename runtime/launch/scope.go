@@ -14,6 +14,7 @@ import (
 // The zero value is ready, and stays on the caller's stack.
 //
 // A function that starts with Enter and defers Leave shares its caller's slices, if the caller has said Open.
+// A loop's panic may come late, from any of these methods, so code that does anything which would outlast it first calls Confirm.
 // Before other code, generated code either calls Sync or says what that code touches. Those methods return s, to be chained.
 type Scope struct {
 	own  engine.Scope
@@ -21,6 +22,7 @@ type Scope struct {
 
 	claimed bool // the line is this call's to release
 	joined  bool // the caller brings the slices back
+	ahead   bool // and confirms the scope
 }
 
 func (s *Scope) held() *engine.Scope {
@@ -79,7 +81,7 @@ func (s *Scope) Enter() {
 
 func (s *Scope) enter() {
 	if s.line = engine.FindLine(); s.line != nil {
-		s.joined, s.line.Open = s.line.Open, false
+		s.joined, s.ahead, s.line.Open = s.line.Open, s.line.Open && s.line.Ahead, false
 	}
 }
 
@@ -92,7 +94,10 @@ func (s *Scope) Leave() {
 
 func (s *Scope) leave() {
 	if s.joined {
-		s.line.Open = true // for another call in the same statement
+		if s.close(); !s.ahead {
+			s.Confirm()
+		}
+		s.line.Open, s.line.Ahead = true, s.ahead // for another call in the same statement
 		return
 	}
 	if s.claimed {
@@ -106,20 +111,41 @@ func (s *Scope) leave() {
 
 // Open says that the functions which the next statement calls start with Enter.
 func (s *Scope) Open() *Scope {
-	if s.line != nil {
-		s.line.Open = true
-	} else if engine.WantsLine() {
-		s.claim()
+	if s.line != nil || engine.WantsLine() {
+		s.open(false)
 	}
 	return s
 }
 
-func (s *Scope) claim() {
-	if s.line = engine.ClaimLine(); s.line == nil {
-		s.Sync()
-		return
+// Ahead is Open for a statement that needs no Confirm, neither before those calls nor after them.
+func (s *Scope) Ahead() *Scope {
+	if s.line != nil || engine.WantsLine() {
+		s.open(true)
 	}
-	s.line.Scope, s.own, s.claimed, s.line.Open = s.own, engine.Scope{}, true, true
+	return s
+}
+
+func (s *Scope) open(ahead bool) {
+	if !ahead {
+		s.Confirm()
+	}
+	if s.line == nil {
+		if s.line = engine.ClaimLine(); s.line == nil {
+			s.Sync()
+			return
+		}
+		s.line.Scope, s.own, s.claimed = s.own, engine.Scope{}, true
+	}
+	s.line.Open, s.line.Ahead, s.line.Result = true, ahead, nil
+	clear(s.line.Arguments[:]) // a panic may have left some
+}
+
+// Confirm panics if a loop that has been launched does.
+func (s *Scope) Confirm() *Scope {
+	if held := s.held(); !held.IsEmpty() {
+		mustWait(held.Confirm())
+	}
+	return s
 }
 
 // Reads says that the host is about to read whatever is at the ends of a path from root. The steps are:
@@ -134,14 +160,14 @@ func (s *Scope) Reads(root any, path string, indices ...any) *Scope {
 	return s.touch(engine.Touch{Access: coherence.Read}, root, path, indices)
 }
 
-// Updates is Reads for memory that the host may also write.
+// Updates is Confirm, and Reads for memory that the host may also write.
 func (s *Scope) Updates(root any, path string, indices ...any) *Scope {
-	return s.touch(engine.Touch{Access: coherence.Update}, root, path, indices)
+	return s.Confirm().touch(engine.Touch{Access: coherence.Update}, root, path, indices)
 }
 
-// Sets is Reads for memory that the host is certain to overwrite.
+// Sets is Updates for memory that the host is certain to overwrite.
 func (s *Scope) Sets(root any, path string, indices ...any) *Scope {
-	return s.touch(engine.Touch{Access: coherence.Overwrite}, root, path, indices)
+	return s.Confirm().touch(engine.Touch{Access: coherence.Overwrite}, root, path, indices)
 }
 
 // Calls says that a method is about to be called on the value at the end of a path. Unless it is known to Joins, that is a Sync.
@@ -167,9 +193,9 @@ func Joins[T any](method string) {
 
 var stdout = os.Stdout
 
-// Prints says that the host is about to print. If it has redirected its output, another goroutine may be listening.
+// Prints is Confirm, and says that the host is about to print. If it has redirected its output, another goroutine may be listening.
 func (s *Scope) Prints() *Scope {
-	if !s.held().IsEmpty() && os.Stdout != stdout {
+	if !s.Confirm().held().IsEmpty() && os.Stdout != stdout {
 		s.sync()
 	}
 	return s

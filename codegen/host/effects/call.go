@@ -119,7 +119,7 @@ func (w *walker) arguments(e *ast.CallExpr, signature *types.Signature) []origin
 // inline records what f's summary says, for these arguments.
 func (w *walker) inline(f *Func, receiver origins, args []origins, call *ast.CallExpr) origins {
 	s := w.summary(f)
-	w.Opaque, w.Prints = w.Opaque || s.Opaque, w.Prints || s.Prints
+	w.Opaque, w.Prints, w.Lasts = w.Opaque || s.Opaque, w.Prints || s.Prints, w.Lasts || s.Lasts
 	if w.Opaque {
 		return nil
 	}
@@ -216,6 +216,7 @@ func (w *walker) builtin(name string, e *ast.CallExpr) origins {
 		}
 		return nil
 	}
+	w.Lasts = w.Lasts || slices.Contains([]string{"append", "clear", "copy", "delete", "panic"}, name)
 	switch name {
 	case "len", "cap":
 		_, isChannel := Core(w.info.TypeOf(e.Args[0])).(*types.Chan)
@@ -270,6 +271,7 @@ func (w *walker) trusted(fn *types.Func, receiver origins, args []origins, e *as
 	if path == "fmt" || slices.Contains(onlyReads, fn.Name()) {
 		mode = Read
 	}
+	w.Lasts = w.Lasts || !slices.Contains([]string{"math", "math/bits", "math/cmplx", "cmp"}, path) && !strings.HasSuffix(path, "/nu")
 	for _, arg := range e.Args {
 		w.Opaque = w.Opaque || !isInert(w.info.TypeOf(arg), path == "fmt", 0)
 	}

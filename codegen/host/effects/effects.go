@@ -18,14 +18,18 @@ import (
 // Effects are what a statement, or a part of one, may do.
 type Effects struct {
 	// Opaque says that it may touch anything, or let another goroutine do so. The rest then means nothing.
-	Opaque   bool
-	Prints   bool
+	Opaque bool
+	Prints bool
+	// Lasts says that what it does could be seen after an earlier loop's panic, which Go would have raised instead of running it.
+	Lasts    bool
 	Accesses []Access
 	Calls    []Call
 }
 
 // IsNone reports whether the code can run whatever the device holds.
-func (e *Effects) IsNone() bool { return !e.Opaque && !e.Prints && len(e.Accesses)+len(e.Calls) == 0 }
+func (e *Effects) IsNone() bool {
+	return !e.Opaque && !e.Prints && !e.Lasts && len(e.Accesses)+len(e.Calls) == 0
+}
 
 // An Access is a use of what is at the ends of a path, whose steps are those of launch.Scope.Reads.
 type Access struct {
@@ -65,7 +69,8 @@ type Func struct {
 	// Launches says that it has a marked loop, or calls a function that does. The user of this package sets it.
 	Launches bool
 
-	summary *summary
+	summary   *summary
+	deferring *bool
 }
 
 // A Program is the functions whose bodies may be looked into.
@@ -129,6 +134,26 @@ func (p *Program) MayReside(pkg *source.Package, v *types.Var) bool {
 	// Loops that are not part of the program may use a package's variable, unless it is a number that never changes.
 	shared := isGlobal(v) && (v.Exported() || !isNumber(v.Type()) || !pkg.Facts().Fixed(v))
 	return (shared || pkg.Facts().Addressed[v] || p.lent[v]) && HoldsNumbers(v.Type())
+}
+
+// IsPrivate reports whether v is a variable that only f's own statements can reach, by name, and that a panic in f ends.
+func (p *Program) IsPrivate(f *Func, v *types.Var) bool {
+	return v != nil && within(f.Node, v.Pos()) && v.Pkg() == f.Package.Types && !v.IsField() && !f.Package.Facts().Addressed[v] && !p.captured[v] && !p.lent[v] &&
+		(v.Kind() != types.ResultVar || !f.defers())
+}
+
+// defers reports whether f has a defer statement, and so may recover from a panic.
+func (f *Func) defers() bool {
+	if f.deferring == nil {
+		f.deferring = new(bool)
+		ast.Inspect(f.Body, func(n ast.Node) bool {
+			_, isDefer := n.(*ast.DeferStmt)
+			_, isFunc := n.(*ast.FuncLit)
+			*f.deferring = *f.deferring || isDefer
+			return !isFunc
+		})
+	}
+	return *f.deferring
 }
 
 // Callee returns the function that a call is known to reach, or the name of the interface's method that it calls.
@@ -211,6 +236,6 @@ func (p *Program) OfVariable(f *Func, v *types.Var, mode Mode) (e Effects) {
 
 // Join adds the effects of other.
 func (e *Effects) Join(other Effects) {
-	e.Opaque, e.Prints = e.Opaque || other.Opaque, e.Prints || other.Prints
+	e.Opaque, e.Prints, e.Lasts = e.Opaque || other.Opaque, e.Prints || other.Prints, e.Lasts || other.Lasts
 	e.Accesses, e.Calls = union(e.Accesses, other.Accesses), union(e.Calls, other.Calls)
 }

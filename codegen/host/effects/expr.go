@@ -185,7 +185,8 @@ func (w *walker) isCalm(e ast.Expr, early bool) bool {
 			return ok && (!early || obj.Parent() == types.Universe || obj.Parent() == obj.Pkg().Scope() || !within(w.whole, obj.Pos()))
 		}
 		changed := slices.ContainsFunc(w.fn.Package.Facts().Writes[v], func(pos token.Pos) bool { return within(w.whole, pos) })
-		return !early || w.isOuter(v) && !w.isLoose(v) && !changed && !w.MayReside(w.fn.Package, v)
+		// A float may be late, and a guard would then see a NaN.
+		return !early || !IsFloat(v.Type()) && w.isOuter(v) && !w.isLoose(v) && !changed && !w.MayReside(w.fn.Package, v)
 	case *ast.UnaryExpr:
 		return e.Op == token.SUB && w.isCalm(e.X, early)
 	case *ast.BinaryExpr:

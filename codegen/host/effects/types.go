@@ -69,6 +69,17 @@ func isNumber(t types.Type) bool {
 	return ok && b.Info()&(types.IsNumeric|types.IsBoolean) != 0
 }
 
+// IsFloat reports whether t is a floating-point type, or a type parameter that can be no other.
+func IsFloat(t types.Type) bool {
+	if _, isParam := types.Unalias(t).(*types.TypeParam); !isParam && types.IsInterface(t) {
+		return false
+	}
+	return everyTerm(t, func(term types.Type) bool {
+		b, ok := term.Underlying().(*types.Basic)
+		return ok && (b.Kind() == types.Float32 || b.Kind() == types.Float64)
+	})
+}
+
 // HoldsNumbers reports whether a value of type t may have numbers in it.
 func HoldsNumbers(t types.Type) bool { return contains(t, isNumber) }
 

@@ -141,6 +141,7 @@ func (w *walker) stmt(s ast.Stmt) {
 		w.read(s.Cond)
 		w.stmts(s.Init, s.Body, s.Else)
 	case *ast.ForStmt:
+		w.Lasts = true // it may never end
 		w.read(s.Cond)
 		w.stmts(s.Init, s.Post, s.Body)
 	case *ast.RangeStmt:
@@ -179,6 +180,7 @@ func (w *walker) write(e ast.Expr, value origins) {
 	}
 	id, _ := ast.Unparen(e).(*ast.Ident)
 	v, isVariable := w.info.ObjectOf(id).(*types.Var)
+	w.Lasts = w.Lasts || (id == nil || isVariable && w.isOuter(v)) && !w.IsPrivate(w.fn, v)
 	if isVariable && HoldsNumbers(t) && w.isOuter(v) {
 		w.access(origins{{root: v}}, Update, "", e.Pos())
 	} else if !isVariable && id == nil {
@@ -199,6 +201,7 @@ func (w *walker) write(e ast.Expr, value origins) {
 
 func (w *walker) returns(s *ast.ReturnStmt) {
 	value, results := w.readAll(s.Results), w.fn.Signature.Results()
+	w.Lasts = w.Lasts || w.fn.defers()
 	for v := range results.Variables() {
 		if s.Results == nil {
 			value = union(value, w.loaded(v))

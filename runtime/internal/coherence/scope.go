@@ -17,6 +17,8 @@ type Scope struct {
 	Pending Pending
 	// Scratch is for the engine's own memory, which the scope may hold.
 	Scratch any
+	// Backlog, if not nil, is the outcomes of launches that the engine has yet to look at.
+	Backlog any
 
 	regions []*Region // by address
 	spare   []*Region
@@ -57,7 +59,9 @@ func (s *Scope) settleAt(addresses Span) error {
 }
 
 // IsEmpty reports whether the scope, which may be nil, holds nothing.
-func (s *Scope) IsEmpty() bool { return s == nil || len(s.regions) == 0 && s.Pending == nil }
+func (s *Scope) IsEmpty() bool {
+	return s == nil || len(s.regions) == 0 && s.Pending == nil && s.Backlog == nil
+}
 
 func (s *Scope) find(addresses Span) (i, j int) {
 	if s == nil {

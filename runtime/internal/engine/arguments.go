@@ -135,6 +135,9 @@ func (r *run) prepareBuffers(p *piece) (err error) {
 		claims, err = q.Claims()
 		a.mems = append(a.mems, claims)
 	}
+	if r.follows && err == nil {
+		err = r.followerBuffers(p)
+	}
 	if v.Indirect && open(&a.indirect, int64(len(a.words)), "arguments") {
 		copy(a.indirect.Words(), a.words)
 		err = a.indirect.Send(q)

@@ -16,7 +16,10 @@ func (r *run) onDevices() error {
 		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
 	}
 	direct := r.findEntries()
-	if r.mayWait(scope) {
+	if err := r.goAhead(scope == r.scope && !(direct && r.isShort())); err != nil {
+		return err
+	}
+	if !r.follows && r.mayWait(scope) {
 		return r.wait()
 	} else if direct && r.isShort() {
 		return r.directly()
@@ -80,6 +83,9 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 		if p.queue == nil {
 			continue
 		}
+		if r.leaves && r.started && err == nil {
+			r.leaveOutcome(p)
+		}
 		if p.records.IsOpen() || p.fault.IsOpen() || p.log.IsOpen() || r.hasTables && !r.tables.kept || err != nil {
 			err = cmp.Or(err, p.last.Wait("the host needs the loop's outcome"))
 		} else {
@@ -92,7 +98,7 @@ func (r *run) submit(scope *coherence.Scope) (err error) {
 			if err == nil {
 				if r.collect(p); r.fault == nil && p.fault.IsOpen() {
 					r.notePassed(p)
-					p.leaveReport()
+					leaveReport(p.device, &p.fault, p.last)
 				}
 			}
 			p.closeMailboxes()
@@ -173,11 +179,12 @@ func (r *run) launchPiece(p *piece) (launched bool, err error) {
 			q.ExpectFault(&r.Plan, r.stream)
 		}
 	}
-	if err == nil && p.fault.IsOpen() {
+	due := !r.leaves || !launched
+	if err == nil && due && p.fault.IsOpen() {
 		err = p.fault.Peek(q, r.Pos)
 	}
 	for _, m := range [...]*device.Mailbox{&p.records, &p.log} {
-		if err == nil && m.IsOpen() {
+		if err == nil && due && m.IsOpen() {
 			err = m.Fetch(q, r.Pos)
 		}
 	}

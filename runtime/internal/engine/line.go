@@ -14,10 +14,15 @@ type Line struct {
 	Scope
 	// Open says that the next function to enter is called directly by one that will bring the data back.
 	Open bool
+	// Ahead says, further, that the caller confirms the scope, and takes a late result.
+	Ahead bool
+	// Arguments and Result are on their way between a caller and a callee.
+	Arguments [4]*Late
+	Result    *Late
 
 	owner atomic.Uintptr
 	next  atomic.Pointer[Line]
-	_     [96]byte // other goroutines write the neighbours
+	_     [64]byte // other goroutines write the neighbours
 }
 
 const lineBits = 8

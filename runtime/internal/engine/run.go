@@ -92,7 +92,7 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 		if scope.held == nil {
 			scope.held = scopes.Get().(*coherence.Scope)
 		}
-		r.scope = scope.held
+		r.scope, r.offer, r.whole = scope.held, scope.offer, r.trips
 	}
 	err := r.bind(roots)
 	if err == nil && r.config.Check {
@@ -138,6 +138,9 @@ func (r *run) runAt(v verdict) (_ place, err error) {
 		if v.why, err = r.tryDevices(); v.why == "" {
 			return onDevice, err
 		}
+	}
+	if err := r.catchUp(); err != nil {
+		return onGoroutines, err
 	}
 	return onGoroutines, r.atomically(nil, func() error { return r.onGoroutines(v.why) })
 }

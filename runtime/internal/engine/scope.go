@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
@@ -9,14 +10,17 @@ import (
 )
 
 // A Scope is launch.Scope.
-type Scope struct{ held *coherence.Scope }
+type Scope struct {
+	held  *coherence.Scope
+	offer *offer // during RunAhead
+}
 
 var scopes = sync.Pool{New: func() any { return new(coherence.Scope) }}
 
 // IsEmpty reports whether Sync has nothing to do.
 func (s *Scope) IsEmpty() bool { return s == nil || s.held == nil }
 
-// Sync writes back what the scope holds. s may be nil.
+// Sync writes back what the scope holds, and then panics if a loop that the host has run ahead of does. s may be nil.
 func (s *Scope) Sync(why string) error {
 	if s.IsEmpty() {
 		return nil
@@ -24,7 +28,11 @@ func (s *Scope) Sync(why string) error {
 	held := s.held
 	s.held = nil
 	defer scopes.Put(held)
-	return syncScope(held, why, "")
+	raise, err := backlogOf(held).end()
+	if err = cmp.Or(syncScope(held, why, ""), err); raise != nil {
+		raise()
+	}
+	return err
 }
 
 func syncScope(s *coherence.Scope, why, pos string) error {

@@ -42,6 +42,7 @@ type launch struct {
 	grid  *cl.Range // an explicit kernel's
 
 	placement
+	ahead
 
 	middling bool // the launch must stay on goroutines
 	isolated bool // the launch works on copies of what it writes

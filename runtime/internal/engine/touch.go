@@ -186,6 +186,9 @@ func (t Touch) release(s *coherence.Scope, at unsafe.Pointer, size uintptr) erro
 	if !s.Overlaps(addresses) {
 		return nil
 	}
+	if err := confirm(s); err != nil { // or the host would go on from what a faulted loop has left
+		return err
+	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
 	if (t.Access != coherence.Read || s.Newer(addresses) > 0) && !s.Spend(copyCost) {
@@ -224,6 +227,9 @@ func (s *Scope) Read(addresses span) error {
 	if !s.held.Overlaps(addresses) {
 		return nil
 	}
+	if err := s.Confirm(); err != nil {
+		return err
+	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()
 	return s.held.Release(addresses, coherence.Read, "the host ranges over it")
@@ -231,8 +237,8 @@ func (s *Scope) Read(addresses span) error {
 
 // Move is the built-in copy, for memory without pointers. It reports whether a device has done it, and otherwise prepares for the host to.
 func (s *Scope) Move(to, from span) (done bool, err error) {
-	if !s.held.Overlaps(to) && !s.held.Overlaps(from) {
-		return false, nil
+	if err = s.Confirm(); err != nil || !s.held.Overlaps(to) && !s.held.Overlaps(from) {
+		return false, err
 	}
 	device.Mu.Lock()
 	defer device.Mu.Unlock()

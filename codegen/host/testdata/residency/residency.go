@@ -42,8 +42,8 @@ func arithmetic(a, b []float64, p *plate, rows [][]float64) []float64 {
 		for i := range len(rows[0]) { // => scope
 			b[i] = a[i] * math.Sqrt(float64(min(t, len(a))))
 		}
-		a, b = b[1:], make([]float64, len(a))
-		p.now, p.next = p.next, p.now
+		a, b = b[1:], make([]float64, len(a)) // => Confirm()
+		p.now, p.next = p.next, p.now         // => Confirm()
 		f := func() { hook(a) }
 		_ = f
 	}
@@ -59,8 +59,8 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 		}
 		switch t {
 		case 0:
-			s = a[t/2]         // => Reads(a, "[#]", t / 2)
-			s += a[t/len(a)]   // => Reads(a, "[]")
+			s = a[t/2]         // => Confirm().Reads(a, "[#]", t / 2)
+			s += a[t/len(a)]   // => Confirm().Reads(a, "[]")
 			a[len(a)-1] = s    // => Sets(a, "[#]", len(a) - 1)
 			a[1] = s / a[0]    // => Reads(a, "[#]", 0).Updates(a, "[#]", 1)
 			a[2] += s          // => Updates(a, "[#]", 2)
@@ -68,8 +68,8 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 			a[1:][0] = 1       // => Updates(a, "[:]")
 		case 1:
 			c.heat = 0        // => Updates(c, "*.heat")
-			s = *x            // => Reads(x, "*")
-			s = p.weights[0]  // => Reads(p, "*.weights[_]")
+			s = *x            // => Confirm().Reads(x, "*")
+			s = p.weights[0]  // => Confirm().Reads(p, "*.weights[_]")
 			_ = string(bytes) // => Reads(bytes, "[]")
 			m[1][0]++         // => Updates(m, "~")
 		case 2:
@@ -80,7 +80,7 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 		case 4:
 			go alone(a) // => Sync()
 		case 5:
-			return a[0] // => Reads(a, "[#]", 0)
+			return a[0] // => Confirm().Reads(a, "[#]", 0)
 		case 6:
 			clear(a)       // => Clear
 			copy(a, p.now) // => Move
@@ -96,7 +96,7 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 		case 9:
 			goto end // => Sync()
 		case 10:
-			s++
+			s++ // => Confirm()
 			fallthrough
 		case 11:
 			defer hook() // => Sync() defer Sync()
@@ -105,7 +105,7 @@ func touching(a []float64, cells []cell, c *cell, p *plate, x *float64, ch chan 
 			a[0] > 1 { // => Reads(a, "[#]", 0)
 			break
 		} else if v := a[1]; v > 5 && hook() { // => Reads(a, "[#]", 1) Synced()
-			s++
+			s++ // => Confirm()
 		}
 	}
 end: // => Sync()
@@ -142,7 +142,7 @@ func callees(p *plate, a []float64, rng *rand.Rand) {
 			a[i]++
 		}
 		p.link.tick()                 // => Updates(p, "*.link*.time")
-		_ = largest(p.row(t))         // => Reads(p, "*.now[:]")
+		_ = largest(p.row(t))         // => Confirm().Reads(p, "*.now[:]")
 		poke()                        // => Updates(a, "[]")
 		_ = peek()                    // => Reads(watched, "[]")
 		_ = rng.IntN(9)               // => Calls("the source", rng, "*.src").Updates(rng, "~")
@@ -173,11 +173,11 @@ func (p *plate) step() (s float64) {
 } // => defer Leave()
 
 func calls(p *plate, all []stepper, sums []float64) {
-	for p.step() > 0 { // => Open()
+	for p.step() > 0 { // => Ahead()
 		sums[0] = p.step()   // => Open().Updates(sums, "[#]", 0) Then Updates(sums, "[#]", 0)
-		all[1].step()        // => Open().Calls("step", all, "[#]", 1)
+		all[1].step()        // => Ahead().Calls("step", all, "[#]", 1)
 		hook(p.step())       // => Sync()
-		p.step()             // => Open()
+		p.step()             // => Ahead()
 		p.now[0] += p.step() // => Sync()
 	}
 } // => defer Leave()
