@@ -38,7 +38,7 @@ var (
 		(*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
 	// programShapes write any Go, which only a real build can run.
 	programShapes = map[string]shape{"sequence": (*generator).sequence, "arrays": (*generator).wrapped, "generic": (*generator).generic,
-		"kernel": (*generator).kernel, "ordered": (*generator).ordered, "values": (*generator).values}
+		"kernel": (*generator).kernel, "ordered": (*generator).ordered, "values": (*generator).values, "solver": (*generator).solver}
 )
 
 // Kinds returns the kinds of program.

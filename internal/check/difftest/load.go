@@ -27,6 +27,8 @@ var (
 	harness string
 	//go:embed testdata/programs.go
 	forPrograms string
+	//go:embed testdata/solver.go
+	forSolvers string
 	//go:embed trial/trial.go
 	trialSource string
 )
@@ -142,7 +144,7 @@ func (l Loop) checked() (*source.Package, []error) {
 	defer shared().Unlock()
 	texts := []text{{l.Name + ".go", l.Source}, {"harness.go", harness}}
 	if strings.Contains(l.Source, "func program") {
-		texts = append(texts, text{"programs.go", forPrograms}, text{"plain.go", plainFile(l)})
+		texts = append(texts, text{"programs.go", forPrograms}, text{"solver.go", forSolvers}, text{"plain.go", plainFile(l)})
 	}
 	return shared().check("main", texts...)
 }

@@ -77,7 +77,9 @@ func (t Tester) Write(dir string, loops ...Loop) error {
 		"offloaded.go": fmt.Sprintf("//go:build !plain\n\npackage main\n\nimport _ %q\n\nconst offloaded = true\n", scratch.Module+"/runtime/launch"),
 	}
 	for _, l := range loops {
-		files[l.Name+".go"] = l.Source
+		if files[l.Name+".go"] = l.Source; strings.Contains(l.Source, "newRig(") { // its loops take time to translate
+			files["solver.go"] = forSolvers
+		}
 	}
 	if err := errors.Join(err, os.RemoveAll(dir), scratch.Write(dir, files)); err != nil {
 		return err
