@@ -26,7 +26,8 @@ type history struct {
 	shelf              cache.Shelf
 	key                string // empty until the ledger has been read
 	ledger             ledger
-	known, counted     bool // there was a ledger; this run is among its Unfinished
+	known              bool // there was a ledger
+	counted, hasty     bool // this run is among its Unfinished; among its Hasty
 	isFirst, isOverdue bool
 	hasKernel          bool // one has been built or loaded in this run
 
@@ -38,6 +39,8 @@ type history struct {
 type ledger struct {
 	// Unfinished counts the runs in a row that had use for a kernel, and ended before it was built.
 	Unfinished int `json:"unfinished,omitempty"`
+	// Hasty counts the runs in a row that began to prepare a kernel, and were too short to be counted as Unfinished or to get it.
+	Hasty int `json:"hasty,omitempty"`
 	// NoGain says that the device was no quicker than the host.
 	NoGain bool `json:"noGain,omitempty"`
 }
@@ -118,6 +121,14 @@ func (h *history) urgency(config *settings.Settings, id string, ahead float64) u
 			h.count()
 		}
 		return notYet
+	case all < forABuild && !h.hasKernel && !h.hasty:
+		if h.ledger.Hasty >= maxUnfinished {
+			return notYet
+		}
+		l := h.ledger
+		l.Hasty, h.hasty = l.Hasty+1, true
+		h.store(l)
+		return welcome
 	case all < forABuild:
 		return welcome
 	case h.isOverdue:
@@ -153,7 +164,9 @@ func (h *history) noteUnfinished() {
 func (h *history) count() {
 	if !h.counted {
 		h.counted = true
-		h.store(ledger{Unfinished: h.ledger.Unfinished + 1, NoGain: h.ledger.NoGain})
+		l := h.ledger
+		l.Unfinished++
+		h.store(l)
 	}
 }
 
@@ -167,7 +180,7 @@ func (h *history) noteBuilt(loaded bool) {
 	} else if h.counted {
 		l.Unfinished = max(l.Unfinished-1, 0)
 	}
-	h.hasKernel, h.counted = true, false
+	h.hasKernel, h.counted, l.Hasty = true, false, 0
 	h.store(l)
 }
 

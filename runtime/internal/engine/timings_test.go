@@ -97,6 +97,23 @@ func TestShortRunsComeToBuildTheirKernel(t *testing.T) {
 	require.Equal(t, needed, u)
 }
 
+func TestRunsThatAreTooShortStopTrying(t *testing.T) {
+	config := &settings.Settings{Cache: t.TempDir()}
+	var got []urgency
+	for _, seconds := range []float64{0.3, 0.1, 0.1, 0.1, 0.1, 0.1, 0.3, -1, 0.1} {
+		allSpent.Store(0)
+		h := new(history)
+		if seconds < 0 {
+			h.open(config, "loop")
+			h.noteBuilt(false)
+			continue
+		}
+		h.urgency(config, "loop", seconds) // a run asks at every launch
+		got = append(got, h.urgency(config, "loop", seconds))
+	}
+	require.Equal(t, []urgency{notYet, welcome, welcome, welcome, notYet, notYet, needed, welcome}, got)
+}
+
 func TestStoredLedgerIsStillRead(t *testing.T) {
 	config := &settings.Settings{Cache: t.TempDir()}
 	var first, second history
