@@ -6,6 +6,7 @@
 //	// conform: launches N   at least N kernel launches (default 1)
 //	// conform: copies N     at most N transfers when memory is not shared
 //	// conform: megabytes N  at most N MB transferred then, by the program's trace
+//	// conform: waits N      the host waits at most N times then, by the same
 //	// conform: env K=V      set a variable
 //	// conform: require M@V  the case imports this module
 //	// conform: refuse       the build must fail, naming each line marked `// want`
@@ -33,6 +34,7 @@ type Case struct {
 	Launches  int
 	Copies    int     // negative if any number will do
 	Megabytes float64 // 0 if any number will do
+	Waits     int     // likewise
 	Env       []string
 
 	source            string
@@ -88,6 +90,8 @@ func read(path string) (Case, error) {
 			c.Copies, err = strconv.Atoi(value)
 		case "megabytes":
 			c.Megabytes, err = strconv.ParseFloat(value, 64)
+		case "waits":
+			c.Waits, err = strconv.Atoi(value)
 		case "may":
 			c.mayRefuse = true
 		case "env":
@@ -97,7 +101,7 @@ func read(path string) (Case, error) {
 		case "refuse":
 			c.refuse = true
 		default:
-			err = errors.New("want launches, copies, megabytes, env, require, refuse or may refuse")
+			err = errors.New("want launches, copies, megabytes, waits, env, require, refuse or may refuse")
 		}
 		if err != nil {
 			return Case{}, fmt.Errorf("%s: %q: %w", path, line[0], err)

@@ -16,6 +16,8 @@ func TestCases(t *testing.T) {
 	dir := t.TempDir()
 	cases, err := Load("../../../testdata/conformance")
 	require.NoError(t, err)
+	// These take 20 s each, and are left to `make drivers`.
+	cases = slices.DeleteFunc(cases, func(c Case) bool { return strings.HasPrefix(c.Name, "programs/") })
 	checkout, err := scratch.Build(dir)
 	require.NoError(t, err)
 	suite, results, err := Build(checkout, dir, cases)
@@ -75,6 +77,7 @@ func TestBadCasesFail(t *testing.T) {
 		"bad/output":    `got "1", want "2"`,
 		"bad/race":      "data race",
 		"bad/refused":   "main.go:7:",
+		"bad/waits":     "waits, want at most 1",
 	}
 	require.Len(t, results, len(want))
 	for _, r := range results {

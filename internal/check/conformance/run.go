@@ -65,8 +65,8 @@ func (s Suite) Run(c Case, setting Setting) error {
 		if err == nil && trace != "" && c.Launches > 0 {
 			err = CheckTrace(trace, out.Stderr, setting.PoCL)
 		}
-		if err == nil && c.Megabytes > 0 && mode == "NU_ZEROCOPY=0" {
-			err = weigh(trace, c.Megabytes)
+		if err == nil && (c.Megabytes > 0 || c.Waits > 0) && mode == "NU_ZEROCOPY=0" {
+			err = weigh(trace, c)
 		}
 		if err != nil {
 			return fmt.Errorf("with %s: %w", mode, err)
@@ -96,24 +96,28 @@ func count(c Case, log string, separate bool) error {
 	return nil
 }
 
-// weigh checks that the copies of a trace add up to no more than a limit.
-func weigh(trace string, megabytes float64) error {
+// weigh checks a trace against the case's limits on megabytes and waits.
+func weigh(trace string, c Case) error {
 	file, err := os.Open(trace)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // It is only read.
-	var moved float64
+	moved, waits := 0.0, 0
 	for events := tracefile.NewReader(file); ; {
 		switch e, err := events.Next(); {
-		case errors.Is(err, io.EOF) && (moved == 0 || moved > megabytes):
-			return fmt.Errorf("%.2f MB transferred, want some, and at most %g", moved, megabytes)
+		case errors.Is(err, io.EOF) && c.Megabytes > 0 && (moved == 0 || moved > c.Megabytes):
+			return fmt.Errorf("%.2f MB transferred, want some, and at most %g", moved, c.Megabytes)
+		case errors.Is(err, io.EOF) && c.Waits > 0 && waits > c.Waits:
+			return fmt.Errorf("%d waits, want at most %d", waits, c.Waits)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
 		case e.Kind == tracefile.Copy:
 			moved += float64(e.Bytes) / 1e6
+		case e.Kind == tracefile.Wait && e.Dur > 0:
+			waits++
 		}
 	}
 }

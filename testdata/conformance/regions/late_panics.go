@@ -1,5 +1,6 @@
 // The host runs ahead of loops whose checks depend on data. After a panic, nothing that came later in the program has happened.
 // conform: launches 100
+// conform: waits 80
 package main
 
 import "fmt"

@@ -1,5 +1,6 @@
 // Sums that the host only computes with stay on the device. The numbers are whole, so that no sum depends on its order.
 // conform: launches 100
+// conform: waits 80
 package main
 
 import (
