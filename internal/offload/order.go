@@ -46,8 +46,9 @@ func (t *translation) phases(head *Instance, in *lift.Instance, loop *order.Loop
 		return nil, diag.List{f.Site.Error("this loop makes rows, and its order matters", "make the rows in a loop of their own")}
 	}
 	f.Reductions = nil
-	a := assemble(head, in, g, &transforms.Schedule{Cost: analysis.Analyze(g, f.Body).Cost(f.Body)}, t.ftz)
-	o := &plan.Order{TileBytes: loop.TileBytes}
+	o := &plan.Order{TileBytes: loop.TileBytes, KeptBytes: loop.KeptBytes}
+	head.Plan.Order = o
+	a := assemble(head, in, g, &transforms.Schedule{Cost: analysis.Analyze(g, f.Body).Cost(f.Body), Trusted: loop.Trusted}, t.ftz)
 	for _, m := range loop.Appended {
 		o.Appended = append(o.Appended, slices.Index(a.operands, m))
 	}
@@ -70,7 +71,8 @@ func (t *translation) phases(head *Instance, in *lift.Instance, loop *order.Loop
 		}
 		o.Phases = append(o.Phases, plan.Phase{Role: p.Role, Plan: places[p]})
 	}
-	head.Plan.Order, head.Plan.Exact = o, !slices.ContainsFunc(all[1:], func(p *Instance) bool { return !p.Plan.Exact })
+	head.Plan.Exact = !slices.ContainsFunc(all[1:], func(p *Instance) bool { return !p.Plan.Exact })
+	head.Plan.ExactOnCPU = !head.Plan.Exact && !slices.ContainsFunc(all[1:], func(p *Instance) bool { return !p.Plan.Exact && !p.Plan.ExactOnCPU })
 	return all, nil
 }
 

@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nugo-gpu/nugo/codegen/golang"
@@ -18,7 +19,11 @@ func (a *assembler) addChecking(doubts []analysis.Trust) {
 	if len(doubts) == 0 {
 		return
 	}
-	body, accesses := trust.Report(a.f, a.g, doubts, a.index)
+	report := trust.Report
+	if a.Plan.Order != nil {
+		report = trust.ReportAll
+	}
+	body, accesses := report(a.f, a.g, doubts, a.index)
 	for _, x := range accesses {
 		does := map[ir.Do]plan.Does{ir.Load: plan.Reads, ir.Store: plan.Writes, ir.Update: plan.Updates, ir.Atomic: plan.Updates}[x.Do]
 		access := plan.Access{Operand: slices.Index(a.operands, x.Mem), Size: x.Moved().Size(), Does: does, Text: x.Describe(), Pos: a.Plan.Pos}
@@ -32,8 +37,13 @@ func (a *assembler) addChecking(doubts []analysis.Trust) {
 	m, words := a.module(v)
 	c := a.compiler()
 	out := plan.Variant{Name: string(plan.Watch), Target: plan.Watch, Words: c.Nodes(words), Steps: make([]plan.Step, 1)}
+	written := ir.Written(a.f.Body)
 	for _, mem := range a.operands {
-		out.Uses = append(out.Uses, plan.Use{Fields: mem.Fields})
+		use := plan.Use{Fields: mem.Fields}
+		if a.Plan.Order != nil && written[mem] { // there is no other variant to say so
+			use.Write = c.Node(a.g.Span(0, math.MaxInt64))
+		}
+		out.Uses = append(out.Uses, use)
 	}
 	out.Program = c.Program
 	a.Plan.Variants, a.Steps = append(a.Plan.Variants, out), append(a.Steps, []string{golang.Step(m, 0, a.Imports)})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
 // A form is how iterations change a running value, if they only combine something into it, by one
@@ -136,4 +137,24 @@ func (m *matcher) combined(e *ir.Expr) *ir.Expr {
 	}
 	m.by(form{op: op})
 	return m.replaced(old)
+}
+
+// withoutIdleChoices drops each choice between two integers that is made by whether they are equal, as a run-length encoder's is.
+//
+//	if x != v { v = x }  =>  v = x
+func withoutIdleChoices(a *analysis.Analysis, list []*ir.Stmt) []*ir.Stmt {
+	return simplify.List(ir.RewriteExprs(list, func(e *ir.Expr) *ir.Expr {
+		if e.Op != ir.Select || e.Type.IsFloat() { // 0 equals -0
+			return e
+		}
+		cond, x, y := a.Def(e.Args[0]), e.Args[1], e.Args[2]
+		compares := func(x, y *ir.Expr) bool { return ir.Same(cond.Args[0], x) && ir.Same(cond.Args[1], y) }
+		switch {
+		case cond.Op == ir.Ne && (compares(x, y) || compares(y, x)):
+			return x
+		case cond.Op == ir.Eq && (compares(x, y) || compares(y, x)):
+			return y
+		}
+		return e
+	}))
 }

@@ -2,7 +2,8 @@
 //
 // What iterations hand on is a running value (running.go) or an array of them (buckets.go). If what they do to it has
 // a form (form.go), a slice of the iteration (slice.go) can find each tile's total without knowing where the tile
-// starts. A pass over the totals then gives the starts, and the tiles are independent (phases.go).
+// starts. Sweeps over the totals then give the starts (starts.go), and the tiles are independent (passes.go, phases.go).
+// A value that depends on others waits for their starts (levels.go), and costly work is done only once (kept.go).
 package order
 
 import (
@@ -23,6 +24,7 @@ type Loop struct {
 	// Phases is empty if the function has become an ordinary loop, or was one. It may have a phase twice.
 	Phases    []*Phase
 	TileBytes int64
+	KeptBytes int64
 	Appended  []*ir.Mem
 	Buckets   []Buckets
 	// Notes name the forms that were found.
@@ -46,6 +48,8 @@ type splitter struct {
 
 	running []*running
 	buckets []*buckets
+	kept    []kept
+	strict  bool // fma and fastmath do not apply
 
 	// What the phases have besides the function's own, from the plan.Progress at root.
 	root              int
@@ -77,7 +81,7 @@ func Split(f *ir.Func, root int) (*Loop, diag.List) {
 	for rewrites && s.findRecurrence() {
 	}
 	if rewrites {
-		s.findBuckets()
+		s.findBuckets(handsOn || leaves)
 	}
 	if len(s.running)+len(s.buckets) == 0 && !leaves {
 		if handsOn {
@@ -91,6 +95,7 @@ func Split(f *ir.Func, root int) (*Loop, diag.List) {
 	s.body = inOrder(s.body)
 	s.settleRunning()
 	s.settleLists()
+	s.settleLevels()
 	ir.Walk(s.body, func(x *ir.Stmt) {
 		if s.leaves(x) {
 			s.note("the loop may end at %s; the host runs the first iteration that gets there", x.Site.Where)

@@ -12,10 +12,7 @@ import (
 // A running value is a number that each iteration hands to the next.
 type running struct {
 	*ir.Reduction
-	form
-	site *ir.Site // of a statement that changes it
-	// replaces says that an iteration may.
-	replaces bool
+	carried
 	// list is the slice whose length it is, if any.
 	list *ir.Mem
 	// first, for an element of a recurrence, is the part of an iteration that ends in reading it.
@@ -42,7 +39,7 @@ func (s *splitter) findRunning() {
 	s.f.Reductions = slices.DeleteFunc(s.f.Reductions, func(r *ir.Reduction) bool {
 		v := &running{Reduction: r}
 		if last := v.handOver(s.body); last != nil && r.Carries() {
-			v.site, s.running = last.Site, append(s.running, v)
+			v.carried, s.running = carried{name: v.param().Name, site: last.Site, changes: v.hands}, append(s.running, v)
 			for _, m := range s.f.Operands {
 				if m.Len != nil && m.Len.Var == v.start() && v.param().Part == plan.Len {
 					v.list = m
@@ -184,8 +181,9 @@ func (s *splitter) findRecurrence() bool {
 		}
 		load := s.body[at]
 		p := &ir.Param{Param: plan.Param{Name: load.Describe()}, Var: ir.NewInput(load.Mem.Name, load.Moved().Kind)}
-		r := &running{Reduction: &ir.Reduction{Op: ir.Const, Targets: []*ir.Param{p}}, site: store.Site,
+		r := &running{Reduction: &ir.Reduction{Op: ir.Const, Targets: []*ir.Param{p}},
 			first: s.slice(s.body[:at+1], func(x *ir.Stmt) bool { return x == load })}
+		r.carried = carried{name: p.Name, site: store.Site, changes: r.hands}
 		body := simplify.List(append(ir.Descend(s.body, func(b *ir.Builder, x *ir.Stmt) bool {
 			if readsBack(x) {
 				b.Add(&ir.Stmt{Do: ir.Let, Var: x.Var, Args: []*ir.Expr{p.Var.Ref()}})
@@ -193,7 +191,7 @@ func (s *splitter) findRecurrence() bool {
 			return readsBack(x)
 		}), &ir.Stmt{Do: ir.Reduce, Reduction: r.Reduction, Args: store.Args[1:], Site: store.Site}))
 		s.running = append(s.running, r)
-		if _, _, ok := findForm(simplify.List(s.slice(body, r.hands)), r); ok && r.handOver(body) != nil && !s.readsRunning(r.first, nil) {
+		if _, _, ok := findForm(simplify.List(s.slice(body, r.hands)), r); ok && r.handOver(body) != nil && len(s.readBy(r.first)) == 0 {
 			s.body = body
 			return true
 		}
@@ -206,17 +204,10 @@ func (s *splitter) isStart(v *ir.Var) bool {
 	return slices.ContainsFunc(s.running, func(r *running) bool { return r.start() == v })
 }
 
-// readsRunning reports whether a list depends on a running value or on buckets, other than own.
-func (s *splitter) readsRunning(list []*ir.Stmt, own *ir.Var) bool {
-	reads := ir.Reads(list)
-	return slices.ContainsFunc(s.running, func(r *running) bool { return r.start() != own && reads[r.start()] > 0 }) ||
-		ir.Contains(list, func(x *ir.Stmt) bool { return x.Do == ir.Load && s.bucketsOf(x.Mem) != nil })
-}
-
 // settleRunning finds the form of each running value that is left, or refuses it.
 func (s *splitter) settleRunning() {
 	for _, r := range s.running {
-		name, own := r.param().Name, simplify.List(s.slice(s.body, r.hands))
+		name, own := r.name, s.changing(s.body, &r.carried)
 		f, flagged, ok := findForm(own, r)
 		switch {
 		case !ok && r.list != nil:
@@ -224,8 +215,6 @@ func (s *splitter) settleRunning() {
 		case !ok:
 			s.refuseRunning(r, "iterations share "+name+", and this write to it is no reduction or scan: what it does depends on the value of "+name,
 				"use a form such as s += e or m = max(m, e), with an e that does not depend on s, or declare the variable inside the loop")
-		case s.readsRunning(own, r.start()):
-			s.refuseRunning(r, "this changes "+name+" by what depends on another running value", "compute that value in a loop of its own, before this one")
 		case r.list != nil:
 			s.note("%s: a filter, appended to in the order of the iterations", r.list.Name)
 		default:

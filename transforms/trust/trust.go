@@ -16,35 +16,66 @@ import (
 //
 //	for i { x := a[i]; out[x] = v; s += x }  =>  i := global id; x := a[i]; print 0(x, v, index(i)); out[x] = v
 func Report(f *ir.Func, g *analysis.Graph, doubts []analysis.Trust, index func(*ir.Expr) *ir.Expr) (body, accesses []*ir.Stmt) {
-	r := reporter{doubted: map[*ir.Mem]bool{}}
-	for _, t := range doubts {
-		r.doubted[t.Write.Mem] = true
-	}
-	loop := f.Body[0].WithBody(ir.Descend(f.Body[0].Body, func(_ *ir.Builder, s *ir.Stmt) bool {
-		return s.Do == ir.Print || s.Do == ir.If && f.HeaderOnly != nil && s.Args[0].Var == f.HeaderOnly
-	}))
-	marked, _ := prove.MarkUpdates(g, []*ir.Stmt{loop}, func(u *ir.Stmt) bool { return r.doubted[u.Mem] })
-	loop = marked[0]
+	r := reporter{depth: plan.MaxIndices, doubted: func(s *ir.Stmt) bool {
+		return slices.ContainsFunc(doubts, func(t analysis.Trust) bool { return t.Write.Mem == s.Mem })
+	}}
+	loop := r.loop(f, g, index)
+	body = append([]*ir.Stmt{{Do: ir.Let, Var: loop.Var, Args: []*ir.Expr{ir.Position(ir.GlobalID, 0)}}}, loop.Body...)
+	return lower.Finish(lower.Checks(body, loop.Var.Ref())), r.accesses
+}
 
-	var b ir.Builder
-	b.Add(&ir.Stmt{Do: ir.Let, Var: loop.Var, Args: []*ir.Expr{ir.Position(ir.GlobalID, 0)}})
-	b.Add(r.list(loop.Body, []*ir.Expr{index(loop.Var.Ref())})...)
-	return lower.Finish(lower.Checks(b.List, loop.Var.Ref())), r.accesses
+// ReportAll is Report for a loop whose order matters. It returns all the iterations, up to the first that leaves or panics.
+// Other accesses to the same memory may meet on purpose, as in a recurrence, so only those in doubt are printed.
+//
+//	for i { out[v] = x; hand on v+1 }  =>  var n = v; for i { print 0(n, x, index(i)); out[n] = x; n = n+1 }
+func ReportAll(f *ir.Func, g *analysis.Graph, doubts []analysis.Trust, index func(*ir.Expr) *ir.Expr) (body, accesses []*ir.Stmt) {
+	r := reporter{depth: 1, running: map[*ir.Reduction]*ir.Var{}, doubted: func(s *ir.Stmt) bool {
+		return slices.ContainsFunc(doubts, func(t analysis.Trust) bool {
+			return t.Write.Mem == s.Mem && (t.Write.Site == s.Site || t.Other.Site == s.Site)
+		})
+	}}
+	var before, within ir.Builder
+	c := ir.NewCloner(nil, nil)
+	ir.Walk(f.Body, func(s *ir.Stmt) {
+		if s.Do == ir.Reduce && s.Reduction.Carries() {
+			start := s.Reduction.Targets[0].Var
+			r.running[s.Reduction] = before.Decl(start.Name, start.Ref())
+			c.Vars[start] = within.Let(start.Name, r.running[s.Reduction].Ref())
+		}
+	})
+	loop := r.loop(f, g, index)
+	before.Add(loop.WithBody(append(within.List, c.List(loop.Body)...)))
+	return lower.Finish(lower.Checks(before.List, ir.Long(0))), r.accesses
 }
 
 type reporter struct {
-	doubted  map[*ir.Mem]bool
+	doubted func(*ir.Stmt) bool
+	depth   int // of the loops whose indices name an iteration
+	// running has a variable for each running value.
+	running  map[*ir.Reduction]*ir.Var
 	accesses []*ir.Stmt
+}
+
+// loop returns the marked loop with the prints.
+func (r *reporter) loop(f *ir.Func, g *analysis.Graph, index func(*ir.Expr) *ir.Expr) *ir.Stmt {
+	loop := f.Body[0].WithBody(ir.Descend(f.Body[0].Body, func(_ *ir.Builder, s *ir.Stmt) bool {
+		return s.Do == ir.Print || s.Do == ir.If && f.HeaderOnly != nil && s.Args[0].Var == f.HeaderOnly
+	}))
+	marked, _ := prove.MarkUpdates(g, []*ir.Stmt{loop}, r.doubted)
+	return marked[0].WithBody(r.list(marked[0].Body, []*ir.Expr{index(loop.Var.Ref())}))
 }
 
 func (r *reporter) list(list []*ir.Stmt, indices []*ir.Expr) []*ir.Stmt {
 	return ir.Descend(list, func(b *ir.Builder, s *ir.Stmt) bool {
 		switch {
+		case r.running[s.Reduction] != nil:
+			b.Assign(r.running[s.Reduction], s.Args[0])
 		case s.Do == ir.Reduce: // nothing in the loop reads its result
-		case s.Do == ir.For && s.Info != nil && s.Info.Declared && len(indices) < plan.MaxIndices:
+		case s.Do == ir.Store && s.Site != nil && s.Site.Appends && s.Mem.Operand != nil: // nor that of an append, which has no room
+		case s.Do == ir.For && s.Info != nil && s.Info.Declared && len(indices) < r.depth:
 			b.Add(s.WithBody(r.list(s.Body, append(slices.Clip(indices), s.Var.Ref()))))
 		case s.IsAccess():
-			if r.doubted[s.Mem] {
+			if r.doubted(s) {
 				stored := ir.Long(0)
 				if s.Do == ir.Store {
 					stored = s.Args[1]

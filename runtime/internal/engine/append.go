@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -12,18 +13,31 @@ import (
 func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure *Failure) {
 	var old [plan.MaxLists]sliceHeader
 	var lists [plan.MaxLists]*sliceHeader
+	moves := false
 	for k, operand := range o.head.Order.Appended {
-		source, need := &o.head.operands[operand], int(o.Lengths[k])
+		source := &o.head.operands[operand]
 		list := (*sliceHeader)(source.find(o.roots))
 		if list == nil { // an append would fail its check
 			continue
 		}
 		if slices.Contains(lists[:], list) {
-			restore(lists[:], old[:])
 			return false, o.head.original(scope, source.Name+" is appended to under two names")
 		}
-		if lists[k], old[k] = list, *list; need > list.cap {
+		lists[k], old[k], moves = list, *list, moves || int(o.Lengths[k]) > list.cap && list.cap > 0
+	}
+	if moves {
+		if shared, failure := o.sharesLists(scope, final, lists[:]); shared || failure != nil {
+			return false, cmp.Or(failure, o.head.original(scope, "a slice that it outgrows overlaps other data that it uses"))
+		}
+	}
+	for k, operand := range o.head.Order.Appended {
+		list, source, need := lists[k], &o.head.operands[operand], int(o.Lengths[k])
+		if list == nil {
+			continue
+		}
+		if need > list.cap {
 			if err := scope.Sync("a slice grows"); err != nil {
+				restore(lists[:], old[:])
 				return false, o.head.failure(err)
 			}
 			list.cap = o.capacity(list, need)
@@ -49,6 +63,41 @@ func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure 
 		}
 	}
 	return true, nil
+}
+
+// sharesLists reports whether anything else that the loop uses may depend on where the slices are now. Go would first fill
+// their spare capacity, and then copy what they hold by that time; the Final phase sees only where they have moved.
+func (o *ordered) sharesLists(scope *Scope, final plan.Phase, lists []*sliceHeader) (shared bool, failure *Failure) {
+	in, failure := o.ready(final)
+	if failure = cmp.Or(failure, o.head.failure(scope.Sync("a slice grows"))); failure != nil {
+		return false, failure
+	}
+	lengths := map[*sliceHeader]int64{}
+	for _, list := range lists {
+		if list != nil {
+			lengths[list], list.len = int64(list.len), list.cap
+		}
+	}
+	r := newRun(in, o.config, o.stream)
+	defer r.free()
+	shared = r.bind(o.roots) != nil // which looks at rows and objects
+	for k := 0; !shared && k < len(r.ops); k++ {
+		list := &r.ops[k]
+		if list.Kind != plan.Slice {
+			continue
+		}
+		length, is := lengths[(*sliceHeader)(list.find(o.roots))]
+		whole := list.extent()
+		spare := span{Lo: whole.Lo + length*list.Elem, Hi: whole.Hi}
+		shared = is && (slices.ContainsFunc(r.watched, func(v variable) bool { return v.addresses.Overlaps(whole) }) ||
+			slices.ContainsFunc(r.ops, func(other operand) bool {
+				return other.source != list.source && (other.extent().Overlaps(spare) || other.mayWrite && other.extent().Overlaps(whole))
+			}))
+	}
+	for list, length := range lengths {
+		list.len = int(length)
+	}
+	return shared, nil
 }
 
 func restore(lists []*sliceHeader, old []sliceHeader) {

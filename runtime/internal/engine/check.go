@@ -20,6 +20,8 @@ type Check struct {
 	magnitudes []float64
 	terms      int64
 	outputs    []placed
+	// phase, if not nil, says that in is the last phase of a loop whose order matters.
+	phase *lastPhase
 
 	// stop, if not nil, makes the Check only a stopwatch for the original loop.
 	stop func()
@@ -105,6 +107,12 @@ func (c *Check) Verify(roots []Root) *Failure {
 		return nil
 	}
 	in := c.in
+	if c.phase != nil {
+		var failure *Failure
+		if roots, failure = c.phase.resume(c, roots); failure != nil {
+			return failure
+		}
+	}
 	if f := c.fault; f != nil {
 		check := &in.Checks[f.Check]
 		return in.failure(fmt.Errorf("NU_CHECK: it panics %s (%s: %s), but not %s", c.where, check.Pos, check.Message(f.X, f.Y), c.reference))

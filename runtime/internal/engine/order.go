@@ -1,32 +1,19 @@
 package engine
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
+	"time"
+	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
-// A loop whose order matters runs a piece at a time, in the phases of its plan.Order. Pieces and tiles follow from
-// the loop's sizes alone, so floats are grouped in the same way on every run and in every place.
-
-const (
-	// A piece has at most maxPiece iterations and, unless they are fewer than minPiece, maxPieceCost.
-	minPiece, maxPiece, maxPieceCost = 1 << 16, 1 << 24, 1 << 32
-	// maxTiles bounds what one work-item adds up when it finds where the tiles start.
-	maxTiles = 1 << 13
-	// minTileCost is the work that repays a tile's totals; minTiles, of a piece, keep the cores busy.
-	minTileCost, minTiles = 1 << 10, 64
-	// wholeVectors divides the size of a large tile.
-	wholeVectors = 64
-	// iterationsPerBucket is how many a tile has for each element of its rows, which cost as much to clear, add up and read.
-	iterationsPerBucket = 16
-	// minSearchCost is the work of the first piece of a loop that may end early. Each later piece is half of all before it.
-	minSearchCost = 4 * minParallelCost
-)
+// A loop whose order matters runs a piece at a time, in the phases of its plan.Order. tiling.go cuts the pieces.
 
 // A Rest is launch.Rest.
 type Rest struct{ Done, Offset int64 }
@@ -42,51 +29,35 @@ type ordered struct {
 	stream device.Stream
 	split  int
 
-	trips, perIteration int64
-	atHome              bool
+	trips  int64
+	whole  placement
+	atHome bool
+	grain  grain
+	check  *Check
+
+	// For a loop that is not exact: the cost of the piece, and the loop's count of work before it.
+	pieceWork, counted int64
 }
 
 var progresses = sync.Pool{New: func() any { return new(plan.Progress) }}
 
 // RunInOrder is Run for a loop of which some instances have phases. If it is not done, the caller must run the rest.
 func (l *Loop) RunInOrder(scope *Scope, stream device.Stream, split int, roots []Root) (done bool, check *Check, rest Rest, failure *Failure) {
-	in, failure := l.instance(roots)
-	config := settings.Get()
-	if failure != nil || in == nil || in.Order == nil || config.Err != nil {
-		done, check, failure = l.Run(scope, stream, split, roots)
-		return done, check, rest, failure
+	done, check, failure = l.run(scope, stream, split, roots, &rest)
+	return done, check, rest, failure
+}
+
+func (l *Loop) plansFrom(head *instance) []instance {
+	plans := l.instances
+	for &plans[0] != head {
+		plans = plans[1:]
 	}
-	if failure = in.freshen(scope, roots); failure != nil {
-		return false, nil, rest, failure
-	}
-	atHome := scope.IsEmpty() && in.arraysAtHome(roots)
-	trips, cost, ok := in.measure(roots)
-	if !ok || trips == 0 || config.Device == settings.Serial {
-		done, check, failure = l.Run(scope, stream, split, roots) // which launches none of these
-		return done, check, rest, failure
-	}
-	if in.placementOf(config, stream, trips, cost, atHome).tiny && !in.roundsUnlikeGo() {
-		in.small.last.Store(in.small.key(roots))
-		return false, nil, rest, in.leave(scope, "it is too small to repay a launch", true)
-	}
-	o := &ordered{head: in, config: config, scope: scope, stream: stream, split: split, trips: trips, perIteration: max(cost/trips, 1), atHome: atHome}
-	for i := range l.instances {
-		if &l.instances[i] == in {
-			o.plans = l.instances[i:]
-		}
-	}
-	if config.Check { // only the last phase does what the original loop could be compared with
-		o.config = new(*config)
-		o.config.Check = false
-	}
-	failure = o.run(roots, l.Globals)
-	if done = o.From == trips; failure == nil && !done {
-		if rest = (Rest{o.From, o.From * in.bound(in.Header.Step, roots)}); in.Header.Down {
-			rest.Offset = -rest.Offset
-		}
-	}
-	scope.putProgress(o.Progress)
-	return done, nil, rest, failure
+	return plans
+}
+
+// mayLeave reports whether an iteration may end the loop.
+func (in *instance) mayLeave() bool {
+	return in.Order != nil && slices.ContainsFunc(in.Order.Phases, func(p plan.Phase) bool { return p.Role == plan.Find })
 }
 
 // freshen brings the loop's scalars up to date on the host.
@@ -106,20 +77,28 @@ func (in *instance) bound(b plan.Bound, roots []Root) int64 {
 }
 
 // run runs pieces until the loop is done, or the original loop must take over.
-func (o *ordered) run(roots []Root, globals []any) (failure *Failure) {
+func (o *ordered) run(roots []Root, rest *Rest) (done bool, check *Check, failure *Failure) {
+	in := o.head
+	o.atHome, o.grain = o.scope.IsEmpty() && in.arraysAtHome(roots), o.chooseGrain()
 	o.Progress = o.scope.takeProgress()
-	o.From = 0
-	o.roots = onHeap(roots, append(slices.Clip(globals), o.Progress))
+	o.From, o.Size = 0, 0
+	o.roots = onHeap(roots, append(slices.Clip(in.globals), o.Progress))
 	defer copyBack(roots, o.roots)
-	for more := true; more && o.From < o.trips; {
-		if more, failure = o.piece(); failure != nil {
-			return failure
+	for more := true; more && failure == nil && o.From < o.trips; {
+		more, failure = o.piece()
+	}
+	if done = o.From == o.trips; failure == nil && !done {
+		if *rest = (Rest{o.From, o.From * in.bound(in.Header.Step, roots)}); in.Header.Down {
+			rest.Offset = -rest.Offset
 		}
+		failure = in.failure(o.scope.Sync("a loop runs as plain Go"))
 	}
-	if o.From < o.trips {
-		return o.head.failure(o.scope.Sync("a loop runs as plain Go"))
+	// Each phase finds its own place. Together, they are timed against the original loop.
+	if t := o.whole.timings; t != nil && o.From > 0 && !in.mayLeave() {
+		t.add(onGoroutines, float64(o.whole.work), time.Since(o.whole.began).Seconds()*float64(o.trips)/float64(o.From))
 	}
-	return nil
+	o.scope.putProgress(o.Progress)
+	return done, o.check, failure
 }
 
 // onHeap returns roots that may be stored, followed by some pointers.
@@ -163,15 +142,24 @@ func (o *ordered) piece() (more bool, failure *Failure) {
 		}()
 	}
 	whole := o.Tiles
+	if clear(o.Lengths[:]); !o.head.Exact {
+		count := &o.head.history.work
+		o.pieceWork = min(o.Tiles*o.Size*o.perIteration(), unknownWork)
+		if o.counted = count.Load(); isEager(o.config) {
+			count.Store(repaysBuild)
+		} else if o.counted < repaysBuild {
+			count.Add(min(o.pieceWork, repaysBuild))
+		}
+	}
 	for _, p := range o.head.Order.Phases {
 		o.Leaving = o.Tiles
 		done := false
-		if p.Role == plan.Final && len(o.head.Order.Appended) > 0 {
+		switch {
+		case p.Role == plan.Starts:
+			done, failure = o.sweep(scope, p, 0, o.Tiles)
+		case p.Role == plan.Final && len(o.head.Order.Appended) > 0:
 			done, failure = o.appending(scope, p)
-		} else {
-			if p.Role == plan.Starts {
-				clear(o.Lengths[:])
-			}
+		default:
 			done, failure = o.phase(scope, p)
 		}
 		if o.Tiles = o.Leaving; !done || o.Tiles == 0 {
@@ -182,15 +170,45 @@ func (o *ordered) piece() (more bool, failure *Failure) {
 	return o.Tiles == whole, nil
 }
 
-// phase runs one of a piece's phases, however small, unless its values call for the original loop.
-func (o *ordered) phase(scope *Scope, p plan.Phase) (done bool, failure *Failure) {
+// sweep turns the totals of some parts into their starts: if they make several groups, by way of the groups' own.
+func (o *ordered) sweep(scope *Scope, starts plan.Phase, first, end int64) (done bool, failure *Failure) {
+	groups := (end - first + o.Radix - 1) / o.Radix
+	launch := func(down int64) (bool, *Failure) {
+		o.First, o.End, o.Groups, o.Cells, o.Down = first, end, groups, groups*o.Width, down
+		return o.phase(scope, starts)
+	}
+	if groups > 1 {
+		if done, failure = launch(0); done {
+			done, failure = o.sweep(scope, starts, end, end+groups)
+		}
+		if !done {
+			return false, failure
+		}
+	}
+	return launch(1)
+}
+
+// movesWithOthers reports whether a phase might round otherwise in another place. All such must agree on what each iteration does.
+func (o *ordered) movesWithOthers(p plan.Phase) bool { return !o.head.Exact && p.Role != plan.Starts }
+
+// ready returns a phase's instance.
+func (o *ordered) ready(p plan.Phase) (*instance, *Failure) {
 	in := &o.plans[p.Plan]
 	in.prepare.Do(func() {
+		if o.movesWithOthers(p) {
+			in.Exact, in.ExactOnCPU = false, o.head.ExactOnCPU
+		}
+		in.more.hold(o.roots) // the head's guards, which tell the paths what interfaces hold
 		in.err = in.resolve(o.roots)
-		in.hasRetry = in.hasRetry && p.Role == plan.Final // the others write only scratch memory, which needs no backup
 	})
-	if in.err != nil {
-		return false, in.failure(in.err)
+	return in, in.failure(in.err)
+}
+
+// phase runs one of a piece's phases, however small, unless its values call for the original loop.
+func (o *ordered) phase(scope *Scope, p plan.Phase) (done bool, failure *Failure) {
+	in, failure := o.ready(p)
+	if failure != nil {
+		return false, failure
 	}
 	if failure = in.freshen(scope, o.roots); failure != nil {
 		return false, failure
@@ -199,53 +217,60 @@ func (o *ordered) phase(scope *Scope, p plan.Phase) (done bool, failure *Failure
 	if trips == 0 {
 		return true, nil
 	}
-	r := newRun(in, o.config, o.stream)
+	if o.movesWithOthers(p) {
+		cost = o.pieceWork
+		in.history.work.Store(o.counted)
+	}
+	config := o.config
+	if config.Check && (p.Role != plan.Final || !o.isCompared()) {
+		config = new(*config)
+		config.Check = false
+	}
+	r := newRun(in, config, o.stream)
 	r.trips, r.split = trips, o.split
 	r.placement = in.placementOf(o.config, o.stream, trips, cost, scope.IsEmpty() && in.arraysAtHome(o.roots))
 	r.middling = r.tiny
-	if done, _, failure = r.loop(scope, o.roots); in.more.isOutgrown() { // the next launch takes the plans with more room
+	if done, o.check, failure = r.loop(scope, o.roots); in.more.isOutgrown() { // the next launch takes the plans with more room
 		for _, p := range o.head.Order.Phases {
 			o.plans[p.Plan].more.outgrown.Store(true)
 		}
 		o.head.more.outgrown.Store(true)
 	}
+	if o.check != nil {
+		o.check.phase = &lastPhase{o.head, o.Lengths}
+	}
 	return done, failure
 }
 
-// cut sizes the next piece and its scratch memory. It reports false if the original loop had better run what is left.
-func (o *ordered) cut() bool {
-	order, n := o.head.Order, o.trips-o.From
-	if o.From > 0 && n < o.Size && o.atHome && o.scope.IsEmpty() && !o.head.roundsUnlikeGo() {
-		return false
-	}
-	if slices.ContainsFunc(order.Phases, func(p plan.Phase) bool { return p.Role == plan.Find }) {
-		n = min(n, max(o.From/2, minSearchCost/o.perIteration, minTiles*wholeVectors))
-	}
-	var buckets int64
-	for k, b := range order.Buckets {
-		length := o.head.bound(b.Len, o.roots)
-		buckets, o.Pitch[k] = buckets+length, (length*b.Bytes+127)&^127 // no two rows share a cache line
-	}
-	most := min(maxPiece, max(maxPieceCost/o.perIteration, minPiece))
-	if n = min(n, max(most, 2*iterationsPerBucket*buckets)); buckets > n && o.atHome && o.config.Device == "" {
-		_ = o.head.original(nil, "it has more buckets than iterations")
-		return false
-	}
-	o.Size = max(n/maxTiles, min(minTileCost/o.perIteration, n/minTiles), min(iterationsPerBucket*buckets, n/2), 1)
-	if o.Size > wholeVectors && len(order.Buckets) == 0 {
-		o.Size = (o.Size + wholeVectors - 1) &^ (wholeVectors - 1)
-	}
-	o.Tiles = n / o.Size
-	o.Totals = scratchOf(o.Totals, o.Tiles*order.TileBytes)
-	for k := range order.Buckets {
-		o.Rows[k] = scratchOf(o.Rows[k], o.Tiles*o.Pitch[k])
-	}
-	return true
+// isCompared reports whether NU_CHECK can compare the piece with the original loop: it is the whole loop, and rounds as Go does.
+func (o *ordered) isCompared() bool {
+	return o.Tiles*o.Size == o.trips && o.head.Exact && !o.head.roundsUnlikeGo()
 }
 
-func scratchOf(have []byte, size int64) []byte {
-	if int64(cap(have)) < size {
-		return device.Aligned(size, 128)
+// A lastPhase is what a Check knows of the loop whose Final phase it has run.
+type lastPhase struct {
+	head    *instance
+	lengths [plan.MaxLists]int64
+}
+
+// resume returns the phase's roots, and has c compare what the original loop writes too: no scratch memory, and slices where they are now.
+func (l *lastPhase) resume(c *Check, roots []Root) ([]Root, *Failure) {
+	for _, s := range c.in.operands {
+		c.outputs = slices.DeleteFunc(c.outputs, func(o placed) bool { return s.isScratch && o.name == s.Name })
 	}
-	return have[:size]
+	for k, operand := range l.head.Order.Appended {
+		s := &l.head.operands[operand]
+		list := (*sliceHeader)(s.find(roots))
+		if list == nil || c.fault != nil {
+			continue
+		} else if int64(list.len) != l.lengths[k] {
+			return nil, l.head.failure(fmt.Errorf("NU_CHECK: len(%s) is %d %s, but %d %s", s.Name, l.lengths[k], c.where, list.len, c.reference))
+		}
+		for i := range c.outputs {
+			if o := &c.outputs[i]; o.name == s.Name {
+				o.home = unsafe.Add(list.data, o.first*o.elem)
+			}
+		}
+	}
+	return onHeap(roots, append(slices.Clip(l.head.globals), new(plan.Progress))), nil
 }

@@ -19,6 +19,11 @@ func (r refusal) Error() string { return string(r) }
 
 // Run runs a marked loop, or reports that the caller must. It panics if the loop does.
 func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) (done bool, check *Check, failure *Failure) {
+	return l.run(scope, stream, split, roots, nil)
+}
+
+// run is Run. A loop whose order matters may also stop part of the way, and then says where in rest.
+func (l *Loop) run(scope *Scope, stream device.Stream, split int, roots []Root, rest *Rest) (done bool, check *Check, failure *Failure) {
 	in, failure := l.instance(roots)
 	if failure != nil {
 		return false, nil, failure
@@ -57,13 +62,17 @@ func (l *Loop) Run(scope *Scope, stream device.Stream, split int, roots []Root) 
 		}
 		return false, nil, in.leave(scope, "it is too small to repay a launch", true)
 	}
-	if p.plain {
+	if p.plain && !in.mayLeave() { // or nothing would stop the clock
 		return false, in.timeOriginal(p), in.leave(scope, "it is timed as plain Go, which may be quicker", true)
+	}
+	if in.Order != nil {
+		o := &ordered{head: in, plans: l.plansFrom(in), config: config, scope: scope, stream: stream, split: split, trips: trips, whole: p}
+		return o.run(roots, rest)
 	}
 	r := newRun(in, config, stream)
 	r.trips, r.split, r.placement, r.middling = trips, split, p, p.tiny
 	if done, check, failure = r.loop(scope, roots); !done && failure == nil && in.more.isOutgrown() {
-		return l.Run(scope, stream, split, roots)
+		return l.run(scope, stream, split, roots, rest) // a watch has run out of room too, so it starts again
 	} else if check == nil || !in.roundsUnlikeGo() {
 		return done, check, failure
 	}

@@ -134,8 +134,11 @@ func (r *run) watch(scope *Scope, roots []Root) error {
 		err = r.isolate()
 	}
 	var p *piece
+	items := r.trips
 	if r.pieces = r.pieces[:0]; err == nil {
-		p, err = r.addPiece(0, r.trips, nil)
+		if p, err = r.addPiece(0, r.trips, nil); r.Order != nil { // which has no other variant, and one item for all its iterations
+			err, items = nil, 1
+		}
 	}
 	if _, refused := errors.AsType[refusal](err); refused {
 		return nil // the original loop will run, so the order is Go's
@@ -152,7 +155,7 @@ func (r *run) watch(scope *Scope, roots []Root) error {
 	}
 	frame := &r.newFrame(p).frame
 	frame.watcher = w
-	for i := int64(0); i < r.trips && r.fault == nil && w.meeting == nil; i++ {
+	for i := int64(0); i < items && r.fault == nil && w.meeting == nil; i++ {
 		v.steps[0](frame, i)
 	}
 	frame.watcher = nil

@@ -5,12 +5,12 @@ package main
 import "fmt"
 
 func main() {
-	a, seen := make([]int, 64), make([]bool, 64)
+	a, first := make([]int, 64), make([]int, 64)
 	var out []int
 	//nu:work
 	for _, k := range a {
-		if !seen[k] { // want
-			seen[k] = true // want
+		if first[k] == 0 { // want
+			first[k] = k*k + 1 // want
 			out = append(out, k)
 		}
 	}
@@ -20,26 +20,27 @@ func main() {
 			out = append(out, k) // want
 		}
 	}
-	n := 0
+	n, sum := 0, 0
 	//nu:work
 	for _, k := range a {
-		out[n] = k // want
+		sum += k
+		out[n] = sum // want
 		if k > 0 {
-			n++
+			n++ // want
 		}
 	}
 	//nu:work
 	for _, k := range a {
 		if k > 0 {
 			out[n%8] = k // want
-			n++
+			n++          // want
 		}
 	}
 	speed, place := 0, 0
 	//nu:work
 	for _, k := range a {
-		speed += k
-		place += speed // want
+		speed += k - place // want
+		place += speed     // want
 		out[k] = place
 	}
 	fmt.Println(out, n)

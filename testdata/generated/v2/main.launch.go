@@ -54,6 +54,6 @@ func nu_main_k_kernel1_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_k_text, "kernel1.1 ca021978"),
+		}.WithText(nu_main_k_text, "kernel1.1 0b5827d7"),
 	}))
 }

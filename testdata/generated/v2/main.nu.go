@@ -45,7 +45,7 @@ func (p *plate) smooth(steps int) {
 			nu_high = len(p.now) - 1
 			nu_first_, nu_p_ := nu_low, p
 //line main.go:28
-			if nu_done, nu_check := nu_main_site(nu_main_loop1{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy(&nu_first_), nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_)); !nu_done {
+			if nu_done, nu_check := nu_main_site(nu_main_loop1{}).loop().RunAhead(nu_launch.Options{Scope: &nu_scope}, nil, nu_launch.Copy(&nu_first_), nu_launch.Copy(&nu_high), nu_launch.Copy(&nu_p_)); !nu_done {
 //line main.go:28
 				for i := 1; i < len(p.now)-1; i++ {
 					p.next[i] = (weights[0]*p.now[i-1] + weights[1]*p.now[i] + weights[2]*p.now[i+1] + p.rows[i%2][0]) / 4
@@ -56,6 +56,8 @@ func (p *plate) smooth(steps int) {
 				}
 			}
 		}
+//line main.go:31
+		nu_scope.Confirm()
 //line main.go:31
 		p.now, p.next = p.next, p.now
 	}
@@ -72,7 +74,7 @@ func sum[T int | float32](a []T) (s T) {
 		nu_range := a
 		nu_operand_, nu_a_, nu_s_ := nu_range, a, s
 //line main.go:37
-		if nu_done, nu_check := nu_main_site(nu_main_loop2{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy((*T)(nil)), nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_a_), nu_launch.Copy(&nu_s_)); nu_done {
+		if nu_done, nu_check := nu_main_site(nu_main_loop2{}).loop().RunAhead(nu_launch.Options{Scope: &nu_scope}, nil, nu_launch.Copy((*T)(nil)), nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_a_), nu_launch.Copy(&nu_s_)); nu_done {
 			s = nu_s_
 		} else {
 			for _, v := range nu_range {
@@ -107,7 +109,7 @@ func gather(dst, src, at []int) {
 		nu_range := dst
 		nu_operand_, nu_dst_, nu_at_, nu_src_ := nu_range, dst, at, src
 //line main.go:46
-		if nu_done, nu_check := nu_main_site(nu_main_loop3{}).loop().Run(nu_launch.Options{Scope: &nu_scope, Split: nu_main_int(2)}, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_dst_), nu_launch.Copy(&nu_at_), nu_launch.Copy(&nu_src_)); !nu_done {
+		if nu_done, nu_check := nu_main_site(nu_main_loop3{}).loop().RunAhead(nu_launch.Options{Scope: &nu_scope, Split: nu_main_int(2)}, nil, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_dst_), nu_launch.Copy(&nu_at_), nu_launch.Copy(&nu_src_)); !nu_done {
 			for i := range nu_range {
 //line main.go:47
 				if at[i] > 1000 {
@@ -174,7 +176,7 @@ func between(s stepper, p *plate, ends []int) {
 	defer nu_scope.Leave()
 //line main.go:78
 	for _, end := range nu_launch.Over(&nu_scope, &nu_over1_, ends) {
-		nu_scope.Open().Calls("smooth", s, "")
+		nu_scope.Ahead().Calls("smooth", s, "")
 //line main.go:79
 		s.smooth(1)
 		nu_scope.Sets(p, "*.next[#]", 0)
@@ -206,16 +208,16 @@ func main() {
 	defer nu_scope.Leave()
 //line main.go:92
 	p := &plate{now: []int{0, 0, 900, 0, 0, 500, 0, 0}, next: make([]int, 8), rows: [][]int{{4}, {8, 9}}}
-	nu_scope.Open()
+	nu_scope.Ahead()
 //line main.go:93
 	p.smooth(3)
 	nu_scope.Sync()
 //line main.go:94
 	fmt.Println(p.now, sum(p.now), sum([]float32{0.5, 0.25}))
-	nu_scope.Open()
+	nu_scope.Ahead()
 //line main.go:95
 	gather(make([]int, 2), p.now, []int{1, 8})
-	nu_scope.Open()
+	nu_scope.Ahead()
 //line main.go:96
 	gather(make([]int, 2), p.now, []int{1001, 8})
 
@@ -224,7 +226,7 @@ func main() {
 	dst, count := nu.New[int](8), nu.New[int32](1)
 	err := launchReverse(nu.Grid(8).Group(4), dst, nu.Wrap(p.now), count, 1)
 	fmt.Println(err, dst.Read(), count.At(0))
-	nu_scope.Open()
+	nu_scope.Ahead()
 //line main.go:101
 	between(p, p, []int{40, 80})
 }

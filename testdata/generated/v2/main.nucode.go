@@ -259,7 +259,7 @@ func nu_main_loop1_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_text, "loop1.1 4695c0ae"),
+		}.WithText(nu_main_text, "loop1.1 11d8424c"),
 	}, &weights))
 }
 
@@ -370,7 +370,7 @@ func nu_main_loop2_make() {
 				v_s := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(nu_math.Float32bits(v_s))
 			},
-		}.WithText(nu_main_text, "loop2.1 5c5c47bd"),
+		}.WithText(nu_main_text, "loop2.1 6ea1dd22"),
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
 				nil,
@@ -464,7 +464,7 @@ func nu_main_loop2_make() {
 				v_s := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(v_s)
 			},
-		}.WithText(nu_main_text, "loop2.2 6525ff28"),
+		}.WithText(nu_main_text, "loop2.2 3834daca"),
 	}))
 }
 
@@ -684,7 +684,7 @@ func nu_main_loop3_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_text, "loop3.1 7dbc8297"),
+		}.WithText(nu_main_text, "loop3.1 54f95d5d"),
 	}))
 }
 
@@ -803,7 +803,7 @@ func nu_main_loop4_make() {
 					},
 				},
 			},
-		}.WithText(nu_main_text, "loop4.2 3b38f515"),
+		}.WithText(nu_main_text, "loop4.2 52cbf0cc"),
 //line main.nucode.go:808
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
@@ -815,15 +815,23 @@ func nu_main_loop4_make() {
 						nu_step := func(frame *nu_launch.Frame, item int64) {
 							v_word := frame.Words[0]
 							v_lenout := int64(v_word)
-							v_word_2 := frame.Words[1]
-							v_nuTiles := int64(v_word_2)
-							v_word_3 := frame.Words[4]
-							v_first := int64(v_word_3)
-							v_word_4 := frame.Words[5]
-							v_count := int64(v_word_4)
-							v_word_5 := frame.Words[6]
-							v_items := int64(v_word_5)
-							m_totals := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[3]))
+							v_word_2 := frame.Words[2]
+							v_nuFirst := int64(v_word_2)
+							v_word_3 := frame.Words[3]
+							v_nuEnd := int64(v_word_3)
+							v_word_4 := frame.Words[4]
+							v_nuRadix := int64(v_word_4)
+							v_word_5 := frame.Words[5]
+							v_nuGroups := int64(v_word_5)
+							v_word_6 := frame.Words[6]
+							v_nuDown := int64(v_word_6)
+							v_word_7 := frame.Words[8]
+							v_first := int64(v_word_7)
+							v_word_8 := frame.Words[9]
+							v_count := int64(v_word_8)
+							v_word_9 := frame.Words[10]
+							v_items := int64(v_word_9)
+							m_totals := nu_unsafe.Add(frame.Mem[0], int64(frame.Words[7]))
 							m_records := frame.Mem[1]
 							v_item := item
 							v_nuLengths := int64(0)
@@ -876,30 +884,63 @@ func nu_main_loop4_make() {
 								v_t_16 = v_hi
 							}
 							v_t_17 := v_t_16
+							v_t_18 := (v_nuDown != int64(0))
+							v_t_19 := (v_nuGroups == int64(1))
+							v_t_20 := (v_nuDown == int64(0))
 							for v_tile, v_tile_end := v_from, v_t_17; v_tile < v_tile_end; v_tile++ {
-								v_lenout_2 := v_lenout
-								for v_tile_2, v_tile_2_end := int64(0), v_nuTiles; v_tile_2 < v_tile_2_end; v_tile_2++ {
-									v_lenout_3 := v_lenout_2
-									*(*uint64)(nu_unsafe.Add(m_totals, ((v_tile_2 * int64(24)) + int64(16)))) = uint64(v_lenout_3)
-									v_word_6 := *(*uint64)(nu_unsafe.Add(m_totals, (v_tile_2 * int64(24))))
-									v_lenout_4 := int64(v_word_6)
-									v_lenout_5 := (v_lenout_3 + v_lenout_4)
-									v_lenout_2 = v_lenout_5
+								v_lo := (v_nuFirst + (v_tile * v_nuRadix))
+								v_t_21 := (v_lo + v_nuRadix)
+								v_t_22 := v_nuEnd
+								if v_t_22 < v_t_21 {
+									v_t_21 = v_t_22
 								}
-								v_lenout_6 := v_lenout_2
+								v_t_23 := v_t_21
+								v_own := (v_nuEnd + v_tile)
+								v_lenout_2 := int64(0)
+								if v_t_18 {
+									if v_t_19 {
+										v_lenout_2 = v_lenout
+									} else {
+										v_word_10 := *(*uint64)(nu_unsafe.Add(m_totals, ((v_own * int64(24)) + int64(16))))
+										v_lenout_3 := int64(v_word_10)
+										v_lenout_2 = v_lenout_3
+									}
+								}
+								for v_part, v_part_end := v_lo, v_t_23; v_part < v_part_end; v_part++ {
+									v_word_11 := *(*uint64)(nu_unsafe.Add(m_totals, (v_part * int64(24))))
+									v_lenout_4 := int64(v_word_11)
+									if v_t_18 {
+										v_lenout_5 := v_lenout_2
+										*(*uint64)(nu_unsafe.Add(m_totals, ((v_part * int64(24)) + int64(16)))) = uint64(v_lenout_5)
+									}
+									v_lenout_6 := v_lenout_2
+									v_lenout_7 := (v_lenout_6 + v_lenout_4)
+									v_lenout_2 = v_lenout_7
+								}
+								if v_t_20 {
+									v_lenout_8 := v_lenout_2
+									*(*uint64)(nu_unsafe.Add(m_totals, (v_own * int64(24)))) = uint64(v_lenout_8)
+								}
+								v_lenout_9 := v_lenout_2
 								v_nuLengths_2 := v_nuLengths
-								v_nuLengths_3 := (v_nuLengths_2 + v_lenout_6)
-								v_nuLengths = v_nuLengths_3
+								v_nuLengths_3 := (v_nuLengths_2 + v_lenout_9)
+								v_nuLengths_4 := v_nuLengths
+								v_t_24 := v_nuLengths_4
+								if v_t_19 {
+									v_t_24 = v_nuLengths_3
+								}
+								v_t_25 := v_t_24
+								v_nuLengths = v_t_25
 							}
-							v_nuLengths_4 := v_nuLengths
-							*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = uint64(v_nuLengths_4)
+							v_nuLengths_5 := v_nuLengths
+							*(*uint64)(nu_unsafe.Add(m_records, (v_item * int64(8)))) = uint64(v_nuLengths_5)
 						}
 //line main.go:68
 						nu_step(nu_f, nu_i)
 					},
 				},
 			},
-//line main.nucode.go:903
+//line main.nucode.go:944
 			Merge: func(state, record []uint64) {
 				m_state := nu_unsafe.Pointer(&state[0])
 				m_record := nu_unsafe.Pointer(&record[0])
@@ -910,7 +951,7 @@ func nu_main_loop4_make() {
 				v_nuLengths := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(v_nuLengths)
 			},
-		}.WithText(nu_main_text, "loop4.3 28d8b569"),
+		}.WithText(nu_main_text, "loop4.3 951ccf29"),
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
 				nil,
@@ -1016,9 +1057,9 @@ func nu_main_loop4_make() {
 					},
 				},
 			},
-		}.WithText(nu_main_text, "loop4.4 150697fd"),
+		}.WithText(nu_main_text, "loop4.4 a6663833"),
 	}))
 }
 
-//line main.nucode.go:1024
+//line main.nucode.go:1065
 func init() { nu_launch.Joins[*plate]("smooth") }

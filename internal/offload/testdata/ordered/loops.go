@@ -24,7 +24,7 @@ func Loops(out, a, next []int, boxes []box, w int) (sum, n, last int, all box, l
 		}
 	}
 	//nu:work
-	for _, v := range a { // want "list: a filter" "totals starts find starts final"
+	for _, v := range a { // want "list: a filter" "totals starts find final"
 		if list = append(list, v); len(list) > w {
 			break
 		}
@@ -40,6 +40,19 @@ func Loops(out, a, next []int, boxes []box, w int) (sum, n, last int, all box, l
 	for i, k := range a { // want "on your word: out[next[k]]" "totals starts final"
 		out[next[k]] = i
 		next[k]++
+	}
+	//nu:work
+	for i, k := range a { // want "out at loops.go:47 depends on next at loops.go:47" "totals starts totals starts final"
+		if i*w > next[k] {
+			next[k], out[k] = i*w, i
+		}
+	}
+	//nu:work
+	for i, v := range a { // want "sum: a scan" "find starts final"
+		if sum += v; v == w {
+			break
+		}
+		out[i] = sum
 	}
 	//nu:work
 	for _, b := range boxes { // want "all.high: a reduction" ""
