@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/bits"
 	"runtime"
 	"sync"
@@ -39,7 +40,7 @@ type history struct {
 type ledger struct {
 	// Unfinished counts the runs in a row that had use for a kernel, and ended before it was built.
 	Unfinished int `json:"unfinished,omitempty"`
-	// Hasty counts the runs in a row that began to prepare a kernel, and were too short to be counted as Unfinished or to get it.
+	// Hasty counts the same of runs in which the loop took too little time to be worth a wait.
 	Hasty int `json:"hasty,omitempty"`
 	// NoGain says that the device was no quicker than the host.
 	NoGain bool `json:"noGain,omitempty"`
@@ -49,6 +50,7 @@ type ledger struct {
 const (
 	forAKnownGain = 0.01
 	forABuild     = 0.2
+	forAWait      = 0.1 // in the loop itself
 	forAChance    = 1.0 // until then it gains a lead over plain Go, which giving a core to the compiler does not use up
 )
 
@@ -115,21 +117,21 @@ func (h *history) urgency(config *settings.Settings, id string, ahead float64) u
 		return notYet
 	}
 	h.read(config, id)
-	switch {
+	switch slight := all < forABuild || own < forAWait; {
 	case !h.hasKernel && (h.isFirst || h.ledger.NoGain) && all < forAChance:
-		if h.isFirst && all >= forABuild {
+		if h.isFirst && !slight {
 			h.count()
 		}
 		return notYet
-	case all < forABuild && !h.hasKernel && !h.hasty:
-		if h.ledger.Hasty >= maxUnfinished {
+	case slight && !h.hasKernel && !h.hasty:
+		l := h.ledger
+		if l.Hasty >= maxUnfinished && all < math.Ldexp(forABuild, l.Hasty-maxUnfinished) {
 			return notYet
 		}
-		l := h.ledger
 		l.Hasty, h.hasty = l.Hasty+1, true
 		h.store(l)
 		return welcome
-	case all < forABuild:
+	case slight:
 		return welcome
 	case h.isOverdue:
 		return overdue

@@ -114,6 +114,16 @@ func TestRunsThatAreTooShortStopTrying(t *testing.T) {
 	require.Equal(t, []urgency{notYet, welcome, welcome, welcome, notYet, notYet, needed, welcome}, got)
 }
 
+func TestNobodyWaitsForAMinorLoop(t *testing.T) {
+	config := &settings.Settings{Cache: t.TempDir()}
+	var got []urgency
+	for range 9 {
+		allSpent.Store(1.2e9)
+		got = append(got, new(history).urgency(config, "loop", 0.05))
+	}
+	require.Equal(t, []urgency{welcome, welcome, welcome, welcome, welcome, welcome, notYet, notYet, notYet}, got)
+}
+
 func TestStoredLedgerIsStillRead(t *testing.T) {
 	config := &settings.Settings{Cache: t.TempDir()}
 	var first, second history
