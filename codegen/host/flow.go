@@ -180,6 +180,11 @@ func (f *flow) simple(stmt ast.Stmt, start token.Pos, resident bool) bool {
 }
 
 func (f *flow) launch(loop Loop, resident bool) bool {
+	if loop.receives(f.Package.Info) { // other goroutines may look at each turn
+		before, _ := f.guard(loop.Stmt.Pos(), opaque, resident)
+		f.out.loops[loop.Stmt] = loopResidency{before: before}
+		return false
+	}
 	r := loopResidency{scoped: true, syncResults: f.storesResident(loop)}
 	r.before, resident = f.guard(loop.Stmt.Pos(), f.ofRoots(loop), resident)
 	f.out.loops[loop.Stmt] = r

@@ -65,6 +65,7 @@ type site struct {
 	scope     string
 	taken     map[string]bool
 
+	around   string   // opens a loop around the launch
 	before   []string // statements that evaluate the header
 	replaced []edit   // parts of the header that the original loop must not evaluate again
 	copies   pairs
@@ -150,6 +151,10 @@ func (s *site) root(root source.Root) {
 	case source.Step:
 		s.step(root.Expr, root.Op)
 	case source.Range:
+		if s.receives(s.Package.Info) {
+			s.pass("operand", s.batches(root.Expr))
+			break
+		}
 		operand := s.once("range", root.Expr)
 		if _, isArray := s.Package.Info.TypeOf(root.Expr).Underlying().(*types.Array); isArray {
 			s.arg("Share", "&"+operand)
@@ -196,6 +201,25 @@ func (s *site) once(word string, e ast.Expr) string {
 		s.replaced = append(s.replaced, edit{e.Pos(), e.End(), name})
 	}
 	return name
+}
+
+// receives reports whether the loop ranges over a channel.
+func (l Loop) receives(info *types.Info) bool {
+	s, ok := l.Stmt.(*ast.RangeStmt)
+	return ok && source.IsChannel(info.TypeOf(s.X))
+}
+
+// batches puts the launch in a loop over what a channel has ready, and returns the variable for that.
+//
+//	for v := range ch { B }  =>  for batch := Receive(ch, nil); batch != nil; batch = Receive(ch, batch) { for _, v := range batch { B } }
+func (s *site) batches(e ast.Expr) string {
+	ch, batch := s.fresh("channel"), s.fresh("batch")
+	s.around = fmt.Sprintf("%[1]s := %[2]s; for %[3]s := %[4]s(%[1]s, nil); %[3]s != nil; %[3]s = %[4]s(%[1]s, %[3]s) { ", ch, s.expr(e), batch, s.imports.launch("Receive"))
+	s.replaced = append(s.replaced, edit{e.Pos(), e.End(), batch})
+	if key := s.Stmt.(*ast.RangeStmt).Key; key != nil {
+		s.replaced = append(s.replaced, edit{key.Pos(), key.Pos(), "_, "})
+	}
+	return batch
 }
 
 // start returns a variable that holds the first value of one of the header's variables.
@@ -250,7 +274,7 @@ func (s *site) splice() {
 	label = s.takeLast + label
 
 	var open strings.Builder
-	open.WriteString("{ " + s.keeper.statement(s.residency.before) + s.takeFirst)
+	open.WriteString("{ " + s.keeper.statement(s.residency.before) + s.takeFirst + s.around)
 	for _, stmt := range s.before {
 		open.WriteString(stmt + "; ")
 	}
@@ -276,6 +300,9 @@ func (s *site) splice() {
 	}
 	s.edits.insert(s.Stmt.End(), fmt.Sprintf("; if %s != nil { %s%s } } }", check,
 		assignment(s.results.copies, "=", s.results.originals), render(jen.Id(check).Dot("Verify").Call(s.roots...))))
+	if s.around != "" {
+		s.edits.insert(s.Stmt.End(), "}")
+	}
 }
 
 // relabel returns where the launch starts, the token there, and any new label for the original loop.

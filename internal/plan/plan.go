@@ -140,6 +140,8 @@ type Operand struct {
 	// Meets has the classes whose objects must not overlap the operand, or each other if that is its own,
 	// because the loop could then write through one what it reads or writes through the other.
 	Meets []int `json:"meets,omitempty"`
+	// Borrowed says that the original loop may read what the operand holds, although no kernel does.
+	Borrowed bool `json:"borrowed,omitempty"`
 	// Atomic is present if the loop uses sync/atomic on the operand, as other goroutines may meanwhile.
 	Atomic Atomic `json:"atomic,omitzero"`
 }

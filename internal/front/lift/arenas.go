@@ -41,6 +41,8 @@ func (l *lifter) reserve(name string, t types.Type, n *ir.Expr) place {
 	a := &arena{mem: &ir.Mem{Name: name}, top: ir.NewMutable(name+"Used", ir.Scalar(ir.I64)), room: ir.NewInput("room", ir.I64), least: littleRoom}
 	if count, ok := n.Int(); ok && count >= 0 && count < allRoom {
 		a.least = max(min(littleDeep*count*sizeOf(t), 4*littleRoom), count*sizeOf(t))
+	} else {
+		l.unbounded = true
 	}
 	site, size := l.site(l.current, name), ir.Long(sizeOf(t))
 	*l.allocs = append(*l.allocs, &ir.Stmt{Do: ir.Alloc, Mem: a.mem, Site: site})

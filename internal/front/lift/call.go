@@ -111,6 +111,17 @@ var hostOnly = func() map[string]ir.Refusal {
 	}
 }()
 
+const ownGenerator = "give each iteration its own, with rng := rand.New(rand.NewPCG(seed, uint64(i))) from math/rand/v2"
+
+func isRandom(path string) bool { return path == "math/rand" || path == "math/rand/v2" }
+
+// refuseSharedGenerator refuses a method of a generator that all iterations capture, whose state is too involved for a dependence to show.
+func (l *lifter) refuseSharedGenerator(c *closure, at ast.Expr) {
+	if r := c.receiver; r != nil && r.host != nil && c.fn.Pkg() != nil && isRandom(c.fn.Pkg().Path()) {
+		l.fail(at.Pos(), "iterations share the generator "+r.host.name+", so what each draws depends on their order", ownGenerator)
+	}
+}
+
 func (l *lifter) refuseLibrary(e *ast.CallExpr) {
 	fn := l.frame.pkg.FuncNamed(ast.Unparen(e.Fun))
 	if fn == nil || fn.Pkg() == nil || fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type()) {
@@ -121,6 +132,9 @@ func (l *lifter) refuseLibrary(e *ast.CallExpr) {
 
 func (l *lifter) refuseHostOnly(fn *types.Func, name string, pos token.Pos) {
 	receiver, _, _ := strings.Cut(strings.TrimPrefix(source.FuncKey(fn), "RW"), ".")
+	if path := fn.Pkg().Path(); isRandom(path) && fn.Signature().Recv() == nil && fn.Exported() && !strings.HasPrefix(fn.Name(), "New") {
+		l.fail(pos, name+" draws from one generator for the whole program, which a device cannot reach", ownGenerator)
+	}
 	if r := cmp.Or(hostOnly[fn.Pkg().Path()+"."+receiver], hostOnly[fn.Pkg().Path()]); r.Cause != "" {
 		l.fail(pos, fmt.Sprintf("%s %s, which a device cannot do", name, r.Cause), r.Remedy)
 	}
@@ -162,6 +176,7 @@ func (l *lifter) apply(c *closure, args []value, at ast.Expr) value {
 		bound.typeArgs = append(bound.typeArgs, c.typeArgs...)
 		return l.apply(bound, args[1:], at)
 	case c.receiver != nil:
+		l.refuseSharedGenerator(c, at)
 		args = append([]value{*c.receiver}, args...)
 	}
 	key := source.FuncKey(c.fn)

@@ -225,6 +225,10 @@ func (l *lifter) refuseWrite(p place) {
 	if p.site != nil {
 		pos = p.site.Pos
 	}
+	if source.HasPointers(p.t) {
+		r = &ir.Refusal{Cause: "iterations share " + p.host.name + ", of type " + l.typeName(p.t) + ", and only Go can change what it points to",
+			Remedy: "declare it inside the loop, or store indices or numbers and set it after the loop"}
+	}
 	if l.isKernel {
 		r = &ir.Refusal{Cause: "threads share " + p.host.name + ", and a kernel cannot write it", Remedy: "write to an element of a slice parameter"}
 	}

@@ -86,7 +86,7 @@ func (l *lifter) settle(v value) value {
 // askAbout stops the run to ask what a captured value holds, unless that would make too many instances.
 func (l *lifter) askAbout(p place) {
 	// An interface in what another of its type holds is part of a tree.
-	if l.isKernel || l.anyType || !isFunc(p.t) && slices.ContainsFunc(l.known, func(k known) bool {
+	if l.isKernel || l.anyType || slices.Contains(l.mixed, p.host.key()) || !isFunc(p.t) && slices.ContainsFunc(l.known, func(k known) bool {
 		outer := k.at.host
 		return sameType(k.at.t, p.t) && outer.Root == p.host.Root && slices.Equal(outer.Steps, p.host.Steps[:min(len(outer.Steps), len(p.host.Steps))])
 	}) {

@@ -143,6 +143,12 @@ func (l *lifter) bound(e *ir.Expr) plan.Bound {
 func (l *lifter) setHeader(low, high, step *ir.Expr, cmp token.Token, down bool) {
 	l.Header = &plan.Header{Low: l.bound(low), High: l.bound(high), Step: l.bound(step),
 		Cmp: cmp.String(), Down: down, Bits: low.Type.Bits(), Signed: low.Type.IsSigned()}
+	by := ir.Times(ir.Plus(l.counter.Ref(), ir.Long(1)), ir.To(ir.I64, step))
+	if down {
+		by = ir.Unary(ir.Neg, by)
+	}
+	next := scalar(intType, ir.To(low.Type.Kind, ir.Plus(ir.To(ir.I64, low), by)))
+	l.isLast = ir.Negate(l.binary(cmp, next, scalar(intType, high), boolType, nil).num())
 	if low.Op == ir.Const && high.Op == ir.Const && step.Op == ir.Const {
 		l.Func.Trips, _ = l.Header.Trips(low.Bits, high.Bits, step.Bits)
 	}

@@ -23,6 +23,7 @@ type lifter struct {
 
 	loopStmt ast.Stmt // the marked loop
 	counter  *ir.Var  // the number of its iteration
+	isLast   *ir.Expr // whether no other follows
 
 	frame *frame
 	outer *frame // the function around the marked loop, whose variables are captured
@@ -60,6 +61,7 @@ type lifter struct {
 	depthLimit    *ir.Var
 	arenaOf       map[*ir.Mem]*arena
 	cramped       bool // there is an arena or a stack
+	unbounded     bool // and memory whose size is known only at run time
 
 	disposable []*types.Var
 	emptied    bool // some buffer starts each iteration with no capacity

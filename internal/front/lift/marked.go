@@ -52,14 +52,31 @@ func (l *lifter) marked(loop *annotate.Loop) {
 		if !ok {
 			l.abandon(loop.Stmt)
 		}
-		l.try(l.ownBuffers)
-		b := breakable{next: next}
-		if loop.Label != nil {
-			b.name = loop.Label.Label.Name
+		var after []func()
+		l.try(func() { after = l.ownBuffers() })
+		body := func(next *ir.Label) {
+			b := breakable{next: next}
+			if loop.Label != nil {
+				b.name = loop.Label.Label.Name
+			}
+			defer l.enter(b)()
+			l.stmts(bodyOf(loop.Stmt).List)
 		}
-		defer l.enter(b)()
-		l.stmts(bodyOf(loop.Stmt).List)
+		if after == nil {
+			body(next)
+			return
+		}
+		l.block("next", body)
+		for i := 0; ok && i < len(after); i++ {
+			l.try(after[i])
+		}
 	})
+	if s, ok := loop.Stmt.(*ast.RangeStmt); ok && source.IsChannel(l.info().TypeOf(s.X)) {
+		for id := range f.Leaves {
+			l.errs.Add(l.Panics[id].Pos, "this leaves a parallel loop over a channel, which has already received later values",
+				"note the failure in a variable, continue, and look at it after the loop")
+		}
+	}
 	if loop.Pack != nil && len(l.errs) == 0 {
 		info.Pack, info.PackAt = l.packed(loop.Pack), l.site(loop.Pack.Pos, "")
 	}
@@ -141,13 +158,37 @@ func (l *lifter) viewed(e ast.Expr, methods ...string) ast.Expr {
 	return nil
 }
 
+const ownVariables = "the iterations of a parallel loop need their own variables"
+
+// ownValue gives the iteration its own v for range's i, v = ..., if nothing else names that.
+func (l *lifter) ownValue(s *ast.RangeStmt) {
+	v := l.variableNamed(s.Value)
+	own := v != nil && v.Kind() == types.LocalVar && !l.pkg.Facts().Addressed[v]
+	for n := range ast.Preorder(l.pkg.Declaration(l.loopStmt)) {
+		id, ok := n.(*ast.Ident)
+		own = own && (!ok || l.info().Uses[id] != v || n == s.Value || source.Within(id.Pos(), s.Body))
+	}
+	if !own {
+		l.fail(s.Pos(), ownVariables, "declare them with :=")
+	}
+	l.declare(v, nil)
+}
+
 func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	t, site := l.typeOf(s.X), l.at(s.X)
+	if source.IsChannel(t) { // launch code passes a batch of its values
+		values := *s
+		values.Key, values.Value = nil, s.Key
+		s, t = &values, types.NewSlice(elemOf(t))
+	}
+	if s.Tok == token.ASSIGN && !isBlank(s.Value) {
+		l.ownValue(s)
+	}
 	earlier := l.variableNamed(s.Key)
-	if s.Tok != token.ASSIGN || isBlank(s.Key) && isBlank(s.Value) {
+	if s.Tok != token.ASSIGN || isBlank(s.Key) {
 		earlier = nil
-	} else if earlier == nil || !isBlank(s.Value) {
-		l.fail(s.Pos(), "the iterations of a parallel loop need their own variables", "declare them with :=")
+	} else if earlier == nil {
+		l.fail(s.Pos(), ownVariables, "declare them with :=")
 	}
 	var x value
 	// The host has evaluated the operand, so its checks are not needed here.
@@ -162,7 +203,7 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	case isInteger(t):
 		x = scalar(t, l.headerValue(source.Root{Kind: source.Range, Expr: s.X}, t).num())
 	case shapeOf(t) == stringShape || shapeOf(t) == opaqueShape || isFunc(t):
-		l.fail(s.X.Pos(), "a parallel loop cannot range over a value of type "+l.typeName(t), "range over an integer, a slice or an array")
+		l.fail(s.X.Pos(), "a parallel loop cannot range over a value of type "+l.typeName(t), "range over an integer, a slice, an array or a channel")
 	case array != nil:
 		l.root(source.Root{Kind: source.RangeLen, Expr: array})
 		quietly(func() { x = l.eval(s.X) })
@@ -174,7 +215,7 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 	default:
 		// Under its own name, the slice is the same operand as in the body. An array is copied, as in Go.
 		p := l.headerRoot(source.Root{Kind: source.Range, Expr: s.X}, t)
-		if l.isPath(s.X) && shapeOf(t) != arrayShape {
+		if l.isPath(s.X) && shapeOf(t) != arrayShape && !source.IsChannel(l.typeOf(s.X)) {
 			quietly(func() { p = l.place(s.X) })
 		}
 		x = l.sequence(p, site)
@@ -191,6 +232,9 @@ func (l *lifter) markedRange(s *ast.RangeStmt, counter *ir.Expr) {
 		k := kindOf(before.t)
 		l.advance(earlier, ir.Choose(ir.Binary(ir.Eq, counter, ir.Long(0)), ir.Unary(ir.Neg, before.num()), ir.Int(k, 1)))
 		l.frame.vars[earlier] = holding(scalar(before.t, l.Let(earlier.Name(), ir.Cast(ir.Exact, k, counter))))
+		if !isBlank(s.Value) {
+			l.assign([]ast.Expr{s.Value}, []value{l.load(x.element(counter, site))})
+		}
 	}
 	if index := l.variableNamed(s.Key); index != nil && (earlier != nil || l.pkg.Facts().Fixed(index)) {
 		l.findRows(index)

@@ -36,7 +36,7 @@ func (l *lifter) disposables() (list []*types.Var, mentions map[*types.Var][][]a
 			if mentions[v] = append(mentions[v], slices.Clone(stack)); len(mentions[v]) == 1 {
 				list = append(list, v)
 			}
-		} else if call == nil || l.builtinName(call) != "len" || len(l.pkg.Facts().Writes[v]) > 0 && shapeOf(v.Type()) == sliceShape {
+		} else if call == nil || l.builtinName(call) != "len" || l.isResliced(v) {
 			elsewhere[v] = true
 		}
 		return true
@@ -44,45 +44,85 @@ func (l *lifter) disposables() (list []*types.Var, mentions map[*types.Var][][]a
 	return slices.DeleteFunc(list, func(v *types.Var) bool {
 		init, declared := l.pkg.Facts().Init[v]
 		call, _ := init.(*ast.CallExpr)
-		fresh := declared && (init == nil || call != nil && l.builtinName(call) == "make")
-		return elsewhere[v] || !fresh || shapeOf(v.Type()) != arrayShape && (shapeOf(v.Type()) != sliceShape || l.pkg.Facts().Addressed[v])
+		_, isLiteral := init.(*ast.CompositeLit)
+		fresh := declared && (init == nil || isLiteral || call != nil && l.builtinName(call) == "make")
+		return elsewhere[v] || !fresh || shapeOf(v.Type()) != arrayShape && shapeOf(v.Type()) != sliceShape
 	}), mentions
 }
 
-// ownBuffers gives the iteration its buffers.
-func (l *lifter) ownBuffers() {
+func isMade(e ast.Expr) bool {
+	_, isCall := e.(*ast.CallExpr)
+	return isCall
+}
+
+// isResliced reports whether v is a slice that may be assigned.
+func (l *lifter) isResliced(v *types.Var) bool {
+	return shapeOf(v.Type()) == sliceShape && (len(l.pkg.Facts().Writes[v]) > 0 || l.pkg.Facts().Addressed[v])
+}
+
+// ownBuffers gives the iteration its buffers. It returns what must follow the iteration.
+func (l *lifter) ownBuffers() (after []func()) {
 	list, mentions := l.disposables()
 	for _, v := range list {
-		if l.isEmptiedFirst(v, mentions[v]) {
+		if _, own := l.frame.find(v); own { // the header assigns it
+			continue
+		} else if l.isEmptiedFirst(v, mentions[v]) {
 			empty := slice(l.concrete(v.Type()), l.allocate(v.Name(), types.NewArray(byteType, 0)), ir.Long(0), ir.Long(0))
 			l.declare(v, &empty)
 			l.emptied, l.Notes = true, append(l.Notes, v.Name()+": each iteration has its own")
 			continue
-		} else if shapeOf(v.Type()) == sliceShape && len(l.pkg.Facts().Writes[v]) > 0 {
+		} else if l.isResliced(v) && (!l.pkg.Facts().Addressed[v] || !isMade(l.pkg.Facts().Init[v])) {
 			continue
 		}
-		if l.disposable = append(l.disposable, v); !l.scratch[v] {
+		if l.disposable = append(l.disposable, v); !l.scratch[v] && !l.isResliced(v) {
 			continue
 		}
 		p := l.lookup(nil, v)
-		var own place
 		if shapeOf(p.t) == arrayShape {
-			own = l.allocate(v.Name(), p.t)
-			l.frame.vars[v] = own
-		} else {
-			length, capacity := l.param(p.host, plan.Len, ir.I64).Var.Ref(), l.param(p.host, plan.Cap, ir.I64).Var.Ref()
-			own = l.reserve(v.Name(), elemOf(p.t), capacity)
-			l.frame.vars[v] = holding(slice(p.t, place{tag: own.tag, offset: ir.Long(0)}, length, capacity))
+			l.frame.vars[v] = l.reserveBuffer(v.Name(), p.t, nil)
+			continue
 		}
-		l.buffers = append(l.buffers, buffer{l.memOf(own.tag), l.Decl("filled", ir.Long(0))})
-		l.Notes = append(l.Notes, v.Name()+": each iteration has its own")
+		length, capacity := l.param(p.host, plan.Len, ir.I64).Var.Ref(), l.param(p.host, plan.Cap, ir.I64).Var.Ref()
+		first := slice(p.t, l.reserveBuffer(v.Name(), p.t, capacity), length, capacity)
+		first.parts[4] = l.param(p.host, plan.IsNil, ir.Bool).Var.Ref()
+		if l.declare(v, &first); l.isResliced(v) {
+			after = append(after, func() { l.requireAsBefore(v, first) })
+		}
 	}
+	for _, b := range l.borrow() {
+		after = append(after, func() { l.handBack(b) })
+	}
+	return after
+}
+
+// reserveBuffer returns an iteration's own array of type t, or the elements of its own slice.
+func (l *lifter) reserveBuffer(name string, t types.Type, capacity *ir.Expr) (own place) {
+	if shapeOf(t) == arrayShape {
+		own = l.allocate(name, t)
+	} else {
+		own = place{t: t, tag: l.reserve(name, elemOf(t), capacity).tag, offset: ir.Long(0)}
+	}
+	l.buffers = append(l.buffers, buffer{l.memOf(own.tag), l.Decl("filled", ir.Long(0))})
+	l.Notes = append(l.Notes, name+": each iteration has its own")
+	return own
+}
+
+// requireAsBefore makes sure that the next iteration would find a slice as this one has.
+func (l *lifter) requireAsBefore(v *types.Var, first value) {
+	same := ir.Truth(true)
+	for i, part := range l.load(l.frame.vars[v]).parts {
+		same = ir.Both(same, ir.Binary(ir.Eq, part, first.parts[i]))
+	}
+	l.retry(same, l.site(l.loopStmt.Pos(), v.Name()), "an iteration leaves "+v.Name()+" another slice than it found; make it inside the loop")
 }
 
 // isEmptiedFirst reports whether a statement v = v[:0], or v = append(v[:0], ...), comes before every other use of v in an iteration.
 // Nothing may then look beyond its length.
 func (l *lifter) isEmptiedFirst(v *types.Var, mentions [][]ast.Node) bool {
 	names := func(e ast.Expr) bool { id, _ := e.(*ast.Ident); return l.info().Uses[id] == v }
+	if l.pkg.Facts().Addressed[v] {
+		return false
+	}
 	first := mentions[0]
 	a, _ := first[len(first)-1].(*ast.AssignStmt)
 	block, _ := first[len(first)-2].(*ast.BlockStmt)
@@ -117,18 +157,21 @@ func (l *lifter) noteScratch(pointers *analysis.Pointers) {
 			root := m.Operand.Path.Root
 			return l.origins[m].host != nil && root >= 0 && l.unit.Roots[root].Var == v && len(m.Operand.Path.Steps) == 0
 		})
-		if i < 0 || l.scratch[v] {
-			continue
-		}
-		m := l.Func.Operands[i]
-		var used int64
-		for _, f := range m.Fields {
-			used += f.Count * fieldSize(f)
-		}
-		if used == m.Stride && m.Rows == nil && l.isOverwritten(m, pointers) { // padding would never be filled
+		if i >= 0 && !l.scratch[v] && l.isScratch(l.Func.Operands[i], pointers) {
 			l.scratch[v], l.again = true, true
 		}
 	}
+	if !l.again {
+		l.noteBorrowed(pointers)
+	}
+}
+
+func (l *lifter) isScratch(m *ir.Mem, pointers *analysis.Pointers) bool {
+	var used int64
+	for _, f := range m.Fields {
+		used += f.Count * fieldSize(f)
+	}
+	return used == m.Stride && m.Rows == nil && !m.Immutable && l.isOverwritten(m, pointers) // padding would never be filled
 }
 
 func fieldSize(f plan.Field) int64 {

@@ -9,18 +9,26 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/front/source"
+	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
 )
 
 // A unit is lifted many times. Some runs stop to ask what a type parameter or a captured value is, and there is
 // then an instance for each answer. Others find out something that they should have known, and are repeated.
 
+// Sizes in operations, of which translation takes about 2,000 a second.
+const (
+	largeCode = 2000
+	allCode   = 8000 // of all of a unit's instances
+)
+
 // assumptions are what one run of a lifter takes from earlier ones.
 type assumptions struct {
 	bindings []binding
 	known    []known
-	ways     int  // the product of the numbers of answers that known was chosen from
-	roomy    bool // iterations get all the memory that they may have
+	ways     int      // the product of the numbers of answers that known was chosen from
+	roomy    bool     // iterations get all the memory that they may have
+	mixed    []string // the keys of captured values that stay dynamic
 	lessons
 }
 
@@ -32,12 +40,13 @@ type lessons struct {
 	heads    map[any]map[int]bool // what calls itself, and which of its arguments then vary
 	arenas   map[token.Pos]bool   // statements whose memory must come from an arena
 	scratch  map[*types.Var]bool  // captured buffers of which each iteration gets its own
+	lent     map[string]place     // and those that it borrows, by the key of their place
 }
 
 func (a assumptions) clone() assumptions {
 	a.bindings, a.known, a.targets = slices.Clone(a.bindings), slices.Clone(a.known), slices.Clone(a.targets)
 	a.written, a.excluded, a.arenas, a.scratch = cloned(a.written), cloned(a.excluded), cloned(a.arenas), cloned(a.scratch)
-	a.heads = cloned(a.heads)
+	a.heads, a.lent = cloned(a.heads), cloned(a.lent)
 	for key, varying := range a.heads {
 		a.heads[key] = cloned(varying)
 	}
@@ -121,7 +130,8 @@ func (u *unitLifter) instances(a assumptions) (list []*Instance, errs diag.List)
 		} else if len(l.errs) > 0 {
 			return nil, l.errs
 		}
-		if l.Values.Roomier = l.cramped && !a.roomy; l.Values.Roomier {
+		// Calls are seldom nested so deeply that it pays to translate large code twice.
+		if l.Values.Roomier = l.cramped && !a.roomy && (l.unbounded || ir.Size(l.Func.Body) < largeCode); l.Values.Roomier {
 			a.roomy = true
 			list, errs = u.instances(a)
 		}
@@ -170,10 +180,25 @@ func (u *unitLifter) forEachType(l *lifter, param *types.TypeParam) (all []*Inst
 	return all, nil
 }
 
+func sizeOfAll(list []*Instance) (n int) {
+	for _, in := range list {
+		n += ir.Size(in.Func.Body)
+	}
+	return n
+}
+
 // forEachContent leaves out the targets that cannot be translated, unless that is all of them.
+// If the instances would mostly repeat much code, the value stays dynamic instead.
 func (u *unitLifter) forEachContent(l *lifter, q unknownContent) (all []*Instance, first diag.List) {
-	useful := false
-	for _, k := range q.targets {
+	useful, compared := false, false
+	for i, k := range q.targets {
+		if expected := sizeOfAll(all) * len(q.targets) / max(i, 1); !compared && i < len(q.targets)-1 && expected*l.ways > allCode {
+			a := l.clone()
+			a.mixed, compared = append(slices.Clip(a.mixed), q.at.host.key()), true
+			if list, errs := u.instances(a); len(errs) == 0 && 2*sizeOfAll(list) < expected {
+				return list, nil
+			}
+		}
 		a := l.clone()
 		a.known, a.ways = append(a.known, known{q.at, k}), a.ways*len(q.targets)
 		list, errs := u.instances(a)

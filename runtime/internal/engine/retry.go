@@ -86,7 +86,7 @@ func (r *run) updates(k int) bool {
 	case o.Kind == plan.Rows && r.makesAll(k-1):
 		return false
 	}
-	return slices.ContainsFunc(r.variants, func(v *variant) bool { return v.Uses[k].Read != 0 })
+	return r.ops[k].Borrowed || slices.ContainsFunc(r.variants, func(v *variant) bool { return v.Uses[k].Read != 0 })
 }
 
 const mayRunAgain = "a loop may have to be run again"

@@ -1,0 +1,105 @@
+package lift
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/internal/plan"
+)
+
+// A buffer that others can see, such as a parameter or a field, is borrowed. Each iteration has its own, as in scratch.go,
+// and must fill all of it or none. The last one hands its contents back, which is then what Go would have left.
+
+// A loan is an iteration's copy of a borrowed buffer. Both are slices.
+type loan struct {
+	buffer
+	own, original value
+}
+
+// noteBorrowed finds the captured slices and arrays to which every iteration writes at one place, and which it then reads.
+func (l *lifter) noteBorrowed(pointers *analysis.Pointers) {
+	if l.counter == nil {
+		return
+	}
+	var shared map[*ir.Stmt]bool
+	for _, m := range l.Func.Operands {
+		h, t := l.origins[m].host, l.memTypes[m]
+		if h == nil || shapeOf(t) != sliceShape && shapeOf(t) != arrayShape || l.lent[h.key()].t != nil || !l.isScratch(m, pointers) {
+			continue
+		}
+		if shared == nil {
+			shared = l.sharedStores()
+		}
+		for s := range shared {
+			if l.memOf(s.Tag) == m || slices.Equal(pointers.Targets(s), []*ir.Mem{m}) {
+				l.lent[h.key()], l.again = place{t: t, host: h}, true
+			}
+		}
+	}
+}
+
+// sharedStores returns the stores whose place, and whose conditions, do not depend on the iteration.
+func (l *lifter) sharedStores() map[*ir.Stmt]bool {
+	varies, stores := map[*ir.Var]bool{l.counter: true}, map[*ir.Stmt]bool{}
+	var walk func(list []*ir.Stmt, sometimes bool)
+	walk = func(list []*ir.Stmt, sometimes bool) {
+		for _, s := range list {
+			differs := s.Uses(varies)
+			switch m := s.Tag; {
+			case s.Do == ir.Store:
+				stores[s] = !sometimes && !(&ir.Stmt{Args: s.Args[:1]}).Uses(varies)
+			case s.Do == ir.Load && (l.memOf(m) == nil || l.isPrivate(m)), s.Do == ir.Atomic, s.Do == ir.Assign && sometimes:
+				varies[s.Var] = true
+			case s.Do == ir.For:
+				differs = (&ir.Stmt{Args: s.Args[:1]}).Uses(varies)
+				fallthrough
+			case s.Var != nil:
+				if differs {
+					varies[s.Var] = true
+				}
+			}
+			walk(s.Body, sometimes || s.Do == ir.If && differs)
+			walk(s.Else, sometimes || differs)
+		}
+	}
+	for _, r := range l.ordering.held {
+		varies[r.v] = true
+	}
+	for known := 0; known < len(varies); {
+		known = len(varies)
+		walk(l.Func.Body[0].Body, false)
+	}
+	maps.DeleteFunc(stores, func(_ *ir.Stmt, shared bool) bool { return !shared })
+	return stores
+}
+
+// borrow has all later uses of the borrowed buffers reach the iteration's own.
+func (l *lifter) borrow() (loans []loan) {
+	for _, key := range slices.Sorted(maps.Keys(l.lent)) {
+		p := l.lent[key]
+		original, kind := l.sequence(p, nil), plan.Slice
+		if shapeOf(p.t) == arrayShape {
+			kind = plan.InPlace
+		}
+		l.memOf(original.tag()).Operand.Borrowed = true
+		at := l.reserveBuffer(p.host.name, p.t, original.capacity())
+		l.operands[key+" ."+string(kind)] = at
+		loans = append(loans, loan{l.buffers[len(l.buffers)-1], slice(original.t, at, original.length(), original.capacity()), original})
+	}
+	return loans
+}
+
+// handBack ends an iteration's use of a borrowed buffer.
+func (l *lifter) handBack(b loan) {
+	site := l.site(l.loopStmt.Pos(), b.mem.Name)
+	if len(l.Func.Leaves) > 0 || len(l.ordering.running) > 0 {
+		l.failAt(site, "iterations share the buffer "+b.mem.Name+", in a loop whose order matters", "make it inside the loop")
+	}
+	last, filled := l.Let("last", l.isLast), b.filled.Ref()
+	all := ir.Binary(ir.Eq, filled, ir.Times(b.own.length(), ir.Long(sizeOf(elemOf(b.own.t)))))
+	l.retry(ir.Binary(ir.Or, all, ir.Both(ir.Binary(ir.Eq, filled, ir.Long(0)), ir.Negate(last))), site,
+		"iterations share the buffer "+b.mem.Name+", and one does not fill it from front to end; make it inside the loop")
+	l.branch(last, func() { l.moveElements(b.original, b.own, b.own.length(), ir.Truth(false), site) }, func() {})
+}
