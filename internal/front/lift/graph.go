@@ -23,6 +23,7 @@ type class struct {
 	merged  *class
 	number  int // in the plan, from 1
 
+	isArm    bool // an interface or a function value leads to the objects
 	compared bool
 	uses     []use
 }
@@ -50,6 +51,7 @@ type graph struct {
 	closures    *class                // the first words of all closures
 	directories map[string]*directory // by the type of their maps
 	words       map[string]*ir.Param
+	nestedArms  map[*ir.Param]*class // by the word of their case; see addArms
 }
 
 func (c *class) find() *class {
@@ -114,13 +116,16 @@ func (l *lifter) linkFrom(c *class, via string, t types.Type) *link {
 		k.to = l.directories[typeKey(t.Underlying())].class
 	} else if !isDynamic(t) {
 		k.to = l.newClass(name, elemOf(t), shapeOf(t) == stringShape)
+		k.to.isArm = c.isArm
 	} else if l.matters(t) {
-		l.addArms(k, name)
+		l.addArms(k, name, c.isArm)
 	}
 	return k
 }
 
-func (l *lifter) addArms(k *link, name string) {
+// addArms gives a link its targets. Those within others' share their classes from the start: they are nearly
+// always a tree, and to merge a class for each pair of types would take long.
+func (l *lifter) addArms(k *link, name string, nested bool) {
 	if isFunc(k.t) {
 		if l.closures == nil {
 			l.closures = l.newClass("closures", types.Typ[types.Uintptr], true)
@@ -147,8 +152,14 @@ func (l *lifter) addArms(k *link, name string) {
 		}
 		_, t = l.enrol(t)
 		a := arm{target: t, word: l.caseWord(k.t, t)}
-		if content != nil {
+		if nested {
+			a.to = l.nestedArms[a.word]
+		}
+		if content != nil && a.to == nil {
 			a.to = l.newClass(name+".("+t.name+")", content, false)
+			if a.to.isArm = true; nested {
+				l.nestedArms[a.word] = a.to
+			}
 		}
 		k.arms = append(k.arms, a)
 	}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/diag"
 	"github.com/nugo-gpu/nugo/internal/front/source"
@@ -190,12 +191,15 @@ func sizeOfAll(list []*Instance) (n int) {
 // forEachContent leaves out the targets that cannot be translated, unless that is all of them.
 // If the instances would mostly repeat much code, the value stays dynamic instead.
 func (u *unitLifter) forEachContent(l *lifter, q unknownContent) (all []*Instance, first diag.List) {
-	useful, compared := false, false
+	useful := false
+	mixed := sync.OnceValues(func() ([]*Instance, diag.List) {
+		a := l.clone()
+		a.mixed = append(slices.Clip(a.mixed), q.at.host.key())
+		return u.instances(a)
+	})
 	for i, k := range q.targets {
-		if expected := sizeOfAll(all) * len(q.targets) / max(i, 1); !compared && i < len(q.targets)-1 && expected*l.ways > allCode {
-			a := l.clone()
-			a.mixed, compared = append(slices.Clip(a.mixed), q.at.host.key()), true
-			if list, errs := u.instances(a); len(errs) == 0 && 2*sizeOfAll(list) < expected {
+		if expected := sizeOfAll(all) * len(q.targets) / max(i, 1); k != nil && expected*l.ways > allCode {
+			if list, errs := mixed(); len(errs) == 0 && 2*sizeOfAll(list) < expected {
 				return list, nil
 			}
 		}

@@ -30,7 +30,7 @@ func Loops(a []int, m map[int]int, f func(int) int, names []string, nodes []*int
 		a[i] = twice(m, i)
 		a[i] = f(i)
 		fmt.Println(i)                          // want "fmt.Println formats or prints"
-		a[i] = rand.Intn(3)                     // want "in the call of rand.Intn"
+		a[i] = rand.Intn(3)                     // want "one generator for the whole program" "rand.NewPCG"
 		a[i] = len(strings.Repeat(names[i], i)) // want "in the call of strings.Repeat"
 		a[i] = len(names[i] + "!")              // want "joining strings allocates"
 		nodes[i] = &a[i]                        // want "stores a value of type *int in nodes"
@@ -93,3 +93,37 @@ func fine(t nu.Thread, a []int32) {
 //
 //nu:code
 func Apply[T ~int | ~float32](f func(T) T, p *T, a *nu.Array[T]) { *p = f(*p) + a.At(0) }
+
+func generators(a []float64, rng *rand.Rand) {
+	//nu:work
+	for i := range a {
+		a[i] = rng.Float64() // want "iterations share the generator rng" "rand.NewPCG"
+	}
+}
+
+func channel(a []int, jobs chan int) {
+	//nu:work
+	for i := range jobs {
+		if a[i] < 0 {
+			break // want "already received later values"
+		}
+		a[i]++
+	}
+}
+
+func oldRows(rows [][]int) {
+	//nu:work
+	for i, old := range rows { // want "a row of rows that the loop then replaces" "a second slice"
+		row := make([]int, 2)
+		row[0] = len(old)
+		rows[i] = row
+	}
+}
+
+func pointers(all []*int) (found []*int) {
+	//nu:work
+	for _, p := range all {
+		found = append(found, p) // want "only Go can change what it points to"
+	}
+	return found
+}
