@@ -54,12 +54,15 @@ type Guard struct {
 // A Dynamic is a type that an interface may hold, or a function. The zero Dynamic is nil.
 type Dynamic struct {
 	// Names are the spellings of a type, with whole import paths, or of a function's symbol.
-	// For a function literal they are the name of the declaration around it.
+	// For a function literal they end at the dot after its package.
 	Names []string `json:"names,omitempty"`
 	Size  int64    `json:"size,omitempty"` // of a type, or of what a pointer points to
-	// File, without directories, and Line are where a function literal starts.
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
+	// A function literal is in the declaration Around, such as T.Method. It starts at a Line of a file whose path ends in File.
+	Around string `json:"around,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	// Program says that its package is a main, from which no other inlines.
+	Program bool `json:"program,omitempty"`
 }
 
 // A Class is the objects that the loop reaches in one way, such as all the nodes of a tree. They have Go's layout.

@@ -220,7 +220,7 @@ func TestGenericInstances(t *testing.T) {
 	use(t, host)
 	var codes []launch.Code
 	for i, kind := range []string{"float32", "int8"} {
-		s := add(1, "dst", "src").with(func(p *plan.Plan) { p.When = []plan.TypeArg{{Root: 4, Kind: kind}} })
+		s := add(1, "dst", "src").with(func(p *plan.Plan) { p.Version, p.When = 1, []plan.TypeArg{{Root: 4, Kind: kind}} })
 		s.body = func(w *item) { *w.at(0, w.i) = uint32(10 + i) }
 		codes = append(codes, s.code())
 	}

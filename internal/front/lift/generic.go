@@ -174,15 +174,15 @@ func sortedParams(bound map[*types.TypeParam]types.Type) []*types.TypeParam {
 }
 
 // choices returns the bindings for which a loop must be translated. A launch tells them apart by kind or, if that is not enough, by name.
-func (l *lifter) choices(param *types.TypeParam) (list []binding) {
+// Unless they are closed, the program may never use some of them.
+func (l *lifter) choices(param *types.TypeParam) (list []binding, closed bool) {
 	used, closed := l.arguments(param, l.bindings, map[*types.TypeParam]bool{})
 	if terms, finite := source.Terms(param); closed && len(used) == 0 && !finite {
 		used = []types.Type{intType} // nothing calls the function
+	} else if len(used) == 0 && finite {
+		used, closed = terms, false
 	} else if len(used) == 0 {
-		if used, closed = terms, false; !finite {
-			l.fail(l.unit.Pos, "the loop depends on the type parameter "+param.Obj().Name()+", which does not range over basic types",
-				"constrain it with a union such as ~int32 | ~float64")
-		}
+		return l.byName(param, l.guessedArguments(param)), false
 	}
 	byKind := map[string][]types.Type{}
 	for _, t := range used {
@@ -202,12 +202,12 @@ func (l *lifter) choices(param *types.TypeParam) (list []binding) {
 			list = append(list, l.byName(param, same)...)
 		}
 	}
-	return list
+	return list, closed
 }
 
 func (l *lifter) byName(param *types.TypeParam, same []types.Type) (list []binding) {
 	for _, t := range same {
-		if list = append(list, binding{param: param, t: t, names: spellings(t)}); spellings(t) == nil {
+		if list = append(list, binding{param: param, t: t, names: l.spellings(t)}); l.spellings(t) == nil {
 			l.fail(l.unit.Pos, "the type parameter "+param.Obj().Name()+" may be "+l.typeName(t)+", which a launch cannot tell from others of its kind",
 				"declare that type at package level")
 		}
@@ -255,6 +255,38 @@ func (l *lifter) arguments(param *types.TypeParam, bound []binding, open map[*ty
 		}
 	}
 	return list, true
+}
+
+// guessedArguments returns the types that a parameter is seen with, in its package and those that import it. A launch tests their names.
+func (l *lifter) guessedArguments(param *types.TypeParam) (list []types.Type) {
+	owner, pkgs := l.ownerOf(param), []*source.Package{l.pkg}
+	for _, importer := range l.pkg.Importers {
+		pkgs = append(pkgs, importer.Package)
+	}
+	for _, pkg := range pkgs {
+		for id, instance := range pkg.Info.Instances {
+			used := pkg.Info.Uses[id]
+			if owner == nil || used.Name() != owner.Name() || used.Pkg().Path() != owner.Pkg().Path() || param.Index() >= instance.TypeArgs.Len() {
+				continue
+			}
+			t := instance.TypeArgs.At(param.Index())
+			differs := func(b binding) bool {
+				return l.ownerOf(b.param) == owner && b.names != nil && !slices.Equal(b.names, l.spellings(instance.TypeArgs.At(b.param.Index())))
+			}
+			shadows := func(p *source.Package) bool { return isShadowed(t, p.Mentions()) }
+			if l.spellings(t) != nil && !slices.ContainsFunc(pkgs, shadows) && !slices.ContainsFunc(l.bindings, differs) &&
+				!slices.ContainsFunc(list, func(u types.Type) bool { return sameType(t, u) }) {
+				list = append(list, t)
+			}
+		}
+	}
+	if len(list) == 0 && types.Satisfies(intType, param.Underlying().(*types.Interface)) {
+		list = []types.Type{intType}
+	} else if len(list) == 0 {
+		l.fail(l.unit.Pos, "the loop depends on the type parameter "+param.Obj().Name()+", and no call was seen that gives it a named type",
+			"build a package that calls this function too, or constrain it with a union such as ~int32 | ~float64")
+	}
+	return list
 }
 
 // expansions returns what some types may be, for all arguments of the type parameters in them that are not yet bound.

@@ -25,7 +25,7 @@ func (l *lifter) intrinsic(c *closure, key string, args []value, at ast.Expr) (v
 		results = l.mathCall(key, args)
 	case "math/bits":
 		results = l.bitsCall(key, args)
-	case "bytes", "strings":
+	case "bytes", "strings", "internal/bytealg", "internal/stringslite":
 		results = l.textCall(key, args, l.at(at))
 	case "sync/atomic":
 		results = l.atomicCall(key, args, l.at(at))

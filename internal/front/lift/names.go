@@ -11,10 +11,11 @@ import (
 )
 
 // spellings returns the names by which the runtime knows a type, or nil if it has none that tell it from every other.
-// Package main has two: under go test it goes by its import path.
-func spellings(t types.Type) []string {
+// The loop's own package has two if it is main, which under go test goes by its import path.
+// Any other main has only its path, since several programs may share the loop.
+func (u *unitLifter) spellings(t types.Type) []string {
 	var list []string
-	for _, main := range []bool{true, false} {
+	for _, main := range []string{u.pkg.Types.Path(), ""} {
 		var b strings.Builder
 		if !spell(&b, t, main) {
 			return nil
@@ -24,7 +25,7 @@ func spellings(t types.Type) []string {
 	return slices.Compact(list)
 }
 
-func spell(b *strings.Builder, t types.Type, main bool) bool {
+func spell(b *strings.Builder, t types.Type, main string) bool {
 	switch t := types.Unalias(t).(type) {
 	case *types.Basic:
 		b.WriteString(types.Typ[t.Kind()].Name())
@@ -56,11 +57,18 @@ func spell(b *strings.Builder, t types.Type, main bool) bool {
 	return false
 }
 
-func packageName(p *types.Package, main bool) string {
-	if main && p.Name() == "main" {
+func packageName(p *types.Package, main string) string {
+	if p.Path() == main && p.Name() == "main" {
 		return "main"
 	}
 	return p.Path()
+}
+
+// symbols is spellings for a function of a package. The linker escapes the dots at the end of a path.
+func (u *unitLifter) symbols(p *types.Package, name string) []string {
+	last := strings.LastIndex(p.Path(), "/") + 1
+	escaped := p.Path()[:last] + strings.ReplaceAll(p.Path()[last:], ".", "%2e")
+	return slices.Compact([]string{packageName(p, u.pkg.Types.Path()) + "." + name, escaped + "." + name})
 }
 
 var (

@@ -251,7 +251,7 @@ func (l *lifter) makesError(list []ast.Expr) bool {
 			return false
 		}
 		name := calleeName(l.info(), call)
-		return name == "fmt.Errorf" || name == "errors.New" && l.info().Types[call.Args[0]].Value == nil
+		return name == "fmt.Errorf" || name == "strconv.toError" || name == "errors.New" && l.info().Types[call.Args[0]].Value == nil
 	}) && mayEnd(l.pkg.Info, bodyOf(l.ordering.loop.Stmt))
 }
 

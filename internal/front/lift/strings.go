@@ -42,12 +42,35 @@ func (l *lifter) uncopied(e ast.Expr) value {
 	return l.expr(e)
 }
 
-// textCall evaluates the functions of packages bytes and strings that are simple, but written in assembly.
+// textCall evaluates the functions of packages bytes and strings, and of those below them, that are simple but rest on assembly.
 func (l *lifter) textCall(name string, args []value, site *ir.Site) []*ir.Expr {
 	switch name {
 	case "Compare":
 		return one(ir.Binary(ir.Max, ir.Binary(ir.Min, l.order(args[0], args[1], site), ir.Long(1)), ir.Long(-1)))
-	case "IndexByte":
+	case "Index":
+		at := l.Decl("at", ir.Long(-1))
+		l.Block("found", func(found *ir.Label) {
+			l.For("k", ir.Long(0), ir.Plus(ir.Minus(args[0].length(), args[1].length()), ir.Long(1)), func(k *ir.Expr) {
+				l.Block("differ", func(differ *ir.Label) {
+					l.For("j", ir.Long(0), args[1].length(), func(j *ir.Expr) {
+						l.If(ir.Binary(ir.Ne, l.load(args[0].element(ir.Plus(k, j), site)).num(), l.load(args[1].element(j, site)).num()), func() { l.Exit(differ) })
+					})
+					l.Assign(at, k)
+					l.Exit(found)
+				})
+			})
+		})
+		return one(l.Let("at", at.Ref()))
+	case "Count", "CountString":
+		if !isInteger(args[1].t) {
+			return nil
+		}
+		n := l.Decl("n", ir.Long(0))
+		l.For("k", ir.Long(0), args[0].length(), func(k *ir.Expr) {
+			l.If(ir.Binary(ir.Eq, l.load(args[0].element(k, site)).num(), args[1].num()), func() { l.Assign(n, ir.Plus(n.Ref(), ir.Long(1))) })
+		})
+		return one(l.Let("n", n.Ref()))
+	case "IndexByte", "IndexByteString":
 		at := l.Decl("at", ir.Long(-1))
 		l.Block("found", func(found *ir.Label) {
 			l.For("k", ir.Long(0), args[0].length(), func(k *ir.Expr) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ type hint struct {
 
 func (l *lifter) typeTarget(t types.Type) *target {
 	l.exactly(t)
-	return &target{key: typeKey(t), name: l.typeName(t), t: t, dynamic: plan.Dynamic{Names: spellings(t), Size: sizeOf(pointee(t))}}
+	return &target{key: typeKey(t), name: l.typeName(t), t: t, dynamic: plan.Dynamic{Names: l.spellings(t), Size: sizeOf(pointee(t))}}
 }
 
 // implements is types.Implements, for types from packages that were checked apart.
@@ -134,18 +135,25 @@ func (l *lifter) typesIn(pkg *source.Package, m *source.Mentions, iface types.Ty
 		}
 	}
 	for _, t := range list {
-		if types.IsInterface(pointee(t)) || isUntypedNil(value{t: t}) || spellings(t) == nil || !implements(t, iface) {
-			continue
-		}
-		// A type that a function declares has no mark of that in its name.
-		named, _ := types.Unalias(pointee(t)).(*types.Named)
-		if named == nil || !slices.ContainsFunc(m.Types, func(o types.Type) bool {
-			local, _ := types.Unalias(o).(*types.Named)
-			return local != nil && local.Obj().Pkg() == named.Obj().Pkg() && local.Obj().Name() == named.Obj().Name() && !isGlobal(local.Obj())
-		}) {
+		if !types.IsInterface(pointee(t)) && !isUntypedNil(value{t: t}) && l.spellings(t) != nil && implements(t, iface) && !isShadowed(t, m) {
 			add(l.typeTarget(t))
 		}
 	}
+}
+
+// isShadowed reports whether a function declares a type with the name of one in t, since a name has no mark of that.
+func isShadowed(t types.Type, m *source.Mentions) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		return slices.ContainsFunc(m.Types, func(o types.Type) bool {
+			local, _ := types.Unalias(o).(*types.Named)
+			return local != nil && local.Obj().Name() == t.Obj().Name() && local.Obj().Pkg() != nil && !isGlobal(local.Obj()) &&
+				t.Obj().Pkg() != nil && local.Obj().Pkg().Path() == t.Obj().Pkg().Path()
+		}) || slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return isShadowed(arg, m) })
+	case interface{ Elem() types.Type }:
+		return isShadowed(t.Elem(), m)
+	}
+	return false
 }
 
 // neighbours returns the packages from which values of type t are likely to come.
@@ -194,11 +202,7 @@ func (l *lifter) funcTarget(pkg *source.Package, e ast.Expr) *target {
 		}
 		symbol, k.env = symbol+"."+fn.Name()+"-fm", closureType(recv.Type())
 	}
-	for _, main := range []bool{true, false} {
-		path := packageName(fn.Pkg(), main)
-		last := strings.LastIndex(path, "/") + 1
-		k.dynamic.Names = slices.Compact(append(k.dynamic.Names, path[:last]+strings.ReplaceAll(path[last:], ".", "%2e")+"."+symbol))
-	}
+	k.dynamic.Names = l.symbols(fn.Pkg(), symbol)
 	k.key = fmt.Sprint(k.dynamic.Names)
 	return k
 }
@@ -209,9 +213,10 @@ func (l *lifter) literalTarget(pkg *source.Package, lit *ast.FuncLit) *target {
 		fn: &closure{lit: lit, frame: newFrame(pkg, nil, nil)}}
 	decl := pkg.Declaration(lit)
 	if fn, ok := decl.(*ast.FuncDecl); ok {
-		around = fn.Name.Name
+		around = source.FuncKey(pkg.Info.Defs[fn.Name].(*types.Func))
 	}
-	k.dynamic = plan.Dynamic{Names: []string{around}, File: filepath.Base(at.Filename), Line: at.Line}
+	k.dynamic = plan.Dynamic{Names: l.symbols(pkg.Types, ""), Around: around, File: path.Join(pkg.Folder, filepath.Base(at.Filename)), Line: at.Line,
+		Program: pkg.Types.Name() == "main"}
 	var err error
 	if k.vars, err = pkg.Captures(lit, sizeOf); err != nil {
 		k.why.Add(lit.Pos(), "this function cannot be read from its closure: "+err.Error(), "pass what it needs in a struct with a method")

@@ -162,9 +162,11 @@ func (l *lifter) whole() {
 	l.shareRoom()
 }
 
-func (u *unitLifter) forEachType(l *lifter, param *types.TypeParam) (all []*Instance, errs diag.List) {
+// forEachType leaves out the types that cannot be translated, unless that is all of them or the program is known to use one.
+func (u *unitLifter) forEachType(l *lifter, param *types.TypeParam) (all []*Instance, first diag.List) {
 	var choices []binding
-	if l.errs = nil; !l.try(func() { choices = l.choices(param) }) {
+	closed := false
+	if l.errs = nil; !l.try(func() { choices, closed = l.choices(param) }) {
 		return nil, l.errs
 	}
 	for _, b := range choices {
@@ -174,11 +176,19 @@ func (u *unitLifter) forEachType(l *lifter, param *types.TypeParam) (all []*Inst
 			errs.Add(u.unit.Pos, fmt.Sprintf("the loop would be translated for over %d combinations of type arguments", maxInstances),
 				"narrow the constraints of its type parameters")
 		}
-		if len(errs) > 0 {
+		if len(errs) == 0 {
+			continue
+		} else if closed || len(all) > maxInstances || u.runs > maxRuns {
 			return nil, errs
+		} else if first == nil {
+			first = errs
 		}
+		u.unit.leaveOut(param.Obj().Name()+" is "+l.typeName(b.t), errs, l.where)
 	}
-	return all, nil
+	if len(all) > 0 {
+		return all, nil
+	}
+	return nil, first
 }
 
 func sizeOfAll(list []*Instance) (n int) {

@@ -25,7 +25,7 @@ import (
 
 // check parses and type-checks a package. compiled imports those that are not checked from source.
 func (p *program) check(listed *gocmd.Package, compiled types.Importer) (*Package, error) {
-	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}, Standard: listed.Standard}, Listed: listed, Text: map[*ast.File][]byte{}}
+	pkg := &Package{Package: &source.Package{Directives: &annotate.Set{}, Standard: listed.Standard, Folder: folder(listed)}, Listed: listed, Text: map[*ast.File][]byte{}}
 	for _, name := range files(listed) {
 		if err := p.parse(pkg, name); err != nil {
 			return nil, err
@@ -164,4 +164,15 @@ func (p *program) cgo(listed *gocmd.Package, conf *types.Config) ([]*ast.File, e
 		}
 	}
 	return nil, errors.Join(fmt.Errorf("cgo failed on %s", listed.Path()), compiled[0].Err())
+}
+
+// folder returns a package's import path, less that of its module if that may be in a directory of any name.
+func folder(listed *gocmd.Package) string {
+	m := listed.Module
+	if listed.Standard || m != nil && !m.Main && m.Replace == nil {
+		return listed.Path()
+	} else if m == nil || m.Dir == "" {
+		return ""
+	}
+	return strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(listed.Dir, m.Dir)), "/")
 }

@@ -37,6 +37,8 @@ type Package struct {
 	// Importers are the user's packages that import this one, if its translation serves only them.
 	Importers []Importer
 	Standard  bool // it is part of Go
+	// Folder is how the path of its directory ends wherever it is built, less any version.
+	Folder string
 
 	once, mentioned sync.Once
 	facts           *Facts

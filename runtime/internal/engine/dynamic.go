@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"go/version"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +74,7 @@ func (c *content) locate(pc uintptr) {
 	for more := true; more && c.name == ""; {
 		var f runtime.Frame
 		if f, more = frames.Next(); f.Func != nil {
-			c.name, c.file = f.Function, f.File[strings.LastIndexByte(f.File, '/')+1:]
+			c.name, c.file = f.Function, f.File
 			if line := reflect.ValueOf(f).FieldByName("startLine"); line.IsValid() {
 				c.line = int(line.Int())
 			}
@@ -100,11 +102,8 @@ func spelling(t reflect.Type) string {
 func (c *content) is(d *plan.Dynamic) bool {
 	switch t := c.typ; {
 	case d.File != "":
-		// A copy that was inlined has its callers' names in front.
-		return c.file == d.File && c.line == d.Line && closuresKnown() && slices.ContainsFunc(d.Names, func(name string) bool {
-			return strings.Contains(c.name, "."+name+".")
-		})
-	case !slices.Contains(d.Names, c.name):
+		return c.line == d.Line && closuresKnown() && c.isLiteral(d)
+	case !isAmong(c.name, d.Names):
 		return false
 	case t == nil:
 		return true
@@ -114,11 +113,41 @@ func (c *content) is(d *plan.Dynamic) bool {
 	return int64(c.typ.Size()) == d.Size
 }
 
+// mainPath is the import path of this program's package main.
+var mainPath = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" {
+		return info.Path
+	}
+	return "main"
+})
+
+// isAmong reports whether a name is one of a plan's, which may call package main by its path.
+func isAmong(name string, names []string) bool {
+	return slices.Contains(names, name) || slices.ContainsFunc(names, func(n string) bool { return strings.ReplaceAll(n, mainPath()+".", "main.") == name })
+}
+
+// isLiteral compares the file, package and declaration of a function literal.
+func (c *content) isLiteral(d *plan.Dynamic) bool {
+	// The module cache adds versions to paths, and writes a capital as ! and the small letter.
+	parts := strings.Split(strings.ToLower(strings.ReplaceAll(c.file, "!", "")), "/")
+	for i := range parts[:len(parts)-1] {
+		parts[i], _, _ = strings.Cut(parts[i], "@v")
+	}
+	if !strings.HasSuffix("/"+strings.Join(parts, "/"), "/"+strings.ToLower(d.File)) {
+		return false
+	}
+	last := strings.LastIndexByte(c.name, '/') + 1
+	dot := last + strings.IndexByte(c.name[last:], '.') + 1
+	// A copy that was inlined belongs to its caller's package, and has its callers' names in front.
+	at := strings.Index("."+strings.NewReplacer("(*", "", ")", "", "[...]", "").Replace(c.name[dot:]), "."+d.Around+".")
+	return at >= 0 && isAmong(c.name[:dot], d.Names) || at > 0 && !d.Program
+}
+
 // unforeseen says why a loop cannot run with c in a variable.
 func (c *content) unforeseen(variable string) string {
 	what := "a " + c.name
 	if c.typ == nil {
-		if what = fmt.Sprintf("the function %s (%s:%d)", c.name, c.file, c.line); !closuresKnown() {
+		if what = fmt.Sprintf("the function %s (%s:%d)", c.name, filepath.Base(c.file), c.line); !closuresKnown() {
 			return variable + " holds " + what + ", and this nugo cannot read the closures of " + runtime.Version()
 		}
 	}
@@ -202,7 +231,7 @@ func isNamed(arg *plan.TypeArg, pointer any) bool {
 	if !ok {
 		name, _ = spellings.LoadOrStore(t, spelling(t))
 	}
-	return slices.Contains(arg.Names, name.(string))
+	return isAmong(name.(string), arg.Names)
 }
 
 var spellings sync.Map
@@ -216,7 +245,7 @@ func (l *Loop) unsuited(roots []Root) *Failure {
 	for i := range l.instances {
 		in := &l.instances[i]
 		if !in.suitsTypes(roots) {
-			if why == "" && slices.ContainsFunc(in.When, func(arg plan.TypeArg) bool { return arg.Names != nil }) {
+			if why == "" && in.Version > 1 { // The first version had an instance for every type argument.
 				why = "it was not translated for these type arguments"
 			}
 		} else if k, word := in.more.failedGuard(roots); k > furthest {
