@@ -18,14 +18,13 @@ import (
 // A Rest is launch.Rest.
 type Rest struct{ Done, Offset int64 }
 
-// An ordered is a launch of a loop whose order matters.
+// An ordered is a launch of a loop whose order matters. It must not hold the scope, which would then leave the stack of every caller.
 type ordered struct {
 	*plan.Progress
 	head   *instance
 	plans  []instance // from the head on
 	roots  []Root     // on the heap, and followed by the package variables and the Progress
 	config *settings.Settings
-	scope  *Scope
 	stream device.Stream
 	split  int
 
@@ -77,27 +76,27 @@ func (in *instance) bound(b plan.Bound, roots []Root) int64 {
 }
 
 // run runs pieces until the loop is done, or the original loop must take over.
-func (o *ordered) run(roots []Root, rest *Rest) (done bool, check *Check, failure *Failure) {
+func (o *ordered) run(scope *Scope, roots []Root, rest *Rest) (done bool, check *Check, failure *Failure) {
 	in := o.head
-	o.atHome, o.grain = o.scope.IsEmpty() && in.arraysAtHome(roots), o.chooseGrain()
-	o.Progress = o.scope.takeProgress()
+	o.atHome, o.grain = scope.IsEmpty() && in.arraysAtHome(roots), o.chooseGrain()
+	o.Progress = scope.takeProgress()
 	o.From, o.Size = 0, 0
 	o.roots = onHeap(roots, append(slices.Clip(in.globals), o.Progress))
 	defer copyBack(roots, o.roots)
 	for more := true; more && failure == nil && o.From < o.trips; {
-		more, failure = o.piece()
+		more, failure = o.piece(scope)
 	}
 	if done = o.From == o.trips; failure == nil && !done {
 		if *rest = (Rest{o.From, o.From * in.bound(in.Header.Step, roots)}); in.Header.Down {
 			rest.Offset = -rest.Offset
 		}
-		failure = in.failure(o.scope.Sync("a loop runs as plain Go"))
+		failure = in.failure(scope.Sync("a loop runs as plain Go"))
 	}
 	// Each phase finds its own place. Together, they are timed against the original loop.
 	if t := o.whole.timings; t != nil && o.From > 0 && !in.mayLeave() {
 		t.add(onGoroutines, float64(o.whole.work), time.Since(o.whole.began).Seconds()*float64(o.trips)/float64(o.From))
 	}
-	o.scope.putProgress(o.Progress)
+	scope.putProgress(o.Progress)
 	return done, o.check, failure
 }
 
@@ -128,11 +127,10 @@ func copyBack(roots, copies []Root) {
 }
 
 // piece runs the next piece, and reports whether the loop may go on in the same way.
-func (o *ordered) piece() (more bool, failure *Failure) {
-	if !o.cut() {
+func (o *ordered) piece(scope *Scope) (more bool, failure *Failure) {
+	if !o.cut(scope) {
 		return false, nil
 	}
-	scope := o.scope
 	if scope == nil { // the phases share what they take to a device
 		scope = new(Scope)
 		defer func() {

@@ -66,8 +66,8 @@ func (l *Loop) run(scope *Scope, stream device.Stream, split int, roots []Root, 
 		return false, in.timeOriginal(p), in.leave(scope, "it is timed as plain Go, which may be quicker", true)
 	}
 	if in.Order != nil {
-		o := &ordered{head: in, plans: l.plansFrom(in), config: config, scope: scope, stream: stream, split: split, trips: trips, whole: p}
-		return o.run(roots, rest)
+		o := &ordered{head: in, plans: l.plansFrom(in), config: config, stream: stream, split: split, trips: trips, whole: p}
+		return o.run(scope, roots, rest)
 	}
 	r := newRun(in, config, stream)
 	r.trips, r.split, r.placement, r.middling = trips, split, p, p.tiny

@@ -61,9 +61,9 @@ func (o *ordered) perIteration() int64 {
 }
 
 // cut sizes the next piece and its scratch memory. It reports false if the original loop had better run what is left.
-func (o *ordered) cut() bool {
+func (o *ordered) cut(scope *Scope) bool {
 	order, n := o.head.Order, o.trips-o.From
-	if n < o.Size && n*o.perIteration() < minParallelCost && o.atHome && o.scope.IsEmpty() && !o.head.roundsUnlikeGo() {
+	if n < o.Size && n*o.perIteration() < minParallelCost && o.atHome && scope.IsEmpty() && !o.head.roundsUnlikeGo() {
 		return false
 	}
 	var buckets int64
