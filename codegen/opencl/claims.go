@@ -20,7 +20,7 @@ import (
 // Each home has a counter on a cache line of its own: claims from the front in
 // the low half, from the back in the high. Its owner stands beside it. The first
 // line counts the work-items that have ended, and the last of them clears the counters.
-const cursorHelper = `typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+const cursorHelper = `typedef struct { ulong tile, end; uint home, homes, tried; } nu_cursor;
 static inline uint nu_home(volatile global uint *claims) {
 	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
@@ -40,8 +40,8 @@ static inline uint nu_home(volatile global uint *claims) {
 }
 static inline bool NAME(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
-	if (!claims) return false;
-	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	if (!c->homes) return false;
+	uint homes = c->homes, runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
 	while (c->tried < homes) {
 		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
 		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
@@ -68,7 +68,8 @@ func (p *printer) eachClaimed(s *ir.Stmt, depth int) {
 	p.line(depth, "}")
 }
 
-// entryHelper is for the entry that plan.Step describes. The tiles' function is compiled only once, for it and the kernel.
+// entryHelper is for the entry that plan.Step describes. The tiles' function is compiled only once, for it and the kernel,
+// as long as it does not ask about the grid: PoCL inlines whatever does.
 // OpenCL C has no pointers to functions, so the entry's address is that of a variable with the same name for the linker.
 // No launch has three dimensions, but PoCL drops a function that the kernel does not call.
 const entryHelper = `#ifdef NU_CALLABLE
@@ -94,9 +95,9 @@ func (p *printer) callers(name string, params []string) {
 	for i, param := range params[1 : len(params)-1] {
 		names, unpacked = append(names, param[strings.LastIndexAny(param, "* ")+1:]), append(unpacked, fmt.Sprintf("(global void *)a[%d]", words+i))
 	}
-	p.line(0, "NU_APART void %[1]s_entry(const ulong *a, ulong first, ulong end) { %[1]s_tiles(%[2]s, 0, (nu_cursor){first - 1, end, 0, 0}); }", name, strings.Join(unpacked, ", "))
+	p.line(0, "NU_APART void %[1]s_entry(const ulong *a, ulong first, ulong end) { %[1]s_tiles(%[2]s, 0, (nu_cursor){first - 1, end}); }", name, strings.Join(unpacked, ", "))
 	p.start(name, params)
 	p.line(1, "NU_REVEAL(%s_entry)", name)
-	p.line(1, "%s_tiles(%s, claims, (nu_cursor){0, 0, nu_home(claims), 0});", name, strings.Join(names, ", "))
+	p.line(1, "%s_tiles(%s, claims, (nu_cursor){0, 0, nu_home(claims), get_global_size(0)});", name, strings.Join(names, ", "))
 	p.line(0, "}")
 }

@@ -17,7 +17,7 @@ func TestEachTileRunsOnce(t *testing.T) {
 			p := &printer{defined: map[string]bool{}}
 			p.helper("nu_next_tile", cursorHelper)
 			kernel, err := nu.Compile(prefix+p.helpers.String()+`kernel void count(global uint *runs, global uint *claims, ulong tiles) {
-				for (nu_cursor c = {0, 0, nu_home(claims), 0}; nu_next_tile(&c, claims, tiles);) atomic_inc(runs + c.tile);
+				for (nu_cursor c = {0, 0, nu_home(claims), get_global_size(0)}; nu_next_tile(&c, claims, tiles);) atomic_inc(runs + c.tile);
 			}`, "count")
 			require.NoError(t, err)
 			claims := nu.New[uint32](plan.ClaimBytes / 4)

@@ -61,6 +61,13 @@ func (a *assembler) report(s *transforms.Schedule, instance int) {
 		if tests := launchTests(v); tests != nil {
 			say("  tested at launch: %s", strings.Join(tests, "; "))
 		}
+		if target == plan.CPU && a.Plan.Header != nil {
+			if why := a.Plan.Apart(&a.Plan.Variants[first]); why != "" {
+				say("  apart from neighbouring loops: %s", why)
+			} else {
+				say("  may run tile by tile with neighbouring loops")
+			}
+		}
 		var others []string
 		for _, other := range variants[first+1:] {
 			if other.Target == target && other.Trial {

@@ -21,9 +21,9 @@ func TestRandomProgramsGiveGosResults(t *testing.T) {
 	dir := t.TempDir()
 	checkout, err := scratch.Build(dir)
 	require.NoError(t, err)
-	modes, err := Modes(dir, "copies", "host")
+	modes, err := Modes(dir, "copies", "chains", "host")
 	require.NoError(t, err)
-	var loops []Loop
+	loops := []Loop{knownSteps}
 	for seed, kind := range Kinds() {
 		loops = append(loops, Generate(uint64(seed)), GenerateProgram(kind, uint64(seed)))
 	}
@@ -32,6 +32,7 @@ func TestRandomProgramsGiveGosResults(t *testing.T) {
 	for _, f := range failures {
 		t.Errorf("%v\n%s", f, f.Source)
 	}
+	checkChains(t, Tester{checkout, dir})
 }
 
 func TestGeneratorIsSeededAndBroad(t *testing.T) {

@@ -38,7 +38,8 @@ var (
 		(*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
 	// programShapes write any Go, which only a real build can run.
 	programShapes = map[string]shape{"sequence": (*generator).sequence, "arrays": (*generator).wrapped, "generic": (*generator).generic,
-		"kernel": (*generator).kernel, "ordered": (*generator).ordered, "values": (*generator).values, "solver": (*generator).solver}
+		"kernel": (*generator).kernel, "ordered": (*generator).ordered, "values": (*generator).values, "solver": (*generator).solver,
+		"steps": (*generator).steps}
 )
 
 // Kinds returns the kinds of program.

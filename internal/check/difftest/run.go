@@ -21,13 +21,16 @@ type Mode struct {
 // small is among the variables of a mode that needs small sizes.
 const small = "DIFFTEST_SMALL=1"
 
-// Modes returns the named modes: cpu, copies, gpu, host, oclgrind or oclgrind-gpu. It may write into dir.
+// Modes returns the named modes: cpu, chains, queued-chains, copies, gpu, host, oclgrind or oclgrind-gpu. It may write into dir.
 func Modes(dir string, names ...string) ([]Mode, error) {
 	var modes []Mode
 	for _, name := range names {
 		env := []string{"NU_DEVICE=opencl"}
 		switch name {
 		case "cpu":
+		case "chains", "queued-chains":
+			// PoCL sees three cores with a tiny cache, so that all but the least data runs tile by tile. With fewer threads, Go leaves that to the driver.
+			env = append(env, "HWLOC_SYNTHETIC=l3:1(size=4096) core:3 pu:1", "GOMAXPROCS="+map[bool]string{true: "3", false: "2"}[name == "chains"])
 		case "copies":
 			env = append(env, "NU_ZEROCOPY=0")
 		case "gpu":
@@ -41,7 +44,7 @@ func Modes(dir string, names ...string) ([]Mode, error) {
 			}
 			env = append(append(env, driver...), small, "NU_SCHEDULE="+map[bool]string{true: "cpu", false: "gpu"}[name == "oclgrind"])
 		default:
-			return nil, fmt.Errorf("no mode %q; there are cpu, copies, gpu, host, oclgrind and oclgrind-gpu", name)
+			return nil, fmt.Errorf("no mode %q; there are cpu, chains, queued-chains, copies, gpu, host, oclgrind and oclgrind-gpu", name)
 		}
 		modes = append(modes, Mode{name, env})
 	}

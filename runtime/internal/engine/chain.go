@@ -3,90 +3,117 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"sort"
+	"sync"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
+	"github.com/nugo-gpu/nugo/runtime/internal/tiling"
 )
 
-// On a CPU, a loop over more than the cache holds waits for memory, and so does the next loop over the same data.
-// So the scope holds such launches back until something needs their results, and then runs them a tile at a time:
-//
-//	first  0..255      256..511    ...
-//	second 0..254      255..510    ...
-//	third  0..253      254..509    ...
-//
-// Each column runs before the next. A launch goes as far as it can without touching what an earlier one has yet to use,
-// which their footprints tell by address. That serves time steps and producers with consumers alike, with the loops' own kernels.
+// On a CPU, a loop over more than a cache holds waits for memory, and so does the next loop over the same data. A shorter one
+// waits for the other cores. So the scope holds launches back until something needs their results, and then runs them
+// together, in the order that package tiling finds. The kernels are the loops' own, so the bits do not change.
 
 // A chain is launches that are held back, in order. It is a coherence.Pending.
 type chain struct {
 	scope  *coherence.Scope
 	device *device.Device
-	links  []*link
+	direct bool   // goroutines call the kernels (together.go), and otherwise the driver gets a launch for each tile
+	links  []*run // each has one piece
+	copies []*run // the same, without repetitions
+	used   tiling.Uses
+	params []uint64 // of all links, close together because every core reads them
+	crew   crew
 }
 
-// A link is a launch with one piece, of which the iterations from done on have yet to run.
-type link struct {
-	*run
-	done int64
-	rest []reached // by those iterations
-}
-
-// reached is the addresses that some iterations may use of an operand.
-type reached struct{ all, written span }
+var chains = sync.Pool{New: func() any { return new(chain) }}
 
 const (
 	// mostLinks bounds how far the last launch of a chain lags behind the first, and so the tile's edge.
-	mostLinks = 32
-	// mostGrowth bounds a chain's memory, in operands of its last launch. A chain keeps garbage alive.
+	mostLinks = 64
+	// mostGrowth bounds a chain's memory, in operands of its largest launch, once that is over the device's cache. A chain keeps garbage alive.
 	mostGrowth = 8
 )
 
-// tileBytes returns the memory that a tile should use: enough to repay a launch on each core, and little enough to stay in cache.
+// tileBytes returns the memory that a tile should use if all cores share it: enough to repay a launch on each, and little enough to stay in cache.
 func tileBytes(d *device.Device) int64 { return max(d.Cache/4, d.Cache/32*d.Units) }
 
-// mayWait reports whether the launch, which would leave its memory in scope, is worth holding back and has nothing to tell the host.
-func (r *run) mayWait(scope *coherence.Scope) bool {
-	p := &r.pieces[0]
-	d, v := p.device, p.variant
-	if scope != r.scope || len(r.pieces) > 1 || !d.Flat || d.Target() != plan.CPU || d.Cache == 0 || r.config.Memory > 0 {
-		return false
-	}
-	var size int64
+// size returns the bytes that the piece touches.
+func (p *piece) size() (size int64) {
 	for k := range p.touches {
 		size += p.touches[k].all().Len()
 	}
-	return size > 2*tileBytes(d) && r.isExactOn(d) && r.work > 0 && r.trial == nil && !r.sampled && r.stream.IsDefault() &&
-		r.Record == 0 && !v.Faults && !v.Prints && len(v.Scratch) == 0 && !r.hasTables && !r.hasArrays && !r.hasAtomics
+	return size
+}
+
+// isLarge reports whether the piece touches more than the cache would keep for the next launch.
+func (p *piece) isLarge() bool { return p.size() > 2*tileBytes(p.device) }
+
+// joinsDirectly reports whether the launch has its entries, and would gain more from a direct chain than from cores that share its tiles as they come.
+func (r *run) joinsDirectly() bool {
+	const mostForByte = 8 // operations, with which memory still sets the pace
+	return len(r.host.call.entries) > 0 && (r.isShort() || r.work <= mostForByte*r.pieces[0].size())
+}
+
+// mayWait reports whether the launch, which would leave its memory in scope, is worth holding back, has nothing to tell the host, and can be cut anywhere.
+func (r *run) mayWait(scope *coherence.Scope) bool {
+	p := &r.pieces[0]
+	d, v := p.device, p.variant
+	return scope == r.scope && len(r.pieces) == 1 && d.Flat && d.Target() == plan.CPU && d.Cache > 0 && r.config.Memory == 0 &&
+		(r.joinsDirectly() || p.isLarge()) && r.isExactOn(d) && r.work > 0 && r.trial == nil && !r.sampled && r.stream.IsDefault() &&
+		r.Apart(v.Variant) == ""
 }
 
 // wait adds a copy of the launch to the scope's chain.
 func (r *run) wait() error {
-	p := &r.pieces[0]
-	l := &link{run: newRun(r.instance, r.config, r.stream)}
-	l.launch, l.values, l.ops, l.watched = r.launch, append(l.values[:0], r.values...), append(l.ops[:0], r.ops...), l.watched[:0]
-	l.pieces = resize(l.pieces, 1)
-	own := &l.pieces[0]
-	own.reset(0, r.trips, p.device)
-	own.variant, own.kernels, own.grids = p.variant, p.kernels, resize(own.grids, len(p.kernels))
-	l.rest, _ = l.cover(0, l.trips, nil)
-
+	p, direct := &r.pieces[0], r.joinsDirectly()
 	c, _ := r.scope.Pending.(*chain)
-	if c != nil && (c.device != p.device || len(c.links) == mostLinks || c.size() > mostGrowth*unionSize(l.rest)) {
+	if c != nil && (c.device != p.device || c.direct != direct || len(c.links) == mostLinks || c.used.Size() > max(mostGrowth*p.size(), p.device.Cache)) {
 		if err := r.settleScope(); err != nil {
-			l.free()
 			return err
 		}
 		c = nil
 	}
 	if c == nil {
-		c = &chain{scope: r.scope, device: p.device}
+		c = chains.Get().(*chain)
+		c.scope, c.device, c.direct = r.scope, p.device, direct
 	}
-	c.links, r.scope.Pending, r.started = append(c.links, l), c, true
+	l := newRun(r.instance, r.config, r.stream)
+	l.launch, l.values, l.ops, l.watched = r.launch, append(l.values[:0], r.values...), append(l.ops[:0], r.ops...), append(l.watched[:0], r.watched...)
+	l.host.call.entries = append(l.host.call.entries[:0], r.host.call.entries...)
+	l.pieces = resize(l.pieces, 1)
+	own := &l.pieces[0]
+	own.reset(0, r.trips, p.device)
+	own.variant, own.kernels, own.grids = p.variant, p.kernels, resize(own.grids, len(p.kernels))
+	l.host.call.number, l.host.call.paramsAt, c.params = len(c.copies), int64(len(c.params)), append(c.params, r.values...)
+	var room [8]tiling.Use
+	c.used = c.used.Join(r.appendUses(room[:0], p))
+	c.links, c.copies, r.scope.Pending, r.started = append(c.links, l), append(c.copies, l), c, true
 	r.startOutcome()
 	return nil
+}
+
+// waitAgain adds a bound launch to the scope's chain if that has one just like it, for which all has been decided.
+func (r *run) waitAgain() bool {
+	const mostLooks = 16
+	if r.scope == nil || r.scope.Backlog != nil || r.offer != nil && len(r.offer.params) > 0 {
+		return false
+	}
+	c, _ := r.scope.Pending.(*chain)
+	if c == nil || len(c.links) == mostLinks {
+		return false
+	}
+	for _, l := range c.copies[max(len(c.copies)-mostLooks, 0):] {
+		if l.instance == r.instance && l.trips == r.trips && l.first == 0 && l.split == r.split && l.config == r.config && r.stream.IsDefault() &&
+			slices.Equal(l.values, r.values) && slices.Equal(l.watched, r.watched) &&
+			slices.EqualFunc(l.ops, r.ops, func(a, b operand) bool { return a.base == b.base && a.size == b.size }) {
+			c.links, r.started = append(c.links, l), true
+			r.startOutcome()
+			return true
+		}
+	}
+	return false
 }
 
 // settleScope starts what the scope has held back. The caller must not hold the lock.
@@ -99,127 +126,63 @@ func (r *run) settleScope() error {
 	return r.scope.Settle()
 }
 
-// cover makes some iterations the link's piece. It returns what they use, and whether the link's variant can run them.
-func (l *link) cover(from, to int64, into []reached) (_ []reached, ok bool) {
-	p := &l.pieces[0]
-	p.first, p.count, into = from, to-from, into[:0]
-	l.evaluate(p, p.variant)
+func (r *run) appendUses(uses tiling.Uses, p *piece) tiling.Uses {
 	for k := range p.touches {
-		t, at := &p.touches[k], addressOf(l.ops[k].base)
-		into = append(into, reached{t.all().Shift(at), t.write.Shift(at)})
+		t, at := &p.touches[k], addressOf(r.ops[k].base)
+		uses = append(uses, tiling.Use{All: t.all().Shift(at), Written: t.write.Shift(at)})
 	}
-	ok = !slices.ContainsFunc(p.variant.Require, func(need plan.Requirement) bool { return !p.vals[need.Node].Holds() })
-	for i := 0; ok && i < len(p.kernels); i++ {
-		l.shapeGrid(p, i)
-		ok = p.kernels[i].Allows(&p.grids[i])
-	}
-	return into, ok
+	return uses
 }
 
-// unionSize returns how many bytes are in any of these spans.
-func unionSize(uses []reached) (size int64) {
-	var end int64
-	for _, u := range slices.SortedFunc(slices.Values(uses), func(a, b reached) int { return cmp.Compare(a.all.Lo, b.all.Lo) }) {
-		size, end = size+span{Lo: max(u.all.Lo, end), Hi: u.all.Hi}.Len(), max(end, u.all.Hi)
-	}
-	return size
+// cover makes some iterations a link's piece, and reports whether its variant can run them.
+func (r *run) cover(from, to int64) bool {
+	p := &r.pieces[0]
+	p.first, p.count = from, to-from
+	r.evaluate(p, p.variant)
+	r.shapeGrid(p, 0)
+	return p.kernels[0].Allows(&p.grids[0]) && !slices.ContainsFunc(p.variant.Require, func(need plan.Requirement) bool { return !p.vals[need.Node].Holds() })
 }
 
-func (c *chain) size() int64 {
-	var all []reached
-	for _, l := range c.links {
-		all = append(all, l.rest...)
+// asLoops returns links as package tiling knows them.
+func asLoops(links []*run) (loops []tiling.Loop) {
+	for _, l := range links {
+		loops = append(loops, tiling.Loop{Trips: l.trips, Reach: func(from, to int64) (tiling.Uses, bool) {
+			ok := l.cover(from, to)
+			return l.appendUses(make(tiling.Uses, 0, len(l.ops)), &l.pieces[0]), ok || to-from == l.trips
+		}})
 	}
-	return unionSize(all)
+	return loops
 }
 
-// Overlaps reports whether a launch of the chain uses any of these addresses.
+// Overlaps reports whether a launch of the chain may use any of these addresses.
 func (c *chain) Overlaps(addresses span) bool {
-	return slices.ContainsFunc(c.links, func(l *link) bool {
-		return slices.ContainsFunc(l.rest, func(u reached) bool { return u.all.Overlaps(addresses) })
-	})
+	return slices.ContainsFunc(c.used, func(u tiling.Use) bool { return u.All.Overlaps(addresses) })
 }
 
-// conflict reports whether some uses must wait for what is left of the earlier links.
-func conflict(uses []reached, earlier []*link) bool {
-	for _, l := range earlier {
-		for _, theirs := range l.rest {
-			for _, ours := range uses {
-				if ours.written.Overlaps(theirs.all) || ours.all.Overlaps(theirs.written) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// Run enqueues the chain. It may give up the lock.
+// Run runs the chain, or enqueues it. It may give up the lock.
 func (c *chain) Run() error {
 	defer func() {
-		for _, l := range c.links {
+		for _, l := range c.copies {
 			l.free()
 		}
+		c.scope, c.links, c.copies, c.used, c.params = nil, c.links[:0], c.copies[:0], c.used[:0], c.params[:0]
+		chains.Put(c)
 	}()
-	tiles := (c.size()-1)/tileBytes(c.device) + 1
-	var uses []reached
-	// Two tiles that no later link could follow show that none will.
-	const mostAlone = 2
-	for left, alone := c.links, 0; len(left) > 0; {
-		alone++
-		for i, l := range left {
-			tile := max(l.trips/tiles, 16*c.device.Units)
-			most := min(tile, l.trips-l.done)
-			if i == 0 && (len(left) == 1 || alone > mostAlone) || l.trips-l.done < tile+tile/2 {
-				most = l.trips - l.done
-			}
-			n := int64(sort.Search(int(most), func(less int) bool {
-				uses, _ = l.cover(l.done, l.done+most-int64(less), uses)
-				return !conflict(uses, left[:i])
-			}))
-			if n = most - n; n == 0 || n < tile/4 && l.done+n < l.trips {
-				continue
-			}
-			if !l.canStop(l.done + n) {
-				if n = l.trips - l.done; conflict(l.rest, left[:i]) {
-					continue
-				}
-			}
-			if err := l.advance(n, c.scope); err != nil {
-				return err
-			}
-			if i > 0 {
-				alone = 0
-			}
+	if c.direct && (len(c.links) > 1 || c.links[0].isShort()) {
+		return c.call()
+	}
+	d := c.device
+	rounds, _ := tiling.Plan(asLoops(c.links), tiling.Shape{Homes: 1, Tiles: (c.used.Size()-1)/tileBytes(d) + 1, Least: 16 * d.Units})
+	for _, t := range rounds[0][0] {
+		l := c.links[t.Loop]
+		l.cover(t.From, t.To)
+		if err := l.enqueuePiece(0, c.scope); err != nil {
+			return err
 		}
-		for len(left) > 0 && left[0].done == left[0].trips {
-			left, alone = left[1:], 0
+		q, share := l.pieces[0].queue, float64(t.To-t.From)/float64(l.trips)
+		if err := cmp.Or(q.Pace(), q.Ration(share*float64(l.work)/float64(sliceWork*d.Units))); err != nil {
+			return err
 		}
 	}
-	return c.scope.Trim(c.device)
-}
-
-// canStop reports whether the link's variant can run the iterations up to this one, and then the rest.
-func (l *link) canStop(at int64) bool {
-	if at == l.trips {
-		return true
-	}
-	_, before := l.cover(l.done, at, nil)
-	_, after := l.cover(at, l.trips, nil)
-	return before && after
-}
-
-// advance enqueues the link's next n iterations.
-func (l *link) advance(n int64, scope *coherence.Scope) error {
-	p := &l.pieces[0]
-	l.cover(l.done, l.done+n, nil)
-	if err := l.enqueuePiece(0, scope); err != nil {
-		return err
-	}
-	if l.done += n; l.done < l.trips {
-		l.rest, _ = l.cover(l.done, l.trips, l.rest)
-	} else {
-		l.rest = nil
-	}
-	return cmp.Or(p.queue.Pace(), p.queue.Ration(float64(l.work)/float64(l.trips)*float64(n)/float64(sliceWork*p.device.Units)))
+	return c.scope.Trim(d)
 }

@@ -16,6 +16,7 @@ import (
 type piece struct {
 	first, count int64
 	device       *device.Device // nil for goroutines
+	alone        bool           // one core runs it
 
 	tried   int // how many candidates pick has looked at
 	variant *variant
@@ -38,7 +39,7 @@ type touch struct {
 func (t *touch) all() span { return t.read.Hull(t.write) }
 
 func (p *piece) reset(first, count int64, d *device.Device) {
-	p.first, p.count, p.device, p.tried = first, count, d, 0
+	p.first, p.count, p.device, p.alone, p.tried = first, count, d, false, 0
 }
 
 // number returns the value of a node that is a size.
@@ -114,7 +115,9 @@ func (r *run) pick(p *piece) error {
 
 func (r *run) evaluate(p *piece, v *variant) {
 	inputs := plan.Inputs{Params: r.values, First: r.first + p.first, Count: p.count}
-	if p.device != nil {
+	if p.alone {
+		inputs.Units = 1
+	} else if p.device != nil {
 		inputs.Units = p.device.Units
 	} else {
 		inputs.Units = int64(runtime.GOMAXPROCS(0))

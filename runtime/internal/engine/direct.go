@@ -17,7 +17,9 @@ const (
 	// mostDirect is the work, for each compute unit, beside which the driver's cost no longer counts.
 	mostDirect = 8_000_000
 	// leastCall is the work that repays a call of an entry, and claiming it.
-	leastCall = 200_000
+	leastCall = 100_000
+	// mostParts bounds the calls for each compute unit.
+	mostParts = 32
 	// firstQueued is how many launches go through the driver before any is direct, if the program has asked for
 	// the device. That costs a long run about 0.1 s, and lets the driver's own tools see all of a short one.
 	firstQueued = 4096
@@ -32,9 +34,12 @@ type call struct {
 	arguments []uint64
 	faults    [plan.FaultWords]uint64
 
+	number   int   // among a chain's copies
+	paramsAt int64 // in its params
+
 	entry        device.Entry
 	tiles, parts int64
-	backwards    bool
+	backwards    int64 // if not zero, each run of this many parts is taken from the back
 	part         func(n int64)
 }
 
@@ -46,7 +51,7 @@ func (r *run) findEntries() bool {
 		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || !r.stream.IsDefault() || int64(runtime.GOMAXPROCS(0)) < p.device.Units {
 		return false
 	}
-	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued {
+	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued && !p.isLarge() {
 		queued.Add(1)
 		return false
 	}
@@ -67,48 +72,41 @@ func (r *run) findEntries() bool {
 
 func (r *run) isShort() bool { return r.work <= mostDirect*r.pieces[0].device.Units }
 
+const whyDirect = "goroutines call a loop's kernel"
+
 // directly runs a launch that has its entries.
 func (r *run) directly() error {
-	const why = "goroutines call a loop's kernel"
-	if err := r.reclaim(why); err != nil {
+	if err := r.reclaim(whyDirect); err != nil {
 		return err
 	}
-	if err := r.borrow(true, why); err != nil {
+	if err := r.borrow(true, whyDirect); err != nil {
 		return err
 	}
-	var start int64
-	if record.On() {
-		start = record.Now()
-	}
-	p := &r.pieces[0]
 	r.startOutcome()
-	r.host.call.backwards = !r.host.call.backwards
-	r.callKernels(p, r.work)
-	if p.variant.Faults && r.fault == nil {
+	r.callKernels()
+	if r.pieces[0].variant.Faults && r.fault == nil {
 		if f, ok := plan.DecodeFault(&r.host.call.faults); ok {
 			r.fault = new(f)
 		}
 	}
 	r.scatter()
 	r.merge(r.host.records)
-	if record.On() {
-		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "goroutines called its kernel " + p.variant.Name, Quicker: true})
-	}
 	return nil
 }
 
-// callKernels runs p, which is this much work.
-func (r *run) callKernels(p *piece, work int64) {
-	h := r.newFrame(p)
-	c, units := &h.call, p.device.Units
-	if c.part == nil {
-		c.part = func(n int64) {
-			if each := c.parts / units; c.backwards && c.parts%units == 0 {
-				n += each - 1 - 2*(n%each)
-			}
-			c.entry.Call(c.arguments, n*c.tiles/c.parts, (n+1)*c.tiles/c.parts)
-		}
+// startTime returns the time, if the trace needs it.
+func startTime() int64 {
+	if !record.On() {
+		return 0
 	}
+	return record.Now()
+}
+
+// packArguments sets the call's arguments, and returns them.
+func (r *run) packArguments() []uint64 {
+	p := &r.pieces[0]
+	h := r.newFrame(p)
+	c := &h.call
 	c.arguments = append(c.arguments[:0], h.frame.Words...)
 	for _, m := range h.frame.Mem {
 		c.arguments = append(c.arguments, uint64(addressOf(m)))
@@ -119,13 +117,37 @@ func (r *run) callKernels(p *piece, work int64) {
 		}
 		c.arguments = append(c.arguments, uint64(addressOf(unsafe.Pointer(&c.faults))))
 	}
-	parts := max(work/(leastCall*units), 1) * units
+	return c.arguments
+}
+
+// turns counts direct launches. Every other one takes each core's tiles from the back, where the one before has left data in its cache.
+var turns atomic.Uint32
+
+// callKernels runs the launch's piece on all cores.
+func (r *run) callKernels() {
+	p, start := &r.pieces[0], startTime()
+	c, units := &r.host.call, p.device.Units
+	if c.part == nil {
+		c.part = func(n int64) {
+			if c.backwards > 0 {
+				n += c.backwards - 1 - 2*(n%c.backwards)
+			}
+			c.entry.Call(c.arguments, n*c.tiles/c.parts, (n+1)*c.tiles/c.parts)
+		}
+	}
+	r.packArguments()
+	each := min(r.work/(leastCall*units)+1, mostParts)
 	if r.Guessed {
-		parts = 32 * units
+		each = mostParts
 	}
 	for i, step := range p.variant.Steps {
-		c.entry, c.tiles = c.entries[i], p.number(step.Tiles)
-		c.parts = min(parts, c.tiles)
-		h.team.Run(int(units), c.parts, c.part)
+		c.entry, c.tiles, c.backwards = c.entries[i], p.number(step.Tiles), 0
+		if c.parts = min(each*units, c.tiles); c.parts%units == 0 && turns.Add(1)%2 == 0 {
+			c.backwards = c.parts / units
+		}
+		r.host.team.Run(int(units), c.parts, c.part)
+	}
+	if record.On() {
+		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "goroutines called its kernel " + p.variant.Name, Quicker: true})
 	}
 }

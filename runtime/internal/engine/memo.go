@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
 )
@@ -10,6 +11,7 @@ import (
 // A memo is a variant's program, with its last values. Evaluating a program is the
 // dearest part of a warm launch, and most launches have the sizes of the one before.
 type memo struct {
+	serial  uint64 // no other has it
 	program plan.Program
 	reads   []int // the params that the program uses; the others change nothing
 
@@ -18,8 +20,10 @@ type memo struct {
 	vals   []plan.Interval // empty until the first evaluation
 }
 
+var memos atomic.Uint64
+
 func newMemo(p plan.Program) *memo {
-	m := &memo{program: p}
+	m := &memo{serial: memos.Add(1), program: p}
 	for _, instr := range p {
 		if instr.Op == plan.OpParam {
 			m.reads = append(m.reads, int(instr.Args[0]))

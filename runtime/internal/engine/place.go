@@ -30,6 +30,7 @@ const (
 	perOperation = 0.25e-9 // on one core
 	perByte      = 0.15e-9 // between the host and a card
 	perLaunch    = 20e-6
+	perCall      = 2e-6 // a direct launch
 )
 
 const (
@@ -196,7 +197,9 @@ func (r *run) byTime(cost int64) verdict {
 	}
 	var moving [places]float64
 	least := perLaunch
-	if !d.Shared && r.dataMayStay() {
+	if d.MayBeCalled() {
+		least = perCall
+	} else if !d.Shared && r.dataMayStay() {
 		toDevice, toHost := r.away(d)
 		moving[onDevice], moving[onGoroutines] = float64(toDevice)*perByte, float64(toHost)*perByte
 	} else if !d.Shared {

@@ -33,6 +33,9 @@ func (r *run) execute() (err error) {
 	if watch := record.Watch(r.Name, r.Pos); watch != nil {
 		defer func() { err = r.endWatch(watch, err) }()
 	}
+	if r.waitAgain() {
+		return nil
+	}
 	total, each := r.trips, float64(r.work)/float64(r.trips)
 	defer func() { r.first, r.trips = 0, total }()
 	var rate, sum float64 // the device's seconds for an operation in the last slice, and in all

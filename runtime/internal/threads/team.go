@@ -11,9 +11,8 @@ import (
 // look out for the next run for about that long before they end, and the caller waits only for
 // those that have joined in. Both yield to other goroutines meanwhile.
 const (
-	spinRounds = 64 // of about a microsecond, after each of which a goroutine yields
-	seatLooks  = 512
-	doorTries  = 64
+	spinRounds = 128 // of about a microsecond, after each of which a goroutine yields
+	spinLooks  = 1024
 )
 
 // A Team hands out items to goroutines as they become free. It can be used
@@ -23,16 +22,43 @@ type Team struct {
 	chunk int64
 	homes []home
 
-	// Helpers hold door for reading while they work. Between runs, it is held for writing.
-	door  sync.RWMutex
-	visit func() // lends a hand once
+	// door counts the helpers at work, beside the flags below. Waiting only reads it, which leaves its cache line to them.
+	door  atomic.Int32
+	left  chan struct{} // tells a caller that is asleep that the last has
+	visit func()        // lends a hand once
+}
+
+const (
+	open   = 1 << 30
+	asleep = 1 << 29
+)
+
+func (t *Team) enter() bool {
+	for d := t.door.Load(); d&open != 0; d = t.door.Load() {
+		if t.door.CompareAndSwap(d, d+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Team) leave() {
+	if t.door.Add(-1) == asleep {
+		t.left <- struct{}{}
+	}
+}
+
+// close waits for the helpers that have entered, and lets no other in.
+func (t *Team) close() {
+	if t.door.Add(-open) != 0 && !spin(func() bool { return t.door.Load() == 0 }) && t.door.Add(asleep) != asleep {
+		<-t.left
+	}
 }
 
 // A home is the items that one goroutine starts with. They are the same from run to run, so their data stays in its core's cache.
 type home struct {
-	next atomic.Int64
-	end  int64
-	_    [112]byte // keeps each on its own pair of cache lines
+	next, end int64     // next is atomic while the door is open
+	_         [112]byte // keeps each on its own pair of cache lines
 }
 
 // A seat is where the nth helper of any team finds its next run.
@@ -62,19 +88,18 @@ func (t *Team) Run(size int, count int64, body func(item int64)) {
 	}
 	t.body, t.chunk, t.homes = body, max(count/(32*n), 1), t.homes[:n]
 	for i := range n {
-		t.homes[i].next.Store(count/n*i + min(i, count%n))
-		t.homes[i].end = count/n*(i+1) + min(i+1, count%n)
+		t.homes[i].next, t.homes[i].end = count/n*i+min(i, count%n), count/n*(i+1)+min(i+1, count%n)
 	}
-	if t.visit != nil {
-		t.door.Unlock()
-	} else {
+	if t.visit == nil {
+		t.left = make(chan struct{}, 1)
 		t.visit = func() {
-			if t.door.TryRLock() {
-				defer t.door.RUnlock()
+			if t.enter() {
+				defer t.leave()
 				t.work(len(t.homes) - 1)
 			}
 		}
 	}
+	t.door.Store(open)
 	setUp.Do(func() {
 		for i := range seats {
 			seats[i].start = func() { help(i) } // so that starting a helper allocates nothing
@@ -89,11 +114,7 @@ func (t *Team) Run(size int, count int64, body func(item int64)) {
 			go t.visit()
 		}
 	}
-	defer func() {
-		if !spin(doorTries, t.door.TryLock) {
-			t.door.Lock()
-		}
-	}()
+	defer t.close()
 	t.work(0)
 }
 
@@ -102,24 +123,24 @@ func help(n int) {
 	s := &seats[n]
 	for {
 		t := s.team.Load()
-		joined := t.door.TryRLock()
+		joined := t.enter()
 		if joined {
 			t.work(n % len(t.homes))
 		}
 		// The seat is vacant before the caller can go on, or its next run would find it taken.
 		if s.team.Store(&vacant); joined {
-			t.door.RUnlock()
+			t.leave()
 		}
-		if !spin(seatLooks, func() bool { return s.team.Load() != &vacant }) && s.team.CompareAndSwap(&vacant, nil) {
+		if !spin(func() bool { return s.team.Load() != &vacant }) && s.team.CompareAndSwap(&vacant, nil) {
 			return
 		}
 	}
 }
 
 // spin reports whether done comes true soon.
-func spin(looks int, done func() bool) bool {
+func spin(done func() bool) bool {
 	for range spinRounds {
-		for range looks {
+		for range spinLooks {
 			if done() {
 				return true
 			}
@@ -133,8 +154,8 @@ func spin(looks int, done func() bool) bool {
 func (t *Team) work(first int) {
 	for i := range t.homes {
 		h := &t.homes[(first+i)%len(t.homes)]
-		for h.next.Load() < h.end {
-			end := h.next.Add(t.chunk)
+		for atomic.LoadInt64(&h.next) < h.end {
+			end := atomic.AddInt64(&h.next, t.chunk)
 			for item := end - t.chunk; item < min(end, h.end); item++ {
 				t.body(item)
 			}

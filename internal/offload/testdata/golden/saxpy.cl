@@ -11,7 +11,7 @@ static inline float16 nu_load_global_float16(global const uchar *p) {
 static inline void nu_store_global_float16(global uchar *p, float16 v) {
 	*(global nu_loose_float16 *)p = v;
 }
-typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+typedef struct { ulong tile, end; uint home, homes, tried; } nu_cursor;
 static inline uint nu_home(volatile global uint *claims) {
 	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
@@ -31,8 +31,8 @@ static inline uint nu_home(volatile global uint *claims) {
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
-	if (!claims) return false;
-	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	if (!c->homes) return false;
+	uint homes = c->homes, runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
 	while (c->tried < homes) {
 		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
 		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
@@ -58,8 +58,12 @@ static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulon
 #define NU_APART
 #define NU_REVEAL(entry)
 #endif
+#ifndef NU_FIRST
+#define NU_FIRST
+#define NU_MORE
+#endif
 
-static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims, nu_cursor cursor) {
+static NU_APART void nu_Saxpy_main0_tiles(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims, nu_cursor cursor) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
@@ -103,10 +107,11 @@ static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *bu
 		}
 	}
 }
-NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], 0, (nu_cursor){first - 1, end, 0, 0}); }
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims) {
+NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], 0, (nu_cursor){first - 1, end}); }
+kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims NU_MORE) {
+	NU_FIRST
 	NU_REVEAL(nu_Saxpy_main0_entry)
-	nu_Saxpy_main0_tiles(words, buffer0, buffer1, claims, (nu_cursor){0, 0, nu_home(claims), 0});
+	nu_Saxpy_main0_tiles(words, buffer0, buffer1, claims, (nu_cursor){0, 0, nu_home(claims), get_global_size(0)});
 }
 
 // ---- cpu-checked
@@ -141,7 +146,7 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 static inline void nu_note_fault(volatile private ulong *lowest, ulong iteration, ulong check, ulong x, ulong y) {
 	if (iteration < lowest[0]) lowest[0] = iteration, lowest[1] = check, lowest[2] = x, lowest[3] = y;
 }
-typedef struct { ulong tile, end; uint home, tried; } nu_cursor;
+typedef struct { ulong tile, end; uint home, homes, tried; } nu_cursor;
 static inline uint nu_home(volatile global uint *claims) {
 	uint home = get_global_id(0);
 #if defined(__x86_64__) && defined(__linux__)
@@ -161,8 +166,8 @@ static inline uint nu_home(volatile global uint *claims) {
 }
 static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulong tiles) {
 	if (++c->tile < c->end) return true;
-	if (!claims) return false;
-	uint homes = get_global_size(0), runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
+	if (!c->homes) return false;
+	uint homes = c->homes, runs = tiles < 64 * homes ? (tiles + homes - 1) / homes : 64;
 	while (c->tried < homes) {
 		uint home = (c->home + c->tried) % homes, seen = atomic_add(claims + 32 * (home + 1), c->tried ? 0x10000 : 1);
 		uint front = seen & 0xffff, back = seen >> 16, run = home * runs + (c->tried ? runs - 1 - back : front);
@@ -188,8 +193,12 @@ static inline bool nu_next_tile(nu_cursor *c, volatile global uint *claims, ulon
 #define NU_APART
 #define NU_REVEAL(entry)
 #endif
+#ifndef NU_FIRST
+#define NU_FIRST
+#define NU_MORE
+#endif
 
-static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims, nu_cursor cursor) {
+static NU_APART void nu_Saxpy_main0_tiles(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims, nu_cursor cursor) {
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const ulong v_leny = words.w[0];
@@ -231,19 +240,25 @@ static NU_APART void nu_Saxpy_main0_tiles(const nu_words words, global uchar *bu
 	}
 	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
-NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], (global void *)a[11], 0, (nu_cursor){first - 1, end, 0, 0}); }
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims) {
+NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], (global void *)a[11], 0, (nu_cursor){first - 1, end}); }
+kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims NU_MORE) {
+	NU_FIRST
 	NU_REVEAL(nu_Saxpy_main0_entry)
-	nu_Saxpy_main0_tiles(words, buffer0, buffer1, faults, claims, (nu_cursor){0, 0, nu_home(claims), 0});
+	nu_Saxpy_main0_tiles(words, buffer0, buffer1, faults, claims, (nu_cursor){0, 0, nu_home(claims), get_global_size(0)});
 }
 
 // ---- gpu-blocked
 // golden.Saxpy at saxpy.go:6
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
+#ifndef NU_FIRST
+#define NU_FIRST
+#define NU_MORE
+#endif
 static inline int nu_min_int(int a, int b) { return a < b ? a : b; }
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *restrict buffer0, global const uchar *restrict buffer1) {
+kernel void nu_Saxpy_main0(nu_words words, global uchar *restrict buffer0, global const uchar *restrict buffer1 NU_MORE) {
+	NU_FIRST
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
@@ -308,8 +323,13 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *restrict buffer0,
 // golden.Saxpy at saxpy.go:6
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
+#ifndef NU_FIRST
+#define NU_FIRST
+#define NU_MORE
+#endif
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1) {
+kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1 NU_MORE) {
+	NU_FIRST
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const float v_a = as_float((uint)words.w[1]);
@@ -349,6 +369,10 @@ kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global c
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 typedef struct { ulong w[7]; } nu_words;
+#ifndef NU_FIRST
+#define NU_FIRST
+#define NU_MORE
+#endif
 #ifdef __clang__
 #define NU_RARELY(x) __builtin_expect(x, 0)
 #else
@@ -370,7 +394,8 @@ static void nu_fault(volatile global ulong *faults, ulong iteration, ulong check
 #endif
 }
 
-kernel void nu_Saxpy_main0(const nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults) {
+kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults NU_MORE) {
+	NU_FIRST
 	global uchar *m_y = buffer0 + (long)words.w[3];
 	global const uchar *m_x = buffer1 + (long)words.w[4];
 	const ulong v_leny = words.w[0];

@@ -51,7 +51,7 @@ func Stencils(dst, src []float32, w, h int, w32 int32) {
 		}
 	}
 	//nu:work
-	for x := range w32 { // want "lanes=" "apart from its interior" "!checks that remain" "does not wrap"
+	for x := range w32 { // want "lanes=" "apart from its interior" "!checks that remain" "does not wrap" "may run tile by tile"
 		dst[x] = src[(x+1)%w32] + src[max(x-1, 0)]
 	}
 	//nu:work
@@ -100,7 +100,7 @@ func Data(bins []int, out []float64, keys []uint8, at []int, rows [][]float64, i
 		bins[k]++
 	}
 	//nu:work
-	for i, k := range at { // want "checks that remain: out[k] at loops.go:104\n"  "sum: a reduction"
+	for i, k := range at { // want "checks that remain: out[k] at loops.go:104\n"  "sum: a reduction" "apart from neighbouring loops: the host needs its reductions" "!tile by tile"
 		sum += out[k] * float64(i)
 	}
 	//nu:work
