@@ -42,6 +42,7 @@ func Page(checkout scratch.Checkout, temp, python string, rounds int) error {
 		{"hardware", hardware},
 		{"ceilings", ceilings.String()},
 		{"exact", exact.String()},
+		{"sequences", r.sequences(plain, goroutines, c, nugo).String()},
 		{"fastmath", r.fastmath(cFast, numbaFast, fast).String()},
 		{"products", r.products(limits, cFast.variant("blas"), clblast, fast).String()},
 		{"directives", r.directives(nugo).String()},

@@ -24,6 +24,18 @@ func (r *race) exact(limits map[string]float64, plain, goroutines, c, numba, nug
 	return t, rows
 }
 
+func (r *race) sequences(plain, goroutines, c, nugo contender) *table {
+	t := newTable("Workload", "Go", "Goroutines", "C, OpenMP", "nugo", "Over C")
+	var ratios []float64
+	for _, w := range sequences {
+		s := r.best(w, plain, goroutines, c, nugo)
+		ratios = append(ratios, s[2]/s[3])
+		t.add(w.name, ms(s[0]), ms(s[1]), ms(s[2]), ms(s[3]), times(s[2]/s[3]))
+	}
+	t.add("Geometric mean", "", "", "", "", times(geometricMean(ratios)))
+	return t
+}
+
 func (r *race) fastmath(c, numba, nugo contender) *table {
 	t := newTable("Workload", "C, OpenMP", "Numba", "nugo", "Over best peer")
 	var ratios []float64

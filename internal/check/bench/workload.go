@@ -29,6 +29,18 @@ var workloads = []workload{
 	{"spmv", 1 << 20, 1, 1, "memory", 16*12 + 20},
 }
 
+// sequences are several loops in a row.
+var sequences = []workload{
+	{name: "pluck", n: 16384},
+	{name: "paths", n: 512},
+	{name: "solve", n: 400},
+	{name: "relax", n: 512},
+	{name: "acoustic", n: 768},
+	{name: "cube", n: 200},
+	{name: "diffuse", n: 4000},
+	{name: "unsharp", n: 3840},
+}
+
 func named(name string, n int) workload {
 	for _, w := range workloads {
 		if w.name == name && n > 0 {

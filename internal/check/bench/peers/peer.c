@@ -239,6 +239,7 @@ RUN_PRODUCT(double, dgemm_tn, 1000)
 RUN_PRODUCT(double, dgemm_tn_blas, 1000)
 
 #include "clblast.h"
+#include "sequences.h"
 
 static void run_conv7(void) {
     const int w = 2048, h = 2048;
@@ -341,6 +342,14 @@ static const struct workload {
     {"dot", run_dot},
     {"histogram", run_histogram},
     {"spmv", run_spmv},
+    {"pluck", run_pluck},
+    {"paths", run_paths},
+    {"solve", run_solve},
+    {"relax", run_relax},
+    {"acoustic", run_acoustic},
+    {"cube", run_cube},
+    {"diffuse", run_diffuse},
+    {"unsharp", run_unsharp},
     {"sgemm_blas", run_sgemm_blas},
     {"dgemm_tn_blas", run_dgemm_tn_blas},
     {"sgemm_clblast", run_sgemm_clblast},
