@@ -1,6 +1,7 @@
 package nest_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,6 +89,61 @@ func TestTheGridTakesALoopFromInsideASum(t *testing.T) {
 		})
 	})
 	assert.Len(t, changes(t, c, "grid", "for j in 0..m { for k").Grid, 2)
+}
+
+func TestTheGridTakesSeveralSweepsAsOne(t *testing.T) {
+	sweeps := func(second func(c code, j *ir.Expr) *ir.Expr) code {
+		return marked(func(c code, i *ir.Expr) {
+			at := func(j *ir.Expr) *ir.Expr { return ir.Plus(ir.Times(i, c.M), j) }
+			c.For("j", zero, c.M, func(j *ir.Expr) { c.Set(c.A, at(j), j) })
+			c.For("l", zero, c.M, func(l *ir.Expr) { c.Set(c.A, at(l), ir.Plus(c.Get(c.A, at(second(c, l))), one)) })
+		})
+	}
+	assert.Len(t, changes(t, sweeps(func(_ code, j *ir.Expr) *ir.Expr { return j }), "grid", "] = j t := ").Grid, 2)
+	assert.Len(t, tested(t, sweeps(func(c code, j *ir.Expr) *ir.Expr { return ir.Minus(ir.Minus(c.M, one), j) })).Grid, 1)
+}
+
+func tested(t *testing.T, c code) nest.Nest {
+	t.Helper()
+	loop, errs := nest.Describe(c.Func, c.Graph, nil)
+	require.Empty(t, errs)
+	return loop.At(schedule.Tested)
+}
+
+func TestFollow(t *testing.T) {
+	changes(t, marked(func(c code, i *ir.Expr) {
+		best := c.Decl("best", zero)
+		c.For("j", zero, c.M, func(j *ir.Expr) {
+			old := c.Let("old", best.Ref())
+			c.Assign(best, ir.Choose(ir.Binary(ir.Lt, c.Get(c.B, ir.Plus(i, old)), c.Get(c.B, ir.Plus(i, j))), j, old))
+		})
+		c.Set(c.A, i, c.Let("best", best.Ref()))
+	}), "follow", "b := b_2[(i * 8)]")
+}
+
+// at evaluates what the host knows of a nest, for five iterations, operands of 100 elements and a value of m.
+func at(c code, node *analysis.Node, m uint64) plan.Interval {
+	compiler := analysis.Compiler{Param: func(p *ir.Param) int { return slices.Index(c.Func.Params, p) }}
+	number := compiler.Node(node)
+	values := make([]plan.Interval, len(compiler.Program)+1)
+	compiler.Program.Eval(values, &plan.Inputs{Params: []uint64{100, m}, Count: 5})
+	return values[number]
+}
+
+func TestCollisionsAreRuledOutAtLaunch(t *testing.T) {
+	c := marked(func(c code, i *ir.Expr) { c.Set(c.A, ir.Times(i, c.M), i) })
+	n := tested(t, c)
+	require.Len(t, n.Requires, 1)
+	assert.True(t, at(c, n.Requires[0].Node, 1).Holds())
+	assert.False(t, at(c, n.Requires[0].Node, 0).Holds())
+}
+
+func TestFootprints(t *testing.T) {
+	c := marked(func(c code, i *ir.Expr) { c.Set(c.A, i, c.Get(c.B, ir.Plus(i, c.M))) })
+	uses := tested(t, c).Uses
+	assert.Equal(t, plan.Interval{Lo: 0, Hi: 39}, at(c, uses[c.A].Write, 3))
+	assert.Equal(t, plan.Interval{Lo: 24, Hi: 63}, at(c, uses[c.B].Read, 3))
+	assert.True(t, at(c, uses[c.A].Read, 3).IsEmpty())
 }
 
 func branching(c code, i *ir.Expr) {

@@ -17,6 +17,7 @@ import (
 var preparation = []pass.Pass[Nest]{
 	{Name: "share", Run: findShared},           // first, since an Update commutes with itself in every later test
 	{Name: "reorder", Run: reorderBody},        // before the grid, which follows the order that the user asks for
+	{Name: "follow", Run: followWinners},       // before the footprints, which it narrows
 	{Name: "grid", Run: growGrid},              //
 	{Name: "collisions", Run: ruleOutMeetings}, // while accesses are as the user wrote them
 	{Name: "speculate", Run: speculateLoads},   // before the footprints, which it may widen
