@@ -42,8 +42,16 @@ type Variant struct {
 
 // Choose is the cost model: it returns the schedule for a nest on a machine that grants a wish, or false if there is none.
 func Choose(n nest.Nest, m machine.Machine, w schedule.Wish) (schedule.Schedule, bool) {
-	w.Basis = max(w.Basis, n.Basis)
-	d := draft.Number(draft.Approximate(draft.Start(n, m.Target)))
+	return choose(open(n, m), m, w)
+}
+
+// open returns a nest as a cost model sees it.
+func open(n nest.Nest, m machine.Machine) draft.Draft {
+	return pass.Run("", draft.Start(n, m.Target), opening, nil)
+}
+
+func choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedule, bool) {
+	w.Basis = max(w.Basis, d.Basis)
 	if m.Target == plan.GPU {
 		return gpu.Choose(d, m, w)
 	}
@@ -59,24 +67,16 @@ func Apply(n nest.Nest, s schedule.Schedule, watch pass.Watch) (*Variant, error)
 var errNever = errors.New("no launch can meet its requirements")
 
 func apply(name string, n nest.Nest, s schedule.Schedule, watch pass.Watch) (*Variant, error) {
-	if s.Flat {
-		var err error
-		if n, err = draft.Flatten(n); err != nil {
-			return nil, err
-		}
-	}
-	d := draft.Start(n, s.Target).With(s)
-	if d.Err == nil {
-		d = pass.Run(name, d, passes, watch)
-	}
-	if d.Err != nil {
+	d := draft.Start(n, s.Target)
+	d.Schedule = s
+	if d = pass.Run(name, d, passes, watch); d.Err != nil {
 		return nil, d.Err
 	} else if d.Impossible() {
 		return nil, errNever
 	}
 	v := &Variant{Name: name, Target: s.Target, Schedule: &s, Notes: slices.Concat(n.Notes, s.Why, d.Notes[len(n.Notes):]),
 		Program: d.Program(), Uses: d.Uses, Trips: d.Trips, Shared: d.Shared}
-	for _, loop := range n.Grid {
+	for _, loop := range d.Grid {
 		v.Parallel = append(v.Parallel, loop.Info.Site.Text)
 	}
 	return v, nil

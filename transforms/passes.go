@@ -1,6 +1,8 @@
 package transforms
 
 import (
+	"slices"
+
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms/cpu"
@@ -11,16 +13,16 @@ import (
 )
 
 // passes applies a schedule, from top to bottom. A row has the pass's name, when it runs, and why it stands there.
-var passes = []pass.Pass[draft.Draft]{
-	row("check", onCores, cpu.Check),
-	row("check", onGPU, gpu.Check),
-	row("approximate", all(onDevice, fastMath), draft.Approximate),
-	row("number", always, draft.Number), // while the counters are still those of Go's loops
-
+var passes = slices.Concat([]pass.Pass[draft.Draft]{
+	row("flatten", flat, draft.Flat), // first, since the schedule names the loop that it adds
+	row("check", onCores, scheduled(cpu.Check)),
+	row("check", onGPU, scheduled(gpu.Check)),
+}, opening, []pass.Pass[draft.Draft]{
 	// These rewrite one iteration.
 	row("unguard", packs, draft.Unguard),    // before ranges are relied on, which it widens
 	row("early", gpu.Cooperates, gpu.Early), // likewise
-	row("narrow", narrows, gpu.Narrow),      // while ranges are known
+	row("tally", all(onGPU, gpu.HasTeam), gpu.Tally),
+	row("narrow", narrows, gpu.Narrow), // while ranges are known
 	row("private", all(onCores, private), cpu.Private),
 	row("private", all(onGPU, private), gpu.Private),
 	row("panels", all(onCPU, packs), cpu.Panels), // before inner loops are cut
@@ -56,12 +58,28 @@ var passes = []pass.Pass[draft.Draft]{
 	row("defer", all(onCPU, faults), inSteps(lower.DeferFaults)),
 	row("claim", onCPU, cpu.Claim),
 	row("values", onHost, cpu.ShareValues),
+})
+
+// opening has the passes that no schedule affects, so that a cost model can see what they leave.
+var opening = []pass.Pass[draft.Draft]{
+	row("approximate", all(onDevice, fastMath), draft.Approximate),
+	row("number", always, draft.Number), // while the counters are still those of Go's loops
 }
 
 type condition = func(draft.Draft) bool
 
 func row(name string, when condition, run func(draft.Draft) draft.Draft) pass.Pass[draft.Draft] {
 	return pass.Pass[draft.Draft]{Name: name, If: when, Run: run}
+}
+
+// scheduled returns the pass that matches the schedule's loops with the nest's, and then checks the rest.
+func scheduled(check func(draft.Draft) draft.Draft) func(draft.Draft) draft.Draft {
+	return func(d draft.Draft) draft.Draft {
+		if d = d.With(d.Schedule); d.Failed() {
+			return d
+		}
+		return check(d)
+	}
 }
 
 // inSteps returns the pass that rewrites every step with f.
@@ -80,6 +98,7 @@ func onDevice(d draft.Draft) bool { return d.Schedule.Target != plan.Host }
 func fastMath(d draft.Draft) bool { return d.Func.FastMath }
 func exact(d draft.Draft) bool    { return !d.Func.FastMath }
 func faults(d draft.Draft) bool   { return ir.Does(d.Main.Body, ir.Fault) }
+func flat(d draft.Draft) bool     { return d.Schedule.Flat }
 func narrows(d draft.Draft) bool  { return d.Schedule.Narrow }
 func streams(d draft.Draft) bool  { return d.Schedule.Stream }
 func jams(d draft.Draft) bool     { return d.Schedule.Jam }

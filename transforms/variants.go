@@ -11,6 +11,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms/cpu"
+	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/gpu"
 	"github.com/nugo-gpu/nugo/transforms/machine"
 	"github.com/nugo-gpu/nugo/transforms/nest"
@@ -103,8 +104,12 @@ func has(list []candidate, text string) bool {
 
 // grant returns the schedules for those of some wishes that can be granted.
 func (c class) grant(loop *nest.Loop, wishes []schedule.Wish, trial bool) (list []candidate) {
+	drafts := map[schedule.Basis]draft.Draft{}
 	for _, w := range wishes {
-		if s, ok := Choose(loop.At(w.Basis), c.machine, w); ok {
+		if _, opened := drafts[w.Basis]; !opened {
+			drafts[w.Basis] = open(loop.At(w.Basis), c.machine)
+		}
+		if s, ok := choose(drafts[w.Basis], c.machine, w); ok {
 			list = append(list, candidate{name: w.Name, Schedule: s, trial: trial})
 		}
 	}

@@ -80,9 +80,8 @@ func rectangular(d draft.Draft) draft.Draft {
 	if !ir.Contains(d.Body, func(s *ir.Stmt) bool { return ir.Does(s.Body, ir.For) }) {
 		return d
 	}
-	if flat, err := draft.Flatten(d.Nest); err == nil {
-		d = draft.Start(flat, plan.CPU)
-		d.Schedule.Flat = true
+	if flat := draft.Flat(d); !flat.Failed() {
+		d = flat
 	}
 	return draft.Unguard(d)
 }
@@ -178,6 +177,10 @@ func (c *chooser) addStreams() {
 
 // chooseLaneAxis returns the depth of the parallel loop that is best in lanes, or -1.
 func (c *chooser) chooseLaneAxis() (best int) {
+	if nest.MostCopies(c.Body) < maxLanes {
+		c.because("no vector lanes across the parallel loops: each iteration has large arrays of its own")
+		return -1
+	}
 	a, _ := c.Analyze()
 	// Lanes in an inner loop start and end again for each iteration, so they must be clearly better.
 	_, within := c.innerLanes(a, c.Body)

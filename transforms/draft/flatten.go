@@ -15,11 +15,22 @@ import (
 	"github.com/nugo-gpu/nugo/transforms/simplify"
 )
 
-// Flatten adds to the grid a directly nested loop whose bounds depend on the outer counters, over the least rectangle that holds it.
+// Flat adds to the grid a directly nested loop whose bounds depend on the outer counters, over the least rectangle that holds it.
 // If both bounds do, as in a band, the new loop counts from the lower one.
 //
 //	for i in 0..n { for j in 0..i { B } }  =>  for i in 0..n { for j in 0..n-1 { if j < i { B } } }
-func Flatten(n nest.Nest) (nest.Nest, error) {
+func Flat(d Draft) Draft {
+	n, err := flatten(d.Nest)
+	if err != nil {
+		return d.Refuse("%w", err)
+	}
+	out := Start(n, d.Schedule.Target)
+	out.Schedule = d.Schedule
+	out.Schedule.Flat = true
+	return out
+}
+
+func flatten(n nest.Nest) (nest.Nest, error) {
 	a, loops := n.Analyze()
 	g, last, written := n.Graph, len(n.Body)-1, ir.Written(n.Body)
 	if !n.Test || len(n.Grid) == 3 || last < 0 || n.Body[last].Do != ir.For || n.Body[last].Info == nil || a.Rectangular(n.Body[last]) ||

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/schedule"
 )
 
@@ -64,6 +65,11 @@ func (p *PrivateCopy) Merge(b *ir.Builder, offset, value *ir.Expr, u *ir.Stmt) {
 
 // UpdateCopy sends the updates of an operand to its copy, which starts at base.
 func (d Draft) UpdateCopy(p PrivateCopy, base *ir.Expr) Draft {
+	// A copy would round an inner loop's sum into its iteration's own element differently. With fewer elements than iterations, they are shared.
+	if !d.Func.FastMath && ir.Contains(d.Body, func(s *ir.Stmt) bool { return s.Mem == p.Of && s.Ordered }) {
+		g := d.Graph
+		d.Demand(g.Not(g.LE(d.Trips[0], analysis.Analyze(g, nil).Range(p.Of.Len))), p.Of.Name+" has fewer elements than the loop has iterations")
+	}
 	d.Body = ir.Rewrite(d.Body, func(b *ir.Builder, s *ir.Stmt) {
 		if s.Mem == p.Of {
 			s = s.Copy()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/nest"
 	"github.com/nugo-gpu/nugo/transforms/prove"
@@ -33,8 +34,8 @@ func Check(d draft.Draft) draft.Draft {
 		return d.Refuse("blocks, teams, pack and stream need jam, and jam needs narrow")
 	case packs && !draft.Repeatable(a, d.Body):
 		return d.Refuse("pack needs an iteration without checks, prints, atomics or loops that depend on data")
-	case g.team > 1 && !retraceable(a, d.Body):
-		return d.Refuse("a team needs an iteration without prints, atomics or loops that depend on data, and with checks only if it does not read what it writes")
+	case g.team > 1 && !retraceable(d.Body):
+		return d.Refuse("a team needs an iteration without prints or atomics, whose loops are counted, and whose checks and bounds do not depend on what it changes")
 	case s.Stream && (packs || g.team > 1 || blocks > 1 || s.Depth == 0 || d.HasDmine()):
 		return d.Refuse("stream needs a depth, and goes with no block, team or pack")
 	case s.Halo > mostTurns || s.Halo > 0 && !packs:
@@ -58,15 +59,41 @@ func Check(d draft.Draft) draft.Draft {
 		return d.Refuse("depth and the blocks of inner loops are powers of two up to %d, and leave at most %d operations", mostTurns, simplify.MaxSize)
 	}
 	ir.Walk(d.Body, func(loop *ir.Stmt) {
-		if long := g.inner(loop).Long; long > 0 {
-			d.Demand(a.LE(a.Mul(g.iterations(), a.Const(int64(long))), a.Mul(a.High(a.Trips(loop)), a.Units)),
+		l := g.inner(loop)
+		if l.Long+l.Least == 0 {
+			return
+		}
+		turns, _ := g.turns(a, loop)
+		if l.Long > 0 {
+			d.Demand(a.LE(a.Mul(g.iterations(), a.Const(int64(l.Long))), a.Mul(turns, a.Units)),
 				fmt.Sprintf("the loop at %s is long beside the number of iterations", prove.Where(loop)))
 		}
-		if least := g.inner(loop).Least; least > 0 {
-			d.Demand(a.LE(a.Const(int64(least)), a.High(a.Trips(loop))), fmt.Sprintf("the loop at %s has at least %d iterations", prove.Where(loop), least))
+		if l.Least > 0 {
+			d.Demand(a.LE(a.Const(int64(l.Least)), turns), fmt.Sprintf("the loop at %s has at least %d iterations", prove.Where(loop), l.Least))
 		}
 	})
 	return d
+}
+
+// turns returns how many an inner loop makes at most. If data decides that, it guesses that the iterations share out
+// the longest operand that the loop walks along. It reports false if it has nothing to go by.
+func (g group) turns(a *analysis.Analysis, loop *ir.Stmt) (_ *analysis.Node, known bool) {
+	most, longest := a.High(a.Trips(loop)), a.Const(0)
+	if draft.Countable(a, loop) {
+		return most, true
+	}
+	for _, x := range a.Accesses {
+		if x.Mem.Space != ir.Global || !slices.Contains(x.Loops, loop) || !near(a, x.Stmt, loop) {
+			continue
+		} else if x.Mem.Len == nil {
+			return most, false
+		}
+		longest, known = a.Max(longest, a.Range(x.Mem.Len)), true
+	}
+	if known {
+		most = a.Min(most, a.Div(longest, a.Max(g.iterations(), a.Const(1))))
+	}
+	return most, known
 }
 
 // largestGroup returns the most work-items that a group may have. A CPU driver keeps a group's private memory on one stack.

@@ -37,19 +37,20 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 		return c.s, false
 	}
 	if c.s.Narrow = d.Test; hasLoops && d.Test {
-		if flat, err := draft.Flatten(d.Nest); err == nil {
-			c.Draft, c.s.Flat = draft.Start(flat, plan.GPU), true
+		// A flat reduction's groups would each visit every place of the rectangle. Teams keep to their rows.
+		if flat := draft.Flat(d); !flat.Failed() && (w.Team == 0 || len(d.Func.Reductions) == 0 || ir.Does(flat.Body, ir.For)) {
+			c.Draft, c.s.Flat = flat, true
 		}
 	}
-	if w.Pack {
-		c.Draft = draft.Unguard(c.Draft)
-	}
-	if w.Pack || w.Team > 0 { // which the passes will find as Narrow leaves it
-		c.Draft = Narrow(Early(c.Draft))
+	switch { // what the passes will find
+	case w.Pack:
+		c.Draft = Narrow(Early(draft.Unguard(c.Draft)))
+	case w.Team > 0:
+		c.Draft = Narrow(Tally(Early(c.Draft)))
 	}
 	c.a, c.loops = c.Analyze()
 	c.chooseOrder()
-	if c.s.Jam = jams; w.Pack && !draft.Repeatable(c.a, c.Body) || w.Team > 0 && !retraceable(c.a, c.Body) {
+	if c.s.Jam = jams; w.Pack && !draft.Repeatable(c.a, c.Body) || w.Team > 0 && !retraceable(c.Body) {
 		return c.s, false
 	}
 	c.s.Private = c.s.Private || jams && len(c.Privatizable()) > 0

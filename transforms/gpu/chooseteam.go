@@ -20,7 +20,7 @@ func (c *chooser) chooseTeam() bool {
 	var rows, ordered, common bool
 	var carried int
 	for _, x := range shared {
-		rows, ordered = rows || c.crossesRows(x.loop, nil), ordered || x.ordered != nil
+		rows, ordered = rows || c.crossesRows(x.loop, nil) || !x.counted && c.walks(x.loop), ordered || x.ordered != nil
 		for _, v := range ir.Carried(x.loop.Body) {
 			carried += int(max(v.Type.Size(), 4))
 		}
@@ -34,11 +34,14 @@ func (c *chooser) chooseTeam() bool {
 	least, long, block := size, 0, 1
 	switch {
 	case size == groupItems && rows && !ordered:
-		least, long = 2*size, c.m.Warp
+		least, long = 2*size, size/2
 	case size == groupItems: // too few for the smaller teams' groups
 		c.s.Few = c.m.Warp / 4
 	case ordered: // a whole warp adds
-		block = max(c.m.Warp*size/groupItems, 1)
+		const light = 30 // operations in a turn, of which few would not repay the barriers
+		if block = max(c.m.Warp*size/groupItems, 1); ir.Size(shared[0].loop.Body) <= light {
+			least = 2 * size
+		}
 	case !rows:
 		c.s.Across, c.s.Few, block = true, c.m.Resident, 4
 		if !common && c.wish.Jam == 0 {
@@ -47,7 +50,14 @@ func (c *chooser) chooseTeam() bool {
 		}
 		least = 2 * c.m.Warp
 	}
-	if ir.Does(c.Body, ir.Check) && !ordered { // the iterations of a block would share no loads
+	if _, known := c.group().turns(c.a, shared[0].loop); !known { // as with the rows of a [][]T, which are taken to be short if they are many
+		if least, long = 0, 0; size == groupItems {
+			c.s.Few = c.m.Warp / 4
+		} else {
+			c.s.Few = c.m.Resident
+		}
+	}
+	if (ir.Does(c.Body, ir.Check) || !shared[0].counted) && !ordered { // the iterations of a block would share no loads
 		block = 1
 	}
 	c.block(0, block)
@@ -71,6 +81,13 @@ func (c *chooser) chooseTeam() bool {
 	return true
 }
 
+// walks reports whether neighbouring turns of a loop touch neighbouring elements of some operand.
+func (c *chooser) walks(loop *ir.Stmt) bool {
+	return slices.ContainsFunc(c.a.Accesses, func(x *analysis.Access) bool {
+		return x.Mem.Space == ir.Global && slices.Contains(x.Loops, loop) && near(c.a, x.Stmt, loop)
+	})
+}
+
 // chooseShared returns the loops that a team shares. It reports false if the team would run a long loop all together.
 func (c *chooser) chooseShared() (list []*sharing, ok bool) {
 	g, shared := c.group(), map[*ir.Stmt]*sharing{}
@@ -78,16 +95,11 @@ func (c *chooser) chooseShared() (list []*sharing, ok bool) {
 		trips, constant := s.Trips()
 		return constant && trips < int64(c.m.Warp)
 	}
-	walks := func(loop *ir.Stmt) bool {
-		return slices.ContainsFunc(c.a.Accesses, func(x *analysis.Access) bool {
-			return x.Mem.Space == ir.Global && slices.Contains(x.Loops, loop) && near(c.a, x.Stmt, loop)
-		})
-	}
 	// A loop that holds others is left to them if only they walk along memory.
 	g.teamLoops(c.a, c.loops, c.Body, func(loop *ir.Stmt) bool {
 		x, err := g.share(c.a, c.loops, loop)
-		better := func(s *ir.Stmt) bool { return s.Do == ir.For && !short(s) && walks(s) }
-		if err != nil || short(loop) || !walks(loop) && g.uniform(c.a, c.loops, loop) && slices.ContainsFunc(loop.Body, better) {
+		better := func(s *ir.Stmt) bool { return s.Do == ir.For && !short(s) && c.walks(s) }
+		if err != nil || short(loop) || !c.walks(loop) && g.uniform(c.a, c.loops, loop) && slices.ContainsFunc(loop.Body, better) {
 			return false
 		}
 		list, shared[loop] = append(list, x), x

@@ -123,7 +123,11 @@ func (c *chooser) chooseLine(packed func(*ir.Mem) bool) []tile {
 	c.shape(groupItems / 2)
 	c.block(0, 1)
 	c.s.Depth = groupItems / 2
-	tiles := c.group().findTiles(c.a, c.loops, packed)
+	tiles := slices.DeleteFunc(c.group().findTiles(c.a, c.loops, packed), func(t tile) bool { // a division for each element costs more than a tile saves
+		return c.Packed() == nil && t.offset.Has(func(e *ir.Expr) bool {
+			return (e.Op == ir.Div || e.Op == ir.Rem) && e.Args[1].Op != ir.Const && !c.a.Invariant(e)
+		})
+	})
 	if slices.ContainsFunc(tiles, func(t tile) bool { return t.axis != nil }) {
 		c.shape(groupItems / 4)
 		c.s.Depth = c.m.Warp / 2
@@ -141,8 +145,14 @@ func (c *chooser) choosePatches(packed func(*ir.Mem) bool) bool {
 		c.s.Halo = c.m.Warp / 2
 	}
 	c.block(dim, 4)
+	if dim == 0 && slices.ContainsFunc(c.group().findPatches(c.a, c.loops, packed), func(p patch) bool { return p.ownRow }) {
+		c.shape(groupItems / 4)
+		c.block(0, 1)
+		c.s.Halo = c.m.Warp - 1
+	}
 	patches := slices.DeleteFunc(c.group().findPatches(c.a, c.loops, packed), func(p patch) bool {
-		return !p.turned && len(p.loads) < large && !p.slidesAtAll() && c.Packed() == nil
+		star := len(p.loads) < p.box.Dx()*p.box.Dy() // filling its corners costs more than its arms save
+		return !p.turned && (len(p.loads) < large || star) && !p.slidesAtAll() && c.Packed() == nil
 	})
 	if len(patches) == 0 {
 		return false

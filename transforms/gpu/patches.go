@@ -7,12 +7,14 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
+	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/transforms/draft"
+	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/prove"
 )
 
 // A patch is some loads, each of which reads what the first does in a neighbouring iteration along the two fastest axes.
-// Together they cover a rectangle, so every element of the patch is one that an iteration of the group reads.
+// With only one axis, the second is a row that each iteration reads several times.
 type patch struct {
 	loads  []*ir.Stmt
 	shifts []image.Point
@@ -24,6 +26,10 @@ type patch struct {
 	slides [2]slide
 	// turned says that neighbours along the second axis, not the first, read neighbouring elements.
 	turned bool
+	// ownRow says that the second slide is no axis's, so that offset keeps its counter.
+	ownRow bool
+	// sparse says that it has elements which no iteration may read: the corners of a star, or what a guard keeps out.
+	sparse bool
 }
 
 // A slide is a loop, if any, whose next turn reads what this one does a step further along an axis, as a filter's does.
@@ -40,7 +46,7 @@ func (g group) findPatches(a *analysis.Analysis, loops []*ir.Stmt, packed func(*
 	}
 	var r ring
 	var starts []patch
-	written, left := ir.Written(g.Body), map[string][]*ir.Stmt{}
+	written, left, guarded := ir.Written(g.Body), map[string][]*ir.Stmt{}, map[*ir.Stmt]bool{}
 	key := func(p *patch, first *ir.Stmt, shift image.Point) string {
 		offset := r.normal(p.offset.Replace(g.shifted(ir.Long(shift.X), ir.Long(shift.Y))))
 		return fmt.Sprintf("%p %v %v %v %s", first.Mem, first.Moved(), p.inner, [2]int{p.slides[0].step, p.slides[1].step}, offset.Key())
@@ -51,7 +57,10 @@ func (g group) findPatches(a *analysis.Analysis, loops []*ir.Stmt, packed func(*
 			continue
 		}
 		p := patch{loads: []*ir.Stmt{x.Stmt}, offset: stageable(a, x, written), inner: x.Loops[len(loops):]}
-		if p.offset != nil && g.findSlides(a, &r, &p) {
+		if !x.Certain {
+			guarded[x.Stmt] = true
+		}
+		if p.offset != nil && g.findSlides(a, &r, &p, loops[0]) {
 			k := key(&p, x.Stmt, image.Point{})
 			starts, left[k] = append(starts, p), append(left[k], x.Stmt)
 		}
@@ -59,7 +68,7 @@ func (g group) findPatches(a *analysis.Analysis, loops []*ir.Stmt, packed func(*
 	for _, p := range starts {
 		first, cells := p.loads[0], 0
 		p.loads = nil
-		p.turned = len(loops) > 1 && near(a, first, loops[g.byDim[1].Depth]) && !near(a, first, loops[g.byDim[0].Depth])
+		p.turned = p.ownRow || len(loops) > 1 && near(a, first, loops[g.byDim[1].Depth]) && !near(a, first, loops[g.byDim[0].Depth])
 		for queue := []image.Point{{}}; len(queue) > 0; queue = queue[1:] {
 			shift := queue[0]
 			k := key(&p, first, shift)
@@ -72,17 +81,23 @@ func (g group) findPatches(a *analysis.Analysis, loops []*ir.Stmt, packed func(*
 				queue = append(queue, shift.Add(image.Pt(0, 1)), shift.Add(image.Pt(0, -1)))
 			}
 		}
-		if cells > 0 && cells == p.box.Dx()*p.box.Dy() && (p.turned || cells > 1 || p.slidesAtAll()) {
+		p.sparse = cells < p.box.Dx()*p.box.Dy() || slices.ContainsFunc(p.loads, func(s *ir.Stmt) bool { return guarded[s] })
+		if cells > 0 && (!p.sparse || hasLength(first.Mem)) && (p.turned || cells > 1 || p.slidesAtAll()) {
 			found = append(found, p)
 		}
 	}
 	return found
 }
 
+// hasLength reports whether all that a loop can read of an operand lies below its Len.
+func hasLength(m *ir.Mem) bool {
+	return (m.Operand.Kind == plan.Slice || m.Operand.Kind == plan.Array) && !m.Operand.Cap && !m.Operand.Table
+}
+
 func (p *patch) slidesAtAll() bool { return p.slides[0].loop != nil || p.slides[1].loop != nil }
 
 // findSlides takes the counters of inner loops out of a patch's offset. It reports false if one of them is no slide.
-func (g group) findSlides(a *analysis.Analysis, r *ring, p *patch) bool {
+func (g group) findSlides(a *analysis.Analysis, r *ring, p *patch, outermost *ir.Stmt) bool {
 	for _, loop := range p.inner {
 		if !a.Rectangular(loop) || !draft.Countable(a, loop) {
 			return false
@@ -100,10 +115,15 @@ func (g group) findSlides(a *analysis.Analysis, r *ring, p *patch) bool {
 				}
 			}
 		}
+		first := s.lo
+		if s.step == 0 && len(g.byDim) == 1 && !p.ownRow && near(a, p.loads[0], loop) && !near(a, p.loads[0], outermost) &&
+			slices.ContainsFunc(p.inner, func(other *ir.Stmt) bool { return !a.VariesWith(p.loads[0].Args[0], other) }) {
+			s.step, dim, p.ownRow, first = 1, 1, true, loop.Var.Ref()
+		}
 		if _, constant := loop.Trips(); s.step == 0 || s.lo == nil || s.hi == nil || !constant && g.Schedule.Halo == 0 {
 			return false
 		}
-		p.slides[dim], p.offset = s, p.offset.Replace(map[*ir.Var]*ir.Expr{loop.Var: s.lo})
+		p.slides[dim], p.offset = s, p.offset.Replace(map[*ir.Var]*ir.Expr{loop.Var: first})
 	}
 	return true
 }
@@ -154,6 +174,9 @@ func (g group) layout(p *patch, x, y *ir.Expr) (elements int, index *ir.Expr) {
 		return sides[0].most * sides[1].most, ir.Plus(ir.Times(y, ir.Long(sides[0].most)), x)
 	}
 	pitch := padded(p.loads[0].Moved(), sides[1].most)
+	if p.ownRow { // it is read an element at a time
+		pitch = sides[1].most | 1
+	}
 	return pitch * sides[0].most, ir.Plus(ir.Times(x, ir.Long(pitch)), y)
 }
 
@@ -181,6 +204,10 @@ func (g *group) fillPatches(b *ir.Builder, a *analysis.Analysis, patches []patch
 		t, sides := p.loads[0].Moved(), g.sides(&p)
 		elements, _ := g.layout(&p, ir.Long(0), ir.Long(0))
 		mem := localArray(p.loads[0].Mem.Name+"Patch", t, elements)
+		var present func(offset *ir.Expr) *ir.Expr
+		if p.sparse {
+			present = g.footprint(a, p.loads[0])
+		}
 		move := func(x, y split) {
 			needed := ir.Truth(true)
 			for dim, s := range []split{x, y} {
@@ -190,8 +217,18 @@ func (g *group) fillPatches(b *ir.Builder, a *analysis.Analysis, patches []patch
 			}
 			b.If(needed, func() {
 				_, index := g.layout(&p, x.sum(), y.sum())
-				offset := p.offset.Replace(g.shifted(ir.Plus(x.sum(), sides[0].start), ir.Plus(y.sum(), sides[1].start)))
-				b.Store(mem, at(t, index), b.Load("value", t, p.loads[0].Mem, offset))
+				counters := g.shifted(ir.Plus(x.sum(), sides[0].start), ir.Plus(y.sum(), sides[1].start))
+				if p.ownRow {
+					counters[p.slides[1].loop.Var] = ir.Plus(p.slides[1].lo, y.sum())
+				}
+				offset := p.offset.Replace(counters)
+				value := &ir.Stmt{Do: ir.Load, Var: ir.NewVar("value", t), Mem: p.loads[0].Mem, Args: []*ir.Expr{offset}}
+				if p.sparse {
+					lower.GuardedAccess(b, value, present(offset))
+				} else {
+					b.Add(value)
+				}
+				b.Store(mem, at(t, index), value.Var.Ref())
 			})
 		}
 		if p.turned {

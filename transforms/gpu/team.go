@@ -26,8 +26,9 @@ func Team(d draft.Draft) draft.Draft {
 		if err != nil {
 			return d.Refuse("a team cannot share the loop %s: %v", d.Names[loop.Var], err)
 		}
-		g.Accept(x.proof)
-		g.Demand(counts32(a, loop), countersFit)
+		if g.Accept(x.proof); x.counted {
+			g.Demand(counts32(a, loop), countersFit)
+		}
 		shared[loop] = x
 		g.Note("the loop at %s is shared by %d work-items%s", prove.Where(loop), g.team, map[bool]string{true: ", and its floats are added in order"}[x.ordered != nil])
 	}
@@ -133,7 +134,7 @@ func (t *team) list(list []*ir.Stmt, isAll bool) {
 			t.Add(s)
 		case s.Do == ir.Load && t.failed != nil:
 			t.order(one)
-			lower.GuardedAccess(&t.Builder, s, ir.Negate(t.failed.Ref()))
+			lower.GuardedAccess(&t.Builder, s, t.intact())
 		default:
 			t.order(one)
 			t.Add(t.careful(ir.Rewrite(one, func(b *ir.Builder, s *ir.Stmt) {
@@ -175,16 +176,14 @@ type sharing struct {
 	best *selection
 	// ordered, if some floats must be added in order, is the body with a Reduce for each term of every sum.
 	ordered []*ir.Stmt
-	// bounds, if those of such a loop differ within a group, has them in terms of inputs and counters.
-	bounds []*ir.Expr
+	// counted says that the host knows the range of its bounds, and uniform that they are the same throughout a group.
+	counted, uniform bool
 }
 
 // share returns how a team can share a loop, or why it cannot.
 func (g group) share(a *analysis.Analysis, loops []*ir.Stmt, loop *ir.Stmt) (*sharing, error) {
-	x := &sharing{loop: loop, proof: prove.IndependentButForSums(a, loop, a.At(loop).Loops)}
+	x := &sharing{loop: loop, proof: prove.IndependentButForSums(a, loop, a.At(loop).Loops), counted: draft.Countable(a, loop), uniform: g.uniform(a, loops, loop)}
 	switch {
-	case !draft.Countable(a, loop):
-		return nil, errors.New("the host cannot count its iterations")
 	case x.proof.Obstacle != "":
 		return nil, errors.New(x.proof.Obstacle)
 	case prove.Selects(loop.Body) || writesOutside(loop.Body):
@@ -207,11 +206,6 @@ func (g group) share(a *analysis.Analysis, loops []*ir.Stmt, loop *ir.Stmt) (*sh
 	if rounds && !g.Func.FastMath {
 		if x.ordered = termsOf(a, loop); x.ordered == nil || g.Schedule.Across {
 			return nil, errors.New("its floats would be added in another order, which takes fastmath")
-		}
-		if !g.uniform(a, loops, loop) {
-			if x.bounds = []*ir.Expr{a.Expand(loop.Args[0]), a.Expand(loop.Args[1])}; slices.Contains(x.bounds, nil) {
-				return nil, errors.New("its bounds are too involved")
-			}
 		}
 	}
 	return x, nil

@@ -33,7 +33,7 @@ func TestTeamSums(t *testing.T) {
 
 func TestTeamKeepsTheOrderOfFloats(t *testing.T) {
 	row("float32", sum).Changes(t, team, "team", change{Before: []string{`for j in`}, After: []string{`(?s)sTerms\[.*\] = term.*barrier local.*term := sTerms\[`}})
-	row("float32", "for j := i / 2; j < min(i, m); j++ { s += a[i*m+j] }").Changes(t, team, "team", change{After: []string{`(?s)hi = max\(hi.*sTerms\[`}})
+	row("float32", "for j := i / 2; j < min(i, m); j++ { s += a[i*m+j] }").Changes(t, team, "team", change{After: []string{`(?s)atomic more\[.*sTerms\[`}})
 	row("float32", sum).Refuses(t, map[string]string{team + " across": "takes fastmath"})
 }
 
@@ -42,6 +42,26 @@ func TestTeamSelects(t *testing.T) {
 		row("float32", "w := -1\nfor j := range m { if e := a[i*m+j]; e "+test+" s { s, w = e, j } }\nat[i] = w").
 			Changes(t, team, "team", change{After: []string{`turnShares\[`}})
 	}
+}
+
+func TestTeamSelectsAmongSomeTurns(t *testing.T) {
+	row("int32", "w := -1\nfor j := range m { if e := a[i*m+j]; j != i && e < s { s, w = e, j } }\nat[i] = w").
+		Changes(t, team, "team", change{After: []string{`turnShares\[`}})
+	row("int32", "w := -1\nfor j := range m { if e := a[i*m+j]; w < 2 && e < s { s, w = e, j } }\nat[i] = w").
+		Refuses(t, map[string]string{team: "from the one before"})
+}
+
+func TestTeamSharesALoopWithBoundsFromData(t *testing.T) {
+	const loop = "for j := int(c[:m][i%max(m, 1)]); j < m; j++ { s += a[j] }\ns += y[i]"
+	row("int32", loop).Changes(t, team, "team", change{After: []string{`(?s)left = .*sShares\[`}})
+	row("float32", loop).Changes(t, team, "team", change{After: []string{`(?s)atomic more\[.*sTerms\[`}})
+	row("int32", "for j := range min(at[i], m) { s += a[j] }\nat[i] = 0").Refuses(t, map[string]string{team: "do not depend on what it changes"})
+}
+
+func TestTally(t *testing.T) {
+	const loop = "for j := range m { b[2*i+int(c[j]&1)] += a[i*m+j] }"
+	row("int32", loop).Changes(t, team, "tally", change{After: []string{`b\[.*\] \+= `}})
+	row("float32", loop).Refuses(t, map[string]string{team: "may be the same element"})
 }
 
 func TestTeamOrdersGlobalMemory(t *testing.T) {

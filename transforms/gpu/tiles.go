@@ -34,12 +34,7 @@ func Tiles(d draft.Draft) draft.Draft {
 	for _, s := range d.Body {
 		mine := slices.DeleteFunc(slices.Clone(tiles), func(t tile) bool { return t.loop != s })
 		if one := []*ir.Stmt{s}; len(mine) == 0 || ir.Contains(one, func(x *ir.Stmt) bool { return reads[x] != nil }) {
-			b.Add(ir.Descend(one, func(b *ir.Builder, x *ir.Stmt) bool {
-				if reads[x] != nil {
-					b.Add(reads[x])
-				}
-				return reads[x] != nil
-			})...)
+			b.Add(g.readPatches(a, one, reads)...)
 		} else if d.Schedule.Depth == 0 {
 			return d.Refuse("a tile of an inner loop needs a depth")
 		} else {
@@ -52,7 +47,7 @@ func Tiles(d draft.Draft) draft.Draft {
 }
 
 const packing = "that takes a read in every turn of one inner loop whose index depends on that loop and at most one parallel loop, " +
-	"or reads that cross rows or cover a rectangle of neighbours"
+	"or reads that cross rows, cover neighbours, or go over a row again and again"
 
 const mostLocal = 256 << 10
 
@@ -97,9 +92,9 @@ func near(a *analysis.Analysis, x *ir.Stmt, loop *ir.Stmt) bool {
 	return ok && stride != 0 && max(stride, -stride) <= max(sector, x.Mem.Stride)
 }
 
-// stageable returns the offset of a load that a group can make ahead of its iterations, in terms of inputs and counters; or nil.
+// stageable returns the offset of a load that a group could make ahead of its iterations, in terms of inputs and counters; or nil.
 func stageable(a *analysis.Analysis, x *analysis.Access, written map[*ir.Mem]bool) *ir.Expr {
-	if x.Do != ir.Load || x.Mem.Operand == nil || written[x.Mem] || !x.Certain || !a.FromIndices(x.Args[0]) {
+	if x.Do != ir.Load || x.Mem.Operand == nil || written[x.Mem] || !a.FromIndices(x.Args[0]) {
 		return nil
 	}
 	return a.Expand(x.Args[0])
@@ -109,7 +104,7 @@ func stageable(a *analysis.Analysis, x *analysis.Access, written map[*ir.Mem]boo
 func (g group) findTiles(a *analysis.Analysis, loops []*ir.Stmt, packed func(*ir.Mem) bool) (found []tile) {
 	written := ir.Written(g.Body)
 	for _, x := range a.Accesses {
-		if len(x.Loops) != len(loops)+1 || !packed(x.Mem) {
+		if len(x.Loops) != len(loops)+1 || !packed(x.Mem) || !x.Certain {
 			continue
 		}
 		t := tile{load: x.Stmt, loop: x.Loops[len(loops)], offset: stageable(a, x, written)}

@@ -19,6 +19,7 @@ func TestTiles(t *testing.T) {
 
 func TestTriangles(t *testing.T) {
 	const schedule = "gpu i(group=2 block=2) j(group=2) pack=a flat narrow jam depth=2"
+	triangle.Changes(t, schedule, "flatten", change{Before: []string{`for j in 0\.\.i `}, After: []string{`if \(j < i\)`}})
 	triangle.Changes(t, schedule, "unguard", change{Before: []string{`if \(j < i\) \{\n.*\n?.*var s`}, After: []string{`if \(j < i\) \{\n\s*c\[`}})
 	triangle.Changes(t, schedule, "spread", change{After: []string{`if \(origin < \(origin \+ 3\)\)`}})
 	product.Refuses(t, map[string]string{"gpu i(group=2) j(group=2) l(group=2) flat": "bounds depend on the outer counters"})
@@ -28,6 +29,8 @@ func TestPatches(t *testing.T) {
 	for body, halo := range map[string]string{
 		"s = a[j*n+i]": "",
 		"s = a[i*(m+2)+j] - a[i*(m+2)+j+1] + 2*a[(i+1)*(m+2)+j] - 3*a[(i+1)*(m+2)+j+1]":            "",
+		"s = a[i*(m+2)+j+1] + 2*a[(i+1)*(m+2)+j] + 3*a[(i+1)*(m+2)+j+1]":                           "",
+		"if j > 0 { s = a[0] * a[i*m+j-1] }; s = 3*s + a[i*m+j]":                                   "",
 		"s = a[i*m+max(j-1, 0)] - a[i*m+max(j, 0)] + 2*a[i*m+max(j+1, 0)]":                         "",
 		"for y := range min(k, 3) { for x := range min(k, 3) { s = 3*s + a[(i+2-y)*(m+2)+j+x] } }": " halo=2",
 	} {
@@ -41,10 +44,15 @@ func TestPatches(t *testing.T) {
 				c[i*m+j] = s
 			}
 		}`).Changes(t, "gpu i(group=2 block=2) j(group=4) pack=a narrow jam"+halo, "tiles", change{
-			Before: []string{`\ba := a\[`},
+			Before: []string{`\ba := a\[\(`},
 			After:  []string{`(?s)aPatch\[.*\] = value.*barrier local.*a := aPatch\[`},
 		})
 	}
+}
+
+func TestPatchOfARowThatIsReadAgain(t *testing.T) {
+	row("int32", "for range k { for j := range min(m, 4) { s = 3*s + a[i*m+j] } }").
+		Changes(t, "gpu i(group=2) pack=a narrow jam halo=3", "tiles", change{After: []string{`(?s)aPatch\[.*\] = value.*for j in.*:= aPatch\[`}})
 }
 
 func TestEarly(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/nugo-gpu/nugo/internal/ir"
 	"github.com/nugo-gpu/nugo/internal/ir/analysis"
-	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/lower"
 	"github.com/nugo-gpu/nugo/transforms/vector"
 )
@@ -51,6 +50,15 @@ func findSelection(a *analysis.Analysis, body []*ir.Stmt, vars []*ir.Var) *selec
 	}
 	s := &selection{wins: values[vars[first]].Args[0]}
 	test := a.Def(s.wins)
+	for test.Op == ir.And { // what does not depend on earlier turns only rules some out
+		if test.Args[0].Uses(tainted) == test.Args[1].Uses(tainted) {
+			return nil
+		} else if test.Args[0].Uses(tainted) {
+			test = a.Def(test.Args[0])
+		} else {
+			test = a.Def(test.Args[1])
+		}
+	}
 	if test.Op != ir.Lt && test.Op != ir.Le {
 		return nil
 	}
@@ -68,7 +76,7 @@ func findSelection(a *analysis.Analysis, body []*ir.Stmt, vars []*ir.Var) *selec
 		e := values[v]
 		switch {
 		case e != nil && e.Op == ir.Select && ir.Same(e.Args[0], s.wins) && !e.Args[1].Uses(tainted) && isOld(e.Args[2], v) && (v != key || ir.Same(e.Args[1], contender)):
-		case e != nil && v == key && v.Type.IsInt() && e.Op == extreme &&
+		case e != nil && v == key && test == a.Def(s.wins) && v.Type.IsInt() && e.Op == extreme &&
 			(isOld(e.Args[0], v) && ir.Same(e.Args[1], contender) || isOld(e.Args[1], v) && ir.Same(e.Args[0], contender)):
 		default:
 			return nil
@@ -96,24 +104,41 @@ func (t *team) shareOut(x *sharing, toAll bool) {
 		}})
 	}
 	if s := x.best; s != nil { // every member starts from the same values, and the number of the turn settles ties
-		turn := b.Decl("turn", ir.To(ir.I32, ir.Minus(lo, ir.Long(1))))
-		body = append(slices.Clip(body), &ir.Stmt{Do: ir.Assign, Var: turn, Args: []*ir.Expr{ir.Choose(s.wins, ir.To(ir.I32, loop.Var.Ref()), turn.Ref())}})
+		turn := b.Decl("turn", x.narrowed(ir.Long(-1)))
+		body = append(slices.Clip(body), &ir.Stmt{Do: ir.Assign, Var: turn, Args: []*ir.Expr{ir.Choose(s.wins, x.narrowed(ir.Minus(loop.Var.Ref(), lo)), turn.Ref())}})
 		tallies = append(tallies, tally{append(slices.Clip(s.vars), turn), func(b *ir.Builder, have, add []*ir.Expr) []*ir.Expr {
 			return lower.Combined(b, &s.rule, have, add, ir.Truth(true))
 		}})
 	}
-	body = t.careful(body)
-	g.unlessRepeated(b, func() {
-		block, rest := g.inner(loop).Block, lo
+	block := g.inner(loop).Block
+	deal := func(base, from, to *ir.Expr) {
+		rest := from
 		if block > 1 {
-			rest = wholeRuns(b, lo, loop.Args[1], block*g.team)
-			g.stride(b, "first", ir.Plus(lo, g.Member.Ref()), rest, ir.Long(block*g.team), func(first *ir.Expr) {
-				for u := range block {
-					b.Add(ir.Clone(body, loop.Var, ir.Plus(first, ir.Long(u*g.team)))...)
-				}
+			rest = wholeRuns(b, from, to, block*g.team)
+			g.stride(b, "first", ir.Plus(from, g.Member.Ref()), rest, ir.Long(block*g.team), func(first *ir.Expr) {
+				b.Add(t.careful(b.Nested(func() {
+					for u := range block {
+						b.Add(ir.Clone(body, loop.Var, ir.Plus(base, first, ir.Long(u*g.team)))...)
+					}
+				}))...)
 			})
 		}
-		g.stride(b, loop.Var.Name, ir.Plus(rest, g.Member.Ref()), loop.Args[1], ir.Long(g.team), func(k *ir.Expr) { b.Add(ir.Clone(body, loop.Var, k)...) })
+		g.stride(b, loop.Var.Name, ir.Plus(rest, g.Member.Ref()), to, ir.Long(g.team), func(k *ir.Expr) {
+			b.Add(t.careful(ir.Clone(body, loop.Var, ir.Plus(base, k)))...)
+		})
+	}
+	g.unlessRepeated(b, func() {
+		if x.counted {
+			deal(ir.Long(0), lo, loop.Args[1])
+			return
+		}
+		// Bounds from data may lie any distance apart. A run of turns can be counted in 32 bits, and a member that has failed stops after it.
+		const runs = 64
+		left := x.countdown(b)
+		b.While(ir.Both(left.some(), t.intact()), func(*ir.Label) {
+			base, count := left.take(b, min(runs*block*g.team, margin))
+			deal(base, ir.Long(0), count)
+		})
 	})
 	if len(tallies) == 0 {
 		return
@@ -128,6 +153,37 @@ func (t *team) shareOut(x *sharing, toAll bool) {
 	for i, s := range x.sums {
 		b.Assign(s.v, ir.Binary(s.op, before[i], s.v.Ref()))
 	}
+}
+
+// narrowed returns the number of a turn in the type that holds them all.
+func (x *sharing) narrowed(turn *ir.Expr) *ir.Expr {
+	if x.counted {
+		return ir.To(ir.I32, turn)
+	}
+	return turn
+}
+
+// A countdown is the turns that a loop has left.
+type countdown struct{ next, left *ir.Var }
+
+func (x *sharing) countdown(b *ir.Builder) countdown {
+	lo, hi, kind := x.loop.Args[0], x.loop.Args[1], ir.U64
+	if x.counted {
+		kind = ir.U32
+	}
+	some := ir.Binary(ir.Lt, x.narrowed(lo), x.narrowed(hi))
+	return countdown{b.Decl("next", x.narrowed(lo)), b.Decl("left", ir.Choose(some, ir.To(kind, x.narrowed(ir.Minus(hi, lo))), ir.Int(kind, 0)))}
+}
+
+func (c countdown) some() *ir.Expr { return ir.Binary(ir.Ne, c.left.Ref(), ir.Number(c.left.Type, 0)) }
+
+// take removes at most so many turns, and returns the first and their number.
+func (c countdown) take(b *ir.Builder, most int) (first, count *ir.Expr) {
+	first = b.Let("first", ir.To(ir.I64, c.next.Ref()))
+	count = b.Let("count", ir.Binary(ir.Min, c.left.Ref(), ir.Int(c.left.Type.Kind, int64(most))))
+	b.Assign(c.next, ir.Plus(c.next.Ref(), ir.To(c.next.Type.Kind, count)))
+	b.Assign(c.left, ir.Minus(c.left.Ref(), count))
+	return first, b.Let("count", as32(count))
 }
 
 // unlessRepeated adds statements that a repeated iteration may skip, under one test unless that would part a block.
@@ -176,13 +232,10 @@ func (t *team) inOrder(x *sharing) {
 	cell := func(l lane, row, turn *ir.Expr) *ir.Expr {
 		return at(l.v.Type, ir.Plus(ir.Times(row, ir.Long(padded(l.v.Type, depth))), turn))
 	}
-	produce := func(first, turn *ir.Expr) {
-		terms, k := map[*ir.Var]*ir.Var{}, ir.Plus(first, turn)
+	produce := func(first, turn, exists *ir.Expr) {
+		terms := map[*ir.Var]*ir.Var{}
 		each(ir.Truth(true), func(l lane) { terms[l.v] = b.Decl("term", ir.Identity(l.op, l.v.Type.Kind)) })
-		body := ir.Clone(x.ordered, loop.Var, k)
-		if x.bounds != nil {
-			body = []*ir.Stmt{{Do: ir.If, Args: []*ir.Expr{ir.Both(ir.Negate(g.less(k, loop.Args[0])), g.less(k, loop.Args[1]))}, Body: body}}
-		}
+		body := b.Nested(func() { b.If(exists, func() { b.Add(ir.Clone(x.ordered, loop.Var, ir.Plus(first, turn))...) }) })
 		b.Add(t.careful(ir.Rewrite(body, func(b *ir.Builder, s *ir.Stmt) {
 			if s.Do == ir.Reduce && terms[s.Reduction.Targets[0].Var] != nil {
 				b.Assign(terms[s.Reduction.Targets[0].Var], s.Args[0])
@@ -199,48 +252,49 @@ func (t *team) inOrder(x *sharing) {
 	}
 	adds := g.less(id, ir.Long(rows))
 
-	meet(b) // the group may have been here before
-	each(g.less(g.Member.Ref(), ir.Long(1)), func(l lane) { b.Store(l.handed, at(l.v.Type, row), l.v.Ref()) })
-	meet(b)
-	each(adds, func(l lane) { b.Assign(l.total, b.Load("start", l.v.Type, l.handed, at(l.v.Type, id))) })
-	lo, hi := g.turnsOfAll(b, x)
-	rest := wholeRuns(b, lo, hi, depth)
-	g.stride(b, "first", lo, rest, ir.Long(depth), func(first *ir.Expr) {
+	// round adds a tile of terms. between runs after they have been stored, and before they may be stored again.
+	round := func(first *ir.Expr, exists func(turn *ir.Expr) *ir.Expr, between func()) {
 		for u := range block {
-			produce(first, ir.Plus(g.Member.Ref(), ir.Long(u*g.team)))
+			turn := ir.Plus(g.Member.Ref(), ir.Long(u*g.team))
+			produce(first, turn, exists(turn))
 		}
 		meet(b)
+		between()
 		const run = 32 // terms that are added between tests of the counter
 		b.If(adds, func() { unrolled(b, depth, run, consume) })
 		meet(b)
-	})
-	left := b.Let("left", g.fitted(ir.Minus(hi, rest)))
-	g.stride(b, "turn", g.Member.Ref(), left, ir.Long(g.team), func(turn *ir.Expr) { produce(rest, turn) })
+	}
+	leads, flag := g.less(g.Member.Ref(), ir.Long(1)), ir.Scalar(ir.U32)
+	more := localArray("more", flag, 1)
+
+	meet(b) // the group may have been here before
+	each(leads, func(l lane) { b.Store(l.handed, at(l.v.Type, row), l.v.Ref()) })
+	if !x.uniform {
+		b.If(g.less(id, ir.Long(1)), func() { b.Store(more, ir.Long(0), ir.Number(flag, 0)) })
+	}
 	meet(b)
-	b.If(adds, func() { b.For("turn", ir.Long(0), left, consume) })
+	each(adds, func(l lane) { b.Assign(l.total, b.Load("start", l.v.Type, l.handed, at(l.v.Type, id))) })
+	if x.uniform {
+		lo, hi := loop.Args[0], loop.Args[1]
+		rest := wholeRuns(b, lo, hi, depth)
+		g.stride(b, "first", lo, rest, ir.Long(depth), func(first *ir.Expr) { round(first, func(*ir.Expr) *ir.Expr { return ir.Truth(true) }, func() {}) })
+		left := b.Let("left", g.fitted(ir.Minus(hi, rest)))
+		g.stride(b, "turn", g.Member.Ref(), left, ir.Long(g.team), func(turn *ir.Expr) { produce(rest, turn, ir.Truth(true)) })
+		meet(b)
+		b.If(adds, func() { b.For("turn", ir.Long(0), left, consume) })
+	} else { // each team that needs another round writes its number, and those that have finished add identities
+		left, number := x.countdown(b), b.Decl("round", ir.Number(flag, 0))
+		b.While(ir.Truth(true), func(done *ir.Label) {
+			next := b.Let("round", ir.Plus(number.Ref(), ir.Number(flag, 1)))
+			first, count := left.take(b, depth)
+			b.If(ir.Both(leads, left.some(), t.intact()), func() {
+				b.Add(&ir.Stmt{Do: ir.Atomic, Op: ir.Const, Mem: more, Args: []*ir.Expr{ir.Long(0), next}})
+			})
+			round(first, func(turn *ir.Expr) *ir.Expr { return g.less(turn, count) }, func() { b.Assign(number, b.Load("more", flag, more, ir.Long(0))) })
+			b.If(ir.Binary(ir.Ne, number.Ref(), next), func() { b.Exit(done) })
+		})
+	}
 	each(adds, func(l lane) { b.Store(l.handed, at(l.v.Type, id), l.total.Ref()) })
 	meet(b)
 	each(ir.Truth(true), func(l lane) { b.Assign(l.v, b.Load(l.v.Name, l.v.Type, l.handed, at(l.v.Type, row))) })
-}
-
-// turnsOfAll returns bounds that hold a loop's turns in every iteration of the group.
-func (g group) turnsOfAll(b *ir.Builder, x *sharing) (lo, hi *ir.Expr) {
-	if x.bounds == nil {
-		return x.loop.Args[0], x.loop.Args[1]
-	}
-	least, most, counters := b.Decl("lo", ir.Int(ir.I32, most32)), b.Decl("hi", ir.Int(ir.I32, -margin)), g.origins()
-	var along func(axes []draft.Axis)
-	along = func(axes []draft.Axis) {
-		if len(axes) == 0 {
-			b.Assign(least, ir.Binary(ir.Min, least.Ref(), g.index(x.bounds[0].Replace(counters))))
-			b.Assign(most, ir.Binary(ir.Max, most.Ref(), g.index(x.bounds[1].Replace(counters))))
-			return
-		}
-		b.For("place", ir.Long(0), ir.Long(extent(axes[0])), func(place *ir.Expr) {
-			counters[axes[0].Var] = ir.Plus(counters[axes[0].Var], place)
-			along(axes[1:])
-		})
-	}
-	along(g.Axes)
-	return b.Let("lo", ir.To(ir.I64, least.Ref())), b.Let("hi", ir.To(ir.I64, most.Ref()))
 }

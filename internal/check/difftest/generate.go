@@ -34,7 +34,7 @@ var (
 	// loopShapes write one marked loop, whose data comes from the harness's functions alone. Each stands here as often as it should be drawn.
 	loopShapes = []shape{(*generator).elementwise, (*generator).elementwise, (*generator).elementwise,
 		(*generator).general, (*generator).general, (*generator).general, (*generator).reducing, (*generator).reducing,
-		(*generator).stencil, (*generator).product, (*generator).rows, (*generator).rows, (*generator).crossed,
+		(*generator).stencil, (*generator).product, (*generator).rows, (*generator).rows, (*generator).crossed, (*generator).ragged, (*generator).sweeps,
 		(*generator).aliased, (*generator).aliased, (*generator).guarded, (*generator).guarded}
 	// programShapes write any Go, which only a real build can run.
 	programShapes = map[string]shape{"sequence": (*generator).sequence, "arrays": (*generator).wrapped, "generic": (*generator).generic,

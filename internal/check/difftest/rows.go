@@ -45,7 +45,7 @@ func (g *generator) rows() {
 		case 2:
 			g.line("%s = %s(%[1]s, %[3]s)", v, pick(g, "min", "max"), term())
 		case 3:
-			g.line("if e := %s; e %s %s {\n%[3]s, %s = e, j\n}", term(), pick(g, "<", "<=", ">", ">="), v, where)
+			g.line("if e := %s; e %s %s%s {\n%[3]s, %[5]s = e, j\n}", term(), pick(g, "<", "<=", ">", ">="), v, pick(g, "", "", " && j != i", " && e > 0", " && "+where+" < 2"), where)
 		case 4:
 			g.line("if e := %s; e > 0 {\n%s += e\n%s++\n}", term(), v, where)
 		case 5:
@@ -80,7 +80,9 @@ func (g *generator) sparse() {
 func (g *generator) crossed() {
 	t := pick(g, tFloat32, tFloat64, tInt32, tUint8)
 	g.palette, g.nest = []scalar{t}, []index{{"i", "n"}, {"j", "m"}}
-	g.before("a, c := slice[%s](t, `a`, (n+2)*(m+2)), slice[%[1]s](t, `c`, n*m)", t)
+	padded := g.one(3) // guards stand in for a margin
+	size := map[bool]string{false: "(n+2)*(m+2)", true: "n*m"}[padded]
+	g.before("a, c, w := slice[%s](t, `a`, %s), slice[%[1]s](t, `c`, n*m), slice[%[1]s](t, `w`, 9)\n_ = w", t, size)
 	from, to := "0", "m"
 	switch g.IntN(6) {
 	case 0:
@@ -97,12 +99,21 @@ func (g *generator) crossed() {
 	read, rows, columns := pick(g, "a[(i+%d)*(m+2)+j+%d]", "a[(j+%[2]d)*(n+2)+i+%[1]d]", "a[min(i+%d, n-1)*m+max(j+%d-1, 0)]"), 1+g.IntN(3), 1+g.IntN(3)
 	for _, cell := range g.Perm(rows * columns) {
 		if !g.one(12) || cell == 0 {
-			g.line("s = 3*s + "+read, cell/columns, cell%columns)
+			y, x := cell/columns, cell%columns
+			if padded {
+				g.line("if i+%d >= 1 && i+%[1]d <= n && j+%d >= 1 && j+%[2]d <= m {\ns = 3*s + w[%d]*a[(i+%[1]d-1)*m+j+%[2]d-1]\n}", y, x, cell)
+			} else {
+				g.line("s = 3*s + "+read, y, x)
+			}
 		}
 	}
 	if g.one(2) { // a window whose size only the launch knows
 		g.line("for dy := range %s {\nfor dx := range min(k, 3) {", pick(g, "2", "k % 3", "min(k, 3)"))
-		g.line("s = 3*s + a[(i+%s)*(m+2)+j+%s]\n}\n}", pick(g, "dy", "2-dy", "1"), pick(g, "dx", "2-dx"))
+		if padded {
+			g.line("if i < dy || j+dx >= m {\n%s\n}\ns = 3*s + w[dx]*a[(i-dy)*m+j+dx]\n}\n}", pick(g, "continue", "break"))
+		} else {
+			g.line("s = 3*s + a[(i+%s)*(m+2)+j+%s]\n}\n}", pick(g, "dy", "2-dy", "1"), pick(g, "dx", "2-dx"))
+		}
 	}
 	g.line("c[%s] %s s\n}\n}\n}", pick(g, "i*m+j", "i*m+j", "j*n+i"), pick(g, "=", "+="))
 }
