@@ -43,6 +43,14 @@ func TestWarmLaunchesDoNotAllocate(t *testing.T) {
 			"arrays": func() { run(blurArrays, launch.Options{On: s}, 98, 1, a, b) },
 			"sum":    func() { sum(totalSlice, plain, 100, 1, x) },
 			"faults": func() { clear(x); run(lookUpSlices, plain, 100, 1, x, y) },
+			"ahead": func() {
+				var scope launch.Scope
+				var shadow launch.Shadow
+				defer scope.Sync()
+				clear(x)
+				n, k, a, b := 100, uint32(1), x, y
+				lookUpSlices.RunAhead(launch.Options{Scope: &scope}, []*launch.Shadow{1: &shadow}, launch.Copy(&n), launch.Copy(&k), launch.Copy(&a), launch.Copy(&b))
+			},
 			"scope": func() {
 				var scope launch.Scope
 				defer scope.Sync()

@@ -79,8 +79,10 @@ func (l *Loop) RunAhead(scope *Scope, stream device.Stream, split int, shadows [
 			continue
 		}
 		if s.Late.backlog != nil && scope.offer != nil && !in.needsOnHost(root) {
-			if i := slices.IndexFunc(in.Params, func(p plan.Param) bool { return p.Path.Root == root }); i >= 0 {
-				o.params = append(o.params, lateParam{i, s.Late})
+			for i := range in.Params {
+				if in.Params[i].Path.Root == root {
+					o.params = append(o.params, lateParam{i, s.Late})
+				}
 			}
 		} else {
 			err = s.Late.backlog.catchUp()
