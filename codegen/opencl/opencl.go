@@ -139,7 +139,11 @@ func (p *printer) kernel(k int) string {
 // start prints the head of a kernel, with the hooks that plan.Variant describes.
 func (p *printer) start(name string, params []string) {
 	p.helper("NU_FIRST", "#ifndef NAME\n#define NAME\n#define NU_MORE\n#endif\n")
-	p.line(0, "kernel void %s(%s NU_MORE) {", name, strings.Join(params, ", "))
+	hint := ""
+	if p.module.ForCPU { // Intel's runtime would vectorise its lanes again, across work-items, and take minutes to build that
+		hint = "__attribute__((vec_type_hint(float16))) "
+	}
+	p.line(0, "kernel %svoid %s(%s NU_MORE) {", hint, name, strings.Join(params, ", "))
 	p.line(1, "NU_FIRST")
 }
 

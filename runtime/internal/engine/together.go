@@ -43,6 +43,7 @@ type crew struct {
 var planned = struct {
 	sync.Mutex
 	groups map[string][]group
+	size   int // in about bytes
 }{groups: map[string][]group{}}
 
 // call runs a direct chain. It gives up the lock meanwhile.
@@ -120,7 +121,7 @@ var eachWhole = func() (groups [mostLinks + 1][]group) {
 
 // groups returns the chain's plan. A chain that fits in the cache is worth planning only if it has come before.
 func (c *chain) groups() []group {
-	const mostPlans = 256
+	const mostKept, perTask = 4 << 20, 256 // bytes
 	if len(c.links) == 1 {
 		return eachWhole[1]
 	}
@@ -136,8 +137,15 @@ func (c *chain) groups() []group {
 	}
 	planned.Lock()
 	defer planned.Unlock()
-	if len(planned.groups) >= mostPlans {
+	if planned.size > mostKept {
 		clear(planned.groups)
+		planned.size = 0
+	}
+	planned.size += len(key)
+	for _, g := range groups {
+		for _, tasks := range slices.Concat(g.rounds...) {
+			planned.size += perTask * len(tasks)
+		}
 	}
 	if planned.groups[string(key)] = groups; groups == nil {
 		return eachWhole[len(c.links)]
