@@ -41,6 +41,7 @@ var passes = slices.Concat([]pass.Pass[draft.Draft]{
 	row("updates", all(onCores, updates), cpu.Updates),
 	row("updates", all(onGPU, updates), gpu.Updates),
 	row("unroll", unrolls, draft.Unroll), // late, so that no other pass pays for the copies
+	row("long", onHost, cpu.Long),
 	row("narrow", onCPU, cpu.Narrow),
 	row("lean", narrows, gpu.Lean),
 	row("finish", always, draft.Finish), // the last to simplify

@@ -5,6 +5,7 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,10 +60,11 @@ type printer struct {
 	imports Imports
 	reads   map[*ir.Var]int
 	used    map[*ir.Mem]bool
+	returns map[*ir.Label]string // in a loop that is apart, how it exits the blocks around it
 }
 
 func newPrinter(body []*ir.Stmt, imports Imports) *printer {
-	p := &printer{imports: imports, reads: ir.Reads(body), used: map[*ir.Mem]bool{},
+	p := &printer{imports: imports, reads: ir.Reads(body), used: map[*ir.Mem]bool{}, returns: map[*ir.Label]string{},
 		names: ir.Namer{Spell: func(s string) string { return s[:1] + "_" + s[1:] }}}
 	ir.Walk(body, func(s *ir.Stmt) { p.used[s.Mem] = p.used[s.Mem] || s.IsAccess() })
 	return p
@@ -104,7 +106,34 @@ func (p *printer) body(list []*ir.Stmt) {
 
 func (p *printer) stmts(list []*ir.Stmt) {
 	for _, s := range list {
-		p.stmt(s)
+		if s.Info != nil && s.Info.Long {
+			p.apart(s)
+		} else {
+			p.stmt(s)
+		}
+	}
+}
+
+// apart prints a loop as a function of its own, which its defer keeps from being inlined.
+// Go would otherwise leave the outer loops' values in registers, and keep this one's on the stack.
+//
+//	v, exit = func(v T) (T, int) { defer ...; for { ...; return v, 1 }; return v, 0 }(v); if exit == 1 { break l }
+func (p *printer) apart(loop *ir.Stmt) {
+	var values, params, results string
+	for _, v := range ir.Carried(loop.Body) {
+		values, params, results = values+p.variable(v)+", ", params+p.variable(v)+" "+typeName(v.Type.Kind)+", ", results+typeName(v.Type.Kind)+", "
+	}
+	exit, labels := ir.NewVar("exit", ir.Scalar(ir.I64)), ir.Escapes(loop.Body)
+	p.define(exit, "int64(0)")
+	p.line("%s%s = func(%s) (%sint64) {\ndefer func() {}()", values, p.variable(exit), params, results)
+	for i, l := range labels {
+		p.returns[l] = fmt.Sprint("return ", values, i+1)
+	}
+	p.stmt(loop)
+	p.line("return %s0\n}(%s)", values, values)
+	for i, l := range labels {
+		delete(p.returns, l)
+		p.line("if %s == %d {\nbreak %s\n}", p.variable(exit), i+1, p.label(l))
 	}
 }
 
@@ -132,7 +161,7 @@ func (p *printer) stmt(s *ir.Stmt) {
 		p.line("frame.%s(%s)", map[ir.Do]string{ir.Fault: "Fault", ir.Print: "Print"}[s.Do], strings.Join(args, ", "))
 		return
 	case ir.Exit:
-		p.line("break %s", p.label(s.Label))
+		p.line("%s", cmp.Or(p.returns[s.Label], "break "+p.label(s.Label)))
 		return
 	case ir.If:
 		p.line("if %s {", p.expr(s.Args[0]))

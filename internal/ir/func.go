@@ -111,6 +111,8 @@ type LoopInfo struct {
 	Marked bool
 	// Declared says that the user vouches for independent iterations.
 	Declared bool
+	// Long says that the loop is a tile of one whose order matters, and so usually has many turns.
+	Long     bool
 	Group    int // the work-group's size along this loop
 	Inline   *Site
 	Unroll   int

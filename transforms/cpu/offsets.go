@@ -12,10 +12,11 @@ import (
 //
 //	m[4*(r + x)]; m[4*(r + (x+8))]  =>  at := 4*(r + x); m[at]; m[at + 32]
 func ShareOffsets(d draft.Draft) draft.Draft {
-	return d.InSteps(func(list []*ir.Stmt) []*ir.Stmt { return shareOffsets(d.Graph, list) })
+	return d.InSteps(func(list []*ir.Stmt) []*ir.Stmt { return shareOffsets(d.Graph, list, false) })
 }
 
-func shareOffsets(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
+// shareOffsets leaves scalar accesses alone unless scalars is set.
+func shareOffsets(g *analysis.Graph, list []*ir.Stmt, scalars bool) []*ir.Stmt {
 	a := analysis.Skim(g, list)
 	type base struct {
 		at    *ir.Expr
@@ -26,7 +27,7 @@ func shareOffsets(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 		var b ir.Builder
 		bases := map[string]base{}
 		for _, s := range list {
-			if !s.IsAccess() || s.Moved().Lanes == 0 || s.Args[0].Type.Lanes > 0 && s.Args[0].Op != ir.Ramp {
+			if !s.IsAccess() || s.Moved().Lanes == 0 && !scalars || s.Args[0].Type.Lanes > 0 && s.Args[0].Op != ir.Ramp {
 				b.Add(s.Inside(walk))
 				continue
 			}

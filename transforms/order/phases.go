@@ -87,7 +87,7 @@ func (s *splitter) phase(role plan.Role, count *ir.Expr, reductions []*ir.Reduct
 	b.For(site.Text, f.First.Ref(), ir.Plus(f.First.Ref(), f.Count.Ref()), func(i *ir.Expr) { body(&b, i) })
 	loop := b.List[0].WithBody(simplify.List(b.List[0].Body))
 	loop.Info = &ir.LoopInfo{Site: &site, Marked: true, Declared: true}
-	if role == plan.Starts { // it is too light for any other variant to pay
+	if role == plan.Starts || len(s.buckets) > 0 { // there may be only one iteration for each core
 		loop.Info.Dmine = 1
 	}
 	f.Body = []*ir.Stmt{loop}
@@ -116,7 +116,7 @@ func (s *splitter) iterations(b *ir.Builder, tile *ir.Expr, body []*ir.Stmt, val
 			return true
 		})...)
 	})
-	b.List[len(b.List)-1].Info = &ir.LoopInfo{Site: s.loop.Info.Site, Unroll: s.loop.Info.Unroll, UnrollAt: s.loop.Info.UnrollAt}
+	b.List[len(b.List)-1].Info = &ir.LoopInfo{Site: s.loop.Info.Site, Long: true, Unroll: s.loop.Info.Unroll, UnrollAt: s.loop.Info.UnrollAt}
 }
 
 // final returns the phase that runs the iterations, none of which leaves. The last tile hands back what runs on.

@@ -32,6 +32,7 @@ type ordered struct {
 	whole  placement
 	atHome bool
 	grain  grain
+	joined int64 // how many of the piece's tiles the Final phase runs as one
 	check  *Check
 
 	// For a loop that is not exact: the cost of the piece, and the loop's count of work before it.
@@ -153,6 +154,8 @@ func (o *ordered) piece(scope *Scope) (more bool, failure *Failure) {
 		o.Leaving = o.Tiles
 		done := false
 		switch {
+		case o.joined > 1 && p.Role != plan.Starts:
+			done, failure = o.joining(scope, p)
 		case p.Role == plan.Starts:
 			done, failure = o.sweep(scope, p, 0, o.Tiles)
 		case p.Role == plan.Final && len(o.head.Order.Appended) > 0:
@@ -166,6 +169,19 @@ func (o *ordered) piece(scope *Scope) (more bool, failure *Failure) {
 	}
 	o.From += o.Tiles * o.Size
 	return o.Tiles == whole, nil
+}
+
+// joining runs a phase of a piece whose tiles are joined in the end.
+func (o *ordered) joining(scope *Scope, p plan.Phase) (done bool, failure *Failure) {
+	size, tiles, pitch := o.Size, o.Tiles, o.Pitch
+	defer func() { o.Size, o.Tiles, o.Pitch = size, tiles, pitch }()
+	if o.Tiles -= o.joined; p.Role == plan.Final {
+		o.Size, o.Tiles = size*o.joined, tiles/o.joined
+		for k := range o.Pitch {
+			o.Pitch[k] *= o.joined
+		}
+	}
+	return o.phase(scope, p)
 }
 
 // sweep turns the totals of some parts into their starts: if they make several groups, by way of the groups' own.

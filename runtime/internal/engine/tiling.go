@@ -12,17 +12,21 @@ import (
 
 // A grain is how many cores the tiles are cut for, or fine.
 //
-// Cores get a few long tiles each, and pieces that are still in the cache for the second pass.
+// Cores get a few long tiles each.
 // Fine tiles suit a GPU: they are short however long the loop is, and follow from its sizes alone.
 type grain int64
 
 const fine grain = 0
 
 const (
-	// A piece has at most maxPiece iterations and, unless they are fewer than minPiece, maxPieceCost and maxKept bytes of kept values.
-	minPiece, maxPiece, maxPieceCost, maxKept = 1 << 16, 1 << 24, 1 << 32, 64 << 20
-	// For each core, a piece has pieceOfCore iterations and tilesOfCore tiles.
-	pieceOfCore, tilesOfCore = 1 << 19, 32
+	// A piece has at most maxPiece iterations and, unless they are fewer than minPiece, maxPieceCost.
+	minPiece, maxPiece, maxPieceCost = 1 << 16, 1 << 24, 1 << 32
+	// Nor does it keep more bytes than stay in the cache of each core, or than fineKept.
+	keptOfCore, fineKept = 2 << 20, 64 << 20
+	// tilesOfCore balance uneven work.
+	tilesOfCore = 32
+	// With more than fewCores, balancing their work gains more than not counting one's share.
+	fewCores = 4
 	// A fine tile has at most fineTile iterations, and fewer if they cost over fineTileCost or the piece would have under minTiles.
 	fineTile, fineTileCost, minTiles = 64, 1 << 12, 64
 	// fineRadix bounds the parts that one work-item goes through in a sweep.
@@ -86,8 +90,12 @@ func (o *ordered) cut(scope *Scope) bool {
 			o.Size += 2
 		}
 	}
+	if o.joined = 1; !whole && o.joinsTiles(n, buckets) {
+		o.joined = int64(o.grain)
+		o.Size = n / (o.joined * o.joined)
+	}
 	o.Tiles, o.Radix, o.Span = n/o.Size, fineRadix, (n+7)&^7
-	if o.grain != fine {
+	if o.Tiles -= o.Tiles % o.joined; o.grain != fine {
 		o.Radix = max(o.Tiles, 2)
 	}
 	parts := o.Tiles
@@ -101,11 +109,22 @@ func (o *ordered) cut(scope *Scope) bool {
 	return true
 }
 
+// joinsTiles reports whether the Final phase is to join a piece's tiles into one for each core. No tile then starts
+// from the totals of the last core's, and the others share out what is left to count: on two cores, that is half.
+func (o *ordered) joinsTiles(n, buckets int64) bool {
+	order, cores := o.head.Order, int64(o.grain)
+	return 1 < cores && cores <= fewCores && n >= cores*cores*iterationsPerBucket*buckets &&
+		buckets > 0 && order.TileBytes+order.KeptBytes == 0 && !o.head.mayLeave() && !o.head.Guessed
+}
+
 func (o *ordered) longestPiece(buckets int64) int64 {
-	most := min(maxPiece, max(min(maxPieceCost/o.perIteration(), maxKept/max(o.head.Order.KeptBytes, 1)), minPiece))
-	if cores := int64(o.grain); o.grain != fine && (o.head.Order.KeptBytes > 0 || len(o.head.Order.Phases) > 1) {
-		most = min(most, cores*max(pieceOfCore, 2*iterationsPerBucket*buckets))
+	most := maxPieceCost / o.perIteration()
+	if bytes := o.head.Order.KeptBytes; bytes > 0 && o.grain == fine {
+		most = min(most, fineKept/bytes)
+	} else if bytes > 0 {
+		most = min(most, int64(o.grain)*keptOfCore/bytes)
 	}
+	most = min(max(most, minPiece), maxPiece)
 	if o.head.mayLeave() {
 		most = min(most, max(o.From/2, minSearchCost/o.perIteration(), minTiles*wholeVectors))
 	}
