@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nugo-gpu/nugo/internal/ir"
+	"github.com/nugo-gpu/nugo/internal/ir/analysis"
 	"github.com/nugo-gpu/nugo/transforms/draft"
 	"github.com/nugo-gpu/nugo/transforms/machine"
 	"github.com/nugo-gpu/nugo/transforms/reshape"
@@ -15,28 +16,30 @@ import (
 //	for j { s += a[j] }                =>  for j by 8 { s += a[j]; ...; s += a[j+7] }; remainder
 //	for j in 0..n { i := t + j; B(i) }  =>  for i in t..t+n { B(i) }
 func Long(d draft.Draft) draft.Draft {
+	return d.InMain(func(list []*ir.Stmt) []*ir.Stmt { return long(d.Graph, list) })
+}
+
+func long(g *analysis.Graph, list []*ir.Stmt) []*ir.Stmt {
 	const enough, most = 48, 8 // operations, and turns, between tests of the counter
-	return d.InMain(func(list []*ir.Stmt) []*ir.Stmt {
-		return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
-			if s.Do != ir.For || s.Info == nil || !s.Info.Long {
-				b.Add(s)
-				return
-			}
-			turns := most
-			for turns > 1 && float64(turns)*machine.Host.ListCost(s.Body) > enough {
-				turns /= 2
-			}
-			if s = byIndex(b, s); turns == 1 || ir.Does(s.Body, ir.Fault) {
-				b.Add(s)
-				return
-			}
-			unrolled := shareOffsets(d.Graph, b.Nested(func() { reshape.UnrollBy(b, s, turns) }), true)
-			if i := slices.IndexFunc(unrolled, (*ir.Stmt).IsLoop); i >= 0 {
-				unrolled[i] = unrolled[i].Copy()
-				unrolled[i].Info = s.Info
-			}
-			b.Add(unrolled...)
-		})
+	return ir.Rewrite(list, func(b *ir.Builder, s *ir.Stmt) {
+		if s.Do != ir.For || s.Info == nil || !s.Info.Long {
+			b.Add(s)
+			return
+		}
+		turns := most
+		for turns > 1 && float64(turns)*machine.Host.ListCost(s.Body) > enough {
+			turns /= 2
+		}
+		if s = byIndex(b, s); turns == 1 || ir.Does(s.Body, ir.Fault) {
+			b.Add(s)
+			return
+		}
+		unrolled := shareOffsets(g, b.Nested(func() { reshape.UnrollBy(b, s, turns) }), true)
+		if i := slices.IndexFunc(unrolled, (*ir.Stmt).IsLoop); i >= 0 {
+			unrolled[i] = unrolled[i].Copy()
+			unrolled[i].Info = s.Info
+		}
+		b.Add(unrolled...)
 	})
 }
 

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -47,7 +48,7 @@ func Tiles(d draft.Draft) draft.Draft {
 }
 
 const packing = "that takes a read in every turn of one inner loop whose index depends on that loop and at most one parallel loop, " +
-	"or reads that cross rows, cover neighbours, or go over a row again and again"
+	"a store along a row in every such turn, or reads that cross rows, cover neighbours, or go over a row again and again"
 
 const mostLocal = 256 << 10
 
@@ -77,7 +78,7 @@ func packedNames(tiles []tile, patches []patch) (names []string) {
 	return names
 }
 
-// A tile is a load that every iteration makes in each turn of an inner loop.
+// A tile is a load, or a store (drain.go), that every iteration makes in each turn of an inner loop.
 type tile struct {
 	load, loop *ir.Stmt
 	offset     *ir.Expr    // in terms of inputs and counters
@@ -107,7 +108,7 @@ func (g group) findTiles(a *analysis.Analysis, loops []*ir.Stmt, packed func(*ir
 		if len(x.Loops) != len(loops)+1 || !packed(x.Mem) || !x.Certain {
 			continue
 		}
-		t := tile{load: x.Stmt, loop: x.Loops[len(loops)], offset: stageable(a, x, written)}
+		t := tile{load: x.Stmt, loop: x.Loops[len(loops)], offset: cmp.Or(stageable(a, x, written), g.drainable(a, x))}
 		if t.offset == nil || !slices.Contains(g.Body, t.loop) || !slices.Contains(t.loop.Body, t.load) || !a.VariesWith(t.offset, t.loop) ||
 			!g.uniform(a, loops, t.loop) || t.loop.Info == nil || t.loop.Info.Dmine > 1 {
 			continue
@@ -148,7 +149,15 @@ func (t *tile) elements(depth int) int {
 	if t.byTurn() {
 		return depth * padded(t.load.Moved(), t.places())
 	}
-	return t.places() * padded(t.load.Moved(), depth)
+	return t.places() * t.pitch(depth)
+}
+
+// pitch returns the elements from one iteration's row to the next. Stores are not joined, so their rows need only start in different banks.
+func (t *tile) pitch(depth int) int {
+	if t.load.Do == ir.Store {
+		return depth + 1
+	}
+	return padded(t.load.Moved(), depth)
 }
 
 // index returns an element's number in a tile, given its turn and its column.
@@ -156,7 +165,7 @@ func (t *tile) index(depth int, turn, column *ir.Expr) *ir.Expr {
 	if t.byTurn() {
 		return ir.Plus(ir.Times(turn, ir.Long(padded(t.load.Moved(), t.places()))), column)
 	}
-	return ir.Plus(ir.Times(column, ir.Long(padded(t.load.Moved(), depth))), turn)
+	return ir.Plus(ir.Times(column, ir.Long(t.pitch(depth))), turn)
 }
 
 // column returns where the iteration with a lane and a copy finds its elements. Those of a strided block are
@@ -174,15 +183,21 @@ func (g group) tiledLoop(b *ir.Builder, loop *ir.Stmt, tiles []tile) {
 		meet(b)
 		turn := ir.NewVar("turn", loop.Var.Type)
 		body := slices.Clone(loop.Body)
+		var drains ir.Builder
 		for _, t := range tiles {
 			mem, column := localArray(t.load.Mem.Name+"Tile", t.load.Moved(), t.elements(depth)), ir.Long(0)
-			g.fillTile(b, &t, mem, first)
 			if t.axis != nil && g.strided(*t.axis) {
 				column = g.column(&t, g.Places[t.axis.Depth].Lane.Ref(), g.Places[t.axis.Depth].Copy.Ref())
 			} else if t.axis != nil {
 				column = g.place(*t.axis)
 			}
-			body[slices.Index(body, t.load)] = &ir.Stmt{Do: ir.Load, Var: t.load.Var, Mem: mem, Args: []*ir.Expr{at(t.load.Moved(), t.index(depth, turn.Ref(), column))}}
+			body[slices.Index(body, t.load)] = &ir.Stmt{Do: t.load.Do, Var: t.load.Var, Mem: mem,
+				Args: append([]*ir.Expr{at(t.load.Moved(), t.index(depth, turn.Ref(), column))}, t.load.Args[1:]...)}
+			if t.load.Do == ir.Store {
+				g.drainTile(&drains, &t, mem, first)
+			} else {
+				g.fillTile(b, &t, mem, first)
+			}
 		}
 		meet(b)
 		unrolled(b, depth, g.inner(loop).Block, func(now *ir.Expr) {
@@ -190,6 +205,10 @@ func (g group) tiledLoop(b *ir.Builder, loop *ir.Stmt, tiles []tile) {
 			c.Vars[turn] = now
 			b.Add(c.List(body)...)
 		})
+		if len(drains.List) > 0 {
+			meet(b)
+			b.Add(drains.List...)
+		}
 	})
 	b.For(loop.Var.Name, g.fitted(rest), g.fitted(loop.Args[1]), func(k *ir.Expr) { b.Add(ir.Clone(loop.Body, loop.Var, k)...) })
 }

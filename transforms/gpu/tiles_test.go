@@ -55,6 +55,19 @@ func TestPatchOfARowThatIsReadAgain(t *testing.T) {
 		Changes(t, "gpu i(group=2) pack=a narrow jam halo=3", "tiles", change{After: []string{`(?s)aPatch\[.*\] = value.*for j in.*:= aPatch\[`}})
 }
 
+func TestStoresAlongRowsAreDrainedTogether(t *testing.T) {
+	passtest.Loop(`
+		y, a := slice[int32](t, "y", n*m), slice[int32](t, "a", n*m)
+		//nu:work
+		for i := range n {
+			var s int32
+			for j := range m {
+				s += a[i*m+j]
+				y[i*m+j] = s
+			}
+		}`).Changes(t, "gpu i(group=4) pack=a,y narrow jam depth=2", "tiles", change{After: []string{`(?s)yTile\[.*\] = .*barrier local.*value := yTile\[.*y\[.*\] = value`}})
+}
+
 func TestEarly(t *testing.T) {
 	passtest.Loop(`
 		y, x := slice[int32](t, "y", n), slice[int32](t, "x", n)
