@@ -143,7 +143,7 @@ func (p *printer) start(name string, params []string) {
 	if p.module.ForCPU { // Intel's runtime would vectorise its lanes again, across work-items, and take minutes to build that
 		hint = "__attribute__((vec_type_hint(float16))) "
 	}
-	p.line(0, "kernel %svoid %s(%s NU_MORE) {", hint, name, strings.Join(params, ", "))
+	p.line(0, "%skernel void %s(%s NU_MORE) {", hint, name, strings.Join(params, ", "))
 	p.line(1, "NU_FIRST")
 }
 

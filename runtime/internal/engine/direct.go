@@ -23,6 +23,8 @@ const (
 	// firstQueued is how many launches go through the driver before any is direct, if the program has asked for
 	// the device. That costs a long run about 0.1 s, and lets the driver's own tools see all of a short one.
 	firstQueued = 4096
+	// largeCounts is what a launch over more than the cache holds counts as, since it takes as much longer.
+	largeCounts = 256
 )
 
 // queued counts the launches that could have been direct.
@@ -51,8 +53,10 @@ func (r *run) findEntries() bool {
 		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || !r.stream.IsDefault() || int64(runtime.GOMAXPROCS(0)) < p.device.Units {
 		return false
 	}
-	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued && !p.isLarge() {
-		queued.Add(1)
+	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued {
+		if queued.Add(1); p.isLarge() {
+			queued.Add(largeCounts - 1)
+		}
 		return false
 	}
 	buffers := len(r.ops) + len(v.Scratch) + min(r.Record, 1) + 1

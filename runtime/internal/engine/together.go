@@ -132,7 +132,7 @@ func (c *chain) groups() []group {
 	if groups != nil {
 		return groups
 	}
-	if seen || c.used.Size() > 2*tileBytes(c.device) {
+	if seen || c.isLarge() {
 		groups = c.plan()
 	}
 	planned.Lock()
@@ -152,6 +152,8 @@ func (c *chain) groups() []group {
 	}
 	return groups
 }
+
+func (c *chain) isLarge() bool { return c.used.Size() > 2*tileBytes(c.device) }
 
 // key returns all that the chain's plan rests on. It is good until the next call.
 func (c *chain) key() []byte {
@@ -175,11 +177,15 @@ func (c *chain) key() []byte {
 
 // plan cuts the chain into groups.
 func (c *chain) plan() (groups []group) {
-	// A core that is held up should leave others some homes to take over, if that makes few seams for their size.
-	const homeBytes, mostHomes = 8 << 20, 8
+	// With a home for each core, seams leave one idle, and bring data from another's cache. They must stay narrow.
 	units, size := c.device.Units, c.used.Size()
-	homes := units * min(size/(units*homeBytes)+1, mostHomes)
-	shape := tiling.Shape{Homes: homes, Tiles: size/homes/max(tileBytes(c.device)/max(units, 4), 1) + 1, Least: 4}
+	shape := tiling.Shape{Homes: units, Margins: 64, Least: 4}
+	if c.isLarge() {
+		// A pass over memory costs more than wide seams. More homes keep the cores busy with them, and let one take over from another.
+		const homeBytes, mostHomes = 32 << 20, 8
+		shape.Homes, shape.Margins = units*min(size/(units*homeBytes)+2, mostHomes), 4
+	}
+	shape.Tiles = size/shape.Homes/max(tileBytes(c.device)/max(units, 4), 1) + 1
 	for _, l := range c.copies {
 		l.pieces[0].alone = true
 	}

@@ -77,8 +77,10 @@ type Round [][]Task
 // A Shape says how finely to cut.
 type Shape struct {
 	Homes int64
-	Tiles int64 // in a home
-	Least int64 // iterations in a tile
+	// Margins is how many of the widest margin would fill a home: at least 4. A loop that needs more is left to the next plan.
+	Margins int64
+	Tiles   int64 // in a home
+	Least   int64 // iterations in a tile
 }
 
 // A stretch is a task with what it uses.
@@ -96,7 +98,7 @@ func Plan(loops []Loop, s Shape) (rounds []Round, n int) {
 			margin = int64(float64(margin)/float64(loops[n-1].Trips)*float64(loops[n].Trips) + 0.5)
 		}
 		var parts []stretch
-		if parts, margin = widen(loops[n], margin, used); parts == nil {
+		if parts, margin = widen(loops[n], margin, loops[n].Trips/s.Homes/max(s.Margins, 4), used); parts == nil {
 			break
 		}
 		for i, p := range parts {
@@ -116,12 +118,10 @@ func Plan(loops []Loop, s Shape) (rounds []Round, n int) {
 	return []Round{homes, seams}, n
 }
 
-// widen cuts a loop for the places that earlier loops have used, with about the narrowest margin that will do, from least up.
-func widen(l Loop, least int64, used []Uses) (parts []stretch, margin int64) {
-	// Seams keep fewer cores busy, and their data comes from two caches.
-	const homeForMargin = 16
+// widen cuts a loop for the places that earlier loops have used, with about the narrowest margin that will do.
+func widen(l Loop, least, most int64, used []Uses) (parts []stretch, margin int64) {
 	homes := int64(len(used)+1) / 2
-	for more := int64(0); l.Trips >= homes && least+more <= l.Trips/homes/homeForMargin; more = max(2*more, 1) {
+	for more := int64(0); l.Trips >= homes && least+more <= most; more = max(2*more, 1) {
 		if parts = cut(l, homes, least+more); parts != nil && canFollow(parts, used) {
 			return parts, least + more
 		}

@@ -45,7 +45,7 @@ func TestAnyOrderOfARoundGivesTheSameResult(t *testing.T) {
 			stencils[i] = stencil{rng.Int64N(3)*(size+20) + rng.Int64N(3) + rarely(size), rng.Int64N(3)*(size+20) + rarely(size), rng.Int64N(5), stride, size/stride - rarely(size/3), 1 + rarely(40)}
 		}
 		want := slices.Clone(got)
-		rounds, n := Plan(loopsOf(stencils), Shape{Homes: 1 + rng.Int64N(5), Tiles: 1 + rng.Int64N(30), Least: rng.Int64N(9)})
+		rounds, n := Plan(loopsOf(stencils), Shape{Homes: 1 + rng.Int64N(5), Margins: rng.Int64N(20), Tiles: 1 + rng.Int64N(30), Least: rng.Int64N(9)})
 		for _, s := range stencils[:n] {
 			s.run(want, 0, s.trips)
 		}

@@ -108,7 +108,7 @@ static NU_APART void nu_Saxpy_main0_tiles(nu_words words, global uchar *buffer0,
 	}
 }
 NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], 0, (nu_cursor){first - 1, end}); }
-kernel __attribute__((vec_type_hint(float16))) void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims NU_MORE) {
+__attribute__((vec_type_hint(float16))) kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global uint *claims NU_MORE) {
 	NU_FIRST
 	NU_REVEAL(nu_Saxpy_main0_entry)
 	nu_Saxpy_main0_tiles(words, buffer0, buffer1, claims, (nu_cursor){0, 0, nu_home(claims), get_global_size(0)});
@@ -241,7 +241,7 @@ static NU_APART void nu_Saxpy_main0_tiles(nu_words words, global uchar *buffer0,
 	if (lowest[0] != ~0UL) nu_fault(faults, lowest[0], lowest[1], lowest[2], lowest[3]);
 }
 NU_APART void nu_Saxpy_main0_entry(const ulong *a, ulong first, ulong end) { nu_Saxpy_main0_tiles(*(const nu_words *)a, (global void *)a[9], (global void *)a[10], (global void *)a[11], 0, (nu_cursor){first - 1, end}); }
-kernel __attribute__((vec_type_hint(float16))) void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims NU_MORE) {
+__attribute__((vec_type_hint(float16))) kernel void nu_Saxpy_main0(nu_words words, global uchar *buffer0, global const uchar *buffer1, volatile global ulong *faults, volatile global uint *claims NU_MORE) {
 	NU_FIRST
 	NU_REVEAL(nu_Saxpy_main0_entry)
 	nu_Saxpy_main0_tiles(words, buffer0, buffer1, faults, claims, (nu_cursor){0, 0, nu_home(claims), get_global_size(0)});
