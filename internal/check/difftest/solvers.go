@@ -13,39 +13,46 @@ func (g *generator) solver() {
 		s.function()
 	}
 	g.depth = 1
-	g.line("w := newRig(t, n+4)\ndefer func() { w.end(recover()) }()\nbad := t.IntN(24)")
-	g.line("for step := range 12 {\nw.field += %s\n}", s.call("float64(step)", "2", "bad-step"))
+	g.line("w := newRig(t, n+4)\ndefer w.end()")
+	for _, c := range s.callees {
+		g.line("for bad := range 7 {\nfunc() {\ndefer func() { w.note(recover()) }()\nw.note(%s)\n}()\n}", c.direct("float64(bad)", "2", "bad"))
+	}
 }
 
 type solving struct {
 	*generator
-	callees []string // formats for the arguments
-	named   bool     // the function being written has a named result
+	callees []callee
+	named   bool // the function being written has a named result
 }
 
-// function writes one that takes the rig, two floats, and a number that makes a loop panic when it has come down to zero.
+// A callee is a function of a solver.
+type callee struct {
+	name   string
+	format string // of a call, from its arguments
+	face   bool   // it is a method of the rig, which other functions call through an interface
+}
+
+func (c callee) direct(x, f, bad string) string { return fmt.Sprintf(c.format, x+", "+f+", "+bad) }
+
+// function writes one that takes the rig, two floats, and a number that says which of its loops panics.
 func (s *solving) function() {
 	name, params := s.fresh(s.name+"f"), "x float64, f float32, bad int"
 	s.named = s.one(2)
 	result := map[bool]string{true: "(r float64)", false: "float64"}[s.named]
-	head, call := fmt.Sprintf("func %s(w *rig, %s) %s {", name, params, result), name+"(w, %s)"
+	head, c := fmt.Sprintf("func %s(w *rig, %s) %s {", name, params, result), callee{name: name, format: name + "(w, %s)"}
 	switch s.IntN(8) {
-	case 0, 1, 2:
-		head = fmt.Sprintf("type %s struct{ *rig }\n\nfunc (o %[1]s) %[1]s(%s) %s {\nw := o.rig", name, params, result)
-		call = fmt.Sprintf(pick(s.generator, "(%s{w}).%[1]s(%%s)", "(%s{w}).%[1]s(%%s)", "w.%[1]s(%%s)"), name)
-		if strings.HasPrefix(call, "w.") {
-			head = fmt.Sprintf("func (w *rig) %s(%s) %s {", name, params, result)
-			call = pick(s.generator, call, "INTERFACE"+name+"(%s)")
-		}
+	case 0:
+		head, c.format = fmt.Sprintf("type %s struct{ *rig }\n\nfunc (o %[1]s) run(%s) %s {\nw := o.rig", name, params, result), "("+name+"{w}).run(%s)"
+	case 1, 2:
+		head, c.format, c.face = fmt.Sprintf("func (w *rig) %s(%s) %s {", name, params, result), "w."+name+"(%s)", s.one(2)
 	case 3:
-		call = fmt.Sprintf("choose(true, %s, nil)(w, %%s)", name)
+		c.format = "choose(true, " + name + ", nil)(w, %s)"
 	}
 	s.functions = append(s.functions, s.aside(func() {
 		s.line("%s\ny, seen := 3.0, 0.0\nvar g float32\n_, _, _ = y, g, seen", head)
-		for _, callee := range s.callees {
-			if method, ok := strings.CutPrefix(callee, "INTERFACE"); ok {
-				method, _, _ = strings.Cut(method, "(")
-				s.line("var face%s interface{ %[1]s(float64, float32, int) float64 } = w\n_ = face%[1]s", method)
+		for _, other := range s.callees {
+			if other.face {
+				s.line("var face%s interface{ %[1]s(float64, float32, int) float64 } = w", other.name)
 			}
 		}
 		if !s.named {
@@ -55,31 +62,37 @@ func (s *solving) function() {
 			s.line("defer func() { w.note(%s, seen, w.count[1], w.field) }()", pick(s.generator, "recover()", "recover()", "0"))
 		}
 		s.steps(3+s.IntN(6), 2)
+		s.risk()
 		s.line("%s\n}", s.leave())
 	}))
-	s.callees = append(s.callees, call)
+	s.callees = append(s.callees, c)
+}
+
+// risk often writes a loop that may panic, so that what comes next must not be seen.
+func (s *solving) risk() {
+	if s.one(2) {
+		s.line("w.gather(%s)", s.shift())
+	}
 }
 
 func (s *solving) leave() string {
 	if s.named && s.one(2) {
 		return "return"
 	}
-	return "return " + s.wide(1)
+	return "return " + pick(s.generator, s.wide(1), s.wide(1), "9")
 }
 
-func (s *solving) call(x, f, bad string) string {
-	callee := s.callees[len(s.callees)-1-s.IntN(min(len(s.callees), 2))]
-	if method, ok := strings.CutPrefix(callee, "INTERFACE"); ok && strings.HasPrefix(bad, "bad-step") {
-		callee = "w." + method
-	} else if name, _, _ := strings.Cut(method, "("); ok {
-		callee = "face" + name + "." + method
+func (s *solving) call(x, f string) string {
+	c := pick(s.generator, s.callees...)
+	if c.face {
+		c.format = "face" + c.name + "." + c.name + "(%s)"
 	}
-	return fmt.Sprintf(callee, x+", "+f+", "+bad)
+	return c.direct(x, f, "bad")
 }
 
-const shift = "int32(choose(bad == %d, len(w.index), 0))"
-
-func (s *solving) shift() string { return fmt.Sprintf(shift, s.IntN(8)) }
+func (s *solving) shift() string {
+	return fmt.Sprintf("int32(choose(bad == %d, len(w.index), 0))", s.IntN(5))
+}
 
 // wide returns a float64. No product is added, since Go may fuse those.
 func (s *solving) wide(depth int) string {
@@ -94,7 +107,7 @@ func (s *solving) wide(depth int) string {
 		return fmt.Sprintf("w.moments(%s, %s)", s.shift(), a)
 	case 2, 3:
 		if len(s.callees) > 0 {
-			return s.call(a, s.narrow(0), "bad")
+			return s.call(a, s.narrow(0))
 		}
 	}
 	return fmt.Sprintf(pick(s.generator, "(%s + %s)", "(%s - %s)", "float64(%s * %s)", "%s / %s", "-(%s)%.0s", "(7 - %s)%.0s", "%s / 3%.0s",
@@ -128,8 +141,8 @@ func (s *solving) steps(n, depth int) {
 func (s *solving) step() {
 	v, u := pick(s.generator, "x", "y", "y", "r"), pick(s.generator, "x", "y", "r")
 	quiet := []string{
-		"V = WIDE", "V = WIDE", "V = WIDE", "V += WIDE", "V /= WIDE", "V -= 2", "V = 5", "V, U = U, V", "g = NARROW", "f -= NARROW", "_ = WIDE", "dot(w.wide, w.kept)",
-		"{\nvar z float64\nif bad&2 == 0 {\nz = WIDE\n}\nblend(w.out, z)\n}", "{\nx := WIDE\nblend(w.out, -x)\n}",
+		"V = WIDE", "V = WIDE", "V = WIDE", "V += WIDE", "V /= WIDE", "V -= 2", "V = WIDE\nV = 5\nblend(w.out, V)", "V, U = U, V", "V, U = WIDE, 1", "g = NARROW", "f -= NARROW", "_ = WIDE", "dot(w.wide, w.kept)",
+		"for i := range 2 {\nvar z float64\nif i == 0 {\nz = WIDE\n}\nblend(w.out, z)\n}", "{\nx := WIDE\nblend(w.out, -x)\n}",
 		"blend(w.out, WIDE)", "blend(w.out, WIDE)", "blend(w.out[1:], -V)", "blend(w.small, NARROW)", "blendRows(w.rows, WIDE, U)",
 		"w.gather(SHIFT)", "w.gather(SHIFT)", "w.gather(0)", "fill(w.fresh, int32(bad))", "fill(w.count[1:], 2)", "turn(w.kept)", "turn(w.wide)",
 		"renumber(w.view, int32(bad))", "renumber(w.array, 1)",
@@ -141,6 +154,7 @@ func (s *solving) step() {
 		"{\ndone := make(chan int32)\ngo func() { done <- tally(w.count) }()\nw.note(<-done)\n}", "defer blend(w.out, V)",
 	}
 	if s.one(4) {
+		s.risk()
 		quiet = seen
 	}
 	s.line("%s", strings.NewReplacer("WIDE", s.wide(s.IntN(3)), "NARROW", s.narrow(s.IntN(3)), "SHIFT", s.shift(), "V", v, "U", u).Replace(pick(s.generator, quiet...)))

@@ -37,11 +37,10 @@ func newRig(t *trial, n int) *rig {
 	return w
 }
 
-// end prepares for the trial to show the data, which it would not after a panic.
-func (w *rig) end(panicked any) {
+// end prepares for the trial to show the data.
+func (w *rig) end() {
 	w.release()
 	w.array.Read()
-	fmt.Println(panicked)
 }
 
 func (w *rig) note(values ...any) { fmt.Println(values...) }
