@@ -116,7 +116,10 @@ func (s *splitter) tryBuckets(m *ir.Mem, marks bool) {
 			}
 		})
 	}
-	if ok {
+	// Structs whose floats are added to through a list of indices, as particles are, are rather each one iteration's own.
+	if ok = ok && (len(s.running) > 0 || !slices.ContainsFunc(s.buckets[len(others):], func(b *buckets) bool {
+		return b.rounds(b.element) && b.element.Size() < m.Stride
+	})); ok {
 		circle, _ := s.findLevels()
 		ok = circle == nil
 	}

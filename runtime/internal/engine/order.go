@@ -235,13 +235,8 @@ func (o *ordered) phase(scope *Scope, p plan.Phase) (done bool, failure *Failure
 		cost = o.pieceWork
 		in.history.work.Store(o.counted)
 	}
-	config := o.config
-	if config.Check && (p.Role != plan.Final || !o.isCompared()) {
-		config = new(*config)
-		config.Check = false
-	}
-	r := newRun(in, config, o.stream)
-	r.trips, r.split = trips, o.split
+	r := newRun(in, o.config, o.stream)
+	r.trips, r.split, r.uncompared = trips, o.split, p.Role != plan.Final || !o.isCompared()
 	r.placement = in.placementOf(o.config, o.stream, trips, cost, scope.IsEmpty() && in.arraysAtHome(o.roots))
 	r.middling = r.tiny
 	if done, o.check, failure = r.loop(scope, o.roots); in.more.isOutgrown() { // the next launch takes the plans with more room

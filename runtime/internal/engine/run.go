@@ -104,7 +104,7 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 		r.scope, r.offer, r.whole = scope.held, scope.offer, r.trips
 	}
 	err := r.bind(roots)
-	if err == nil && r.config.Check {
+	if err == nil && r.config.Check && !r.uncompared {
 		err = r.isolate()
 	}
 	if err == nil {
@@ -125,7 +125,7 @@ func (r *run) loop(scope *Scope, roots []Root) (done bool, check *Check, failure
 	switch {
 	case err != nil:
 		raised = nil
-	case r.config.Check:
+	case r.isolated:
 		check, err = r.newCheck(), refusal("NU_CHECK=1")
 	default:
 		r.deliver(roots)

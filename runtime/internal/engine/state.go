@@ -44,6 +44,9 @@ type launch struct {
 	placement
 	ahead
 
+	// uncompared says that the launch is only a part of what the original loop does, so NU_CHECK has nothing to compare it with.
+	uncompared bool
+
 	middling bool // the launch must stay on goroutines
 	isolated bool // the launch works on copies of what it writes
 	lean     bool // variants that need scratch memory are passed over

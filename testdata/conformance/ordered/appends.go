@@ -48,6 +48,10 @@ func main() {
 	}
 	fmt.Println(first)
 
+	// The spare capacity that is outgrown is still to be read.
+	ahead := evens(in[:1000:1010], in)
+	fmt.Println(len(ahead), ahead[1500:1600])
+
 	// The result takes the place of what is still being read.
 	kept := evens(in[:0], in)
 	fmt.Println(len(kept), in[:20])
