@@ -17,14 +17,16 @@ import (
 
 // A chain is launches that are held back, in order. It is a coherence.Pending.
 type chain struct {
-	scope  *coherence.Scope
-	device *device.Device
-	direct bool   // goroutines call the kernels (together.go), and otherwise the driver gets a launch for each tile
-	links  []*run // each has one piece
-	copies []*run // the same, without repetitions
-	used   tiling.Uses
-	params []uint64 // of all links, close together because every core reads them
-	crew   crew
+	scope   *coherence.Scope
+	device  *device.Device
+	direct  bool   // goroutines call the kernels (together.go), and otherwise the driver gets a launch for each tile
+	cores   int64  // that a direct chain runs on
+	links   []*run // each has one piece
+	copies  []*run // the same, without repetitions
+	used    tiling.Uses
+	largest int64    // of its links' sizes
+	params  []uint64 // of all links, close together because every core reads them
+	crew    crew
 }
 
 var chains = sync.Pool{New: func() any { return new(chain) }}
@@ -69,7 +71,7 @@ func (r *run) mayWait(scope *coherence.Scope) bool {
 func (r *run) wait() error {
 	p, direct := &r.pieces[0], r.joinsDirectly()
 	c, _ := r.scope.Pending.(*chain)
-	if c != nil && (c.device != p.device || c.direct != direct || len(c.links) == mostLinks || c.used.Size() > max(mostGrowth*p.size(), p.device.Cache)) {
+	if c != nil && (c.device != p.device || c.direct != direct || len(c.links) == mostLinks || c.used.Size() > max(mostGrowth*c.largest, p.device.Cache)) {
 		if err := r.settleScope(); err != nil {
 			return err
 		}
@@ -77,18 +79,18 @@ func (r *run) wait() error {
 	}
 	if c == nil {
 		c = chains.Get().(*chain)
-		c.scope, c.device, c.direct = r.scope, p.device, direct
+		c.scope, c.device, c.direct, c.cores, c.largest = r.scope, p.device, direct, r.host.call.cores, 0
 	}
 	l := newRun(r.instance, r.config, r.stream)
 	l.launch, l.values, l.ops, l.watched = r.launch, append(l.values[:0], r.values...), append(l.ops[:0], r.ops...), append(l.watched[:0], r.watched...)
-	l.host.call.entries = append(l.host.call.entries[:0], r.host.call.entries...)
+	l.host.call.entries, l.host.call.cores = append(l.host.call.entries[:0], r.host.call.entries...), r.host.call.cores
 	l.pieces = resize(l.pieces, 1)
 	own := &l.pieces[0]
 	own.reset(0, r.trips, p.device)
 	own.variant, own.kernels, own.grids = p.variant, p.kernels, resize(own.grids, len(p.kernels))
 	l.host.call.number, l.host.call.paramsAt, c.params = len(c.copies), int64(len(c.params)), append(c.params, r.values...)
 	var room [8]tiling.Use
-	c.used = c.used.Join(r.appendUses(room[:0], p))
+	c.used, c.largest = c.used.Join(r.appendUses(room[:0], p)), max(c.largest, p.size())
 	c.links, c.copies, r.scope.Pending, r.started = append(c.links, l), append(c.copies, l), c, true
 	r.startOutcome()
 	return nil

@@ -14,11 +14,11 @@ import (
 // themselves, where the driver lets them. Such a direct launch has the same tiles, and so the same bits.
 
 const (
-	// mostDirect is the work, for each compute unit, beside which the driver's cost no longer counts.
+	// mostDirect is the work, for each core, beside which the driver's cost no longer counts.
 	mostDirect = 8_000_000
 	// leastCall is the work that repays a call of an entry, and claiming it.
 	leastCall = 100_000
-	// mostParts bounds the calls for each compute unit.
+	// mostParts bounds the calls for each core.
 	mostParts = 32
 	// firstQueued is how many launches go through the driver before any is direct, if the program has asked for
 	// the device. That costs a long run about 0.1 s, and lets the driver's own tools see all of a short one.
@@ -33,6 +33,7 @@ var queued atomic.Int64
 // A call is what a direct launch passes to its kernels.
 type call struct {
 	entries   []device.Entry // for each step
+	cores     int64
 	arguments []uint64
 	faults    [plan.FaultWords]uint64
 
@@ -50,7 +51,11 @@ func (r *run) findEntries() bool {
 	p, c := &r.pieces[0], &r.host.call
 	v := p.variant
 	if c.entries = c.entries[:0]; len(r.pieces) > 1 || !p.device.MayBeCalled() || v.Steps[0].Tiles == 0 || v.Prints || v.Indirect ||
-		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || !r.stream.IsDefault() || int64(runtime.GOMAXPROCS(0)) < p.device.Units {
+		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || !r.stream.IsDefault() {
+		return false
+	}
+	// In a container PoCL may count more cores than Go does. But a lone goroutine would lose to them.
+	if c.cores = min(int64(runtime.GOMAXPROCS(0)), p.device.Units); c.cores == 1 && p.device.Units > 1 {
 		return false
 	}
 	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued {
@@ -74,7 +79,7 @@ func (r *run) findEntries() bool {
 	return true
 }
 
-func (r *run) isShort() bool { return r.work <= mostDirect*r.pieces[0].device.Units }
+func (r *run) isShort() bool { return r.work <= mostDirect*r.host.call.cores }
 
 const whyDirect = "goroutines call a loop's kernel"
 
@@ -130,7 +135,7 @@ var turns atomic.Uint32
 // callKernels runs the launch's piece on all cores.
 func (r *run) callKernels() {
 	p, start := &r.pieces[0], startTime()
-	c, units := &r.host.call, p.device.Units
+	c, cores := &r.host.call, r.host.call.cores
 	if c.part == nil {
 		c.part = func(n int64) {
 			if c.backwards > 0 {
@@ -140,16 +145,16 @@ func (r *run) callKernels() {
 		}
 	}
 	r.packArguments()
-	each := min(r.work/(leastCall*units)+1, mostParts)
+	each := min(r.work/(leastCall*cores)+1, mostParts)
 	if r.Guessed {
 		each = mostParts
 	}
 	for i, step := range p.variant.Steps {
 		c.entry, c.tiles, c.backwards = c.entries[i], p.number(step.Tiles), 0
-		if c.parts = min(each*units, c.tiles); c.parts%units == 0 && turns.Add(1)%2 == 0 {
-			c.backwards = c.parts / units
+		if c.parts = min(each*cores, c.tiles); c.parts%cores == 0 && turns.Add(1)%2 == 0 {
+			c.backwards = c.parts / cores
 		}
-		r.host.team.Run(int(units), c.parts, c.part)
+		r.host.team.Run(int(cores), c.parts, c.part)
 	}
 	if record.On() {
 		record.Emit(&record.Event{Kind: record.Host, Name: r.Name, Pos: r.Pos, Dur: record.Now() - start, Why: "goroutines called its kernel " + p.variant.Name, Quicker: true})

@@ -17,7 +17,7 @@ import (
 // This file runs a chain whose kernels goroutines can call. Each takes a home, and meets the others only at its end.
 // Planning that takes longer than short launches do, but time steps give the same chains again and again, so plans are kept.
 
-// A group is the plan for the next n links of a chain. Without rounds, each runs whole.
+// A group is the plan for the next n links of a chain. One link alone runs whole, and has no rounds.
 type group struct {
 	n      int
 	rounds [][][]task
@@ -43,7 +43,7 @@ type crew struct {
 var planned = struct {
 	sync.Mutex
 	groups map[string][]group
-	size   int // in about bytes
+	size   int // in bytes, roughly
 }{groups: map[string][]group{}}
 
 // call runs a direct chain. It gives up the lock meanwhile.
@@ -55,14 +55,16 @@ func (c *chain) call() error {
 	}
 	device.Mu.Unlock()
 	defer device.Mu.Lock()
-	links := c.links
-	for _, g := range c.groups() {
-		if g.rounds == nil {
-			for _, l := range links[:g.n] {
-				l.pieces[0].alone = false
-				l.cover(0, l.trips)
-				l.callKernels()
-			}
+	groups := c.groups()
+	for links := c.links; len(links) > 0; {
+		g := group{n: 1}
+		if len(groups) > 0 {
+			g, groups = groups[0], groups[1:]
+		}
+		if l := links[0]; g.n == 1 {
+			l.pieces[0].alone = false
+			l.cover(0, l.trips)
+			l.callKernels()
 		} else {
 			c.runGroup(links[:g.n], g)
 		}
@@ -87,7 +89,7 @@ func (c *chain) runGroup(links []*run, g group) {
 		}
 	}
 	for _, w.round = range g.rounds {
-		w.team.Run(int(c.device.Units), int64(len(w.round)), w.body)
+		w.team.Run(int(c.cores), int64(len(w.round)), w.body)
 	}
 	if record.On() {
 		record.Emit(together(links, start))
@@ -112,18 +114,11 @@ func together(links []*run, start int64) *record.Event {
 	return e
 }
 
-var eachWhole = func() (groups [mostLinks + 1][]group) {
-	for n := range groups {
-		groups[n] = []group{{n: n}}
-	}
-	return groups
-}()
-
-// groups returns the chain's plan. A chain that fits in the cache is worth planning only if it has come before.
+// groups returns the chain's plan, or nil. A chain that fits in the cache is worth planning only if it has come before.
 func (c *chain) groups() []group {
 	const mostKept, perTask = 4 << 20, 256 // bytes
 	if len(c.links) == 1 {
-		return eachWhole[1]
+		return nil
 	}
 	key := c.key()
 	planned.Lock()
@@ -147,9 +142,7 @@ func (c *chain) groups() []group {
 			planned.size += perTask * len(tasks)
 		}
 	}
-	if planned.groups[string(key)] = groups; groups == nil {
-		return eachWhole[len(c.links)]
-	}
+	planned.groups[string(key)] = groups
 	return groups
 }
 
@@ -157,7 +150,7 @@ func (c *chain) isLarge() bool { return c.used.Size() > 2*tileBytes(c.device) }
 
 // key returns all that the chain's plan rests on. It is good until the next call.
 func (c *chain) key() []byte {
-	key := append(c.crew.key[:0], uint64(c.device.Index), uint64(len(c.links)))
+	key := append(c.crew.key[:0], uint64(c.device.Index), uint64(c.cores), uint64(len(c.links)))
 	for _, l := range c.links {
 		key = append(key, uint64(l.host.call.number))
 	}
@@ -178,14 +171,14 @@ func (c *chain) key() []byte {
 // plan cuts the chain into groups.
 func (c *chain) plan() (groups []group) {
 	// With a home for each core, seams leave one idle, and bring data from another's cache. They must stay narrow.
-	units, size := c.device.Units, c.used.Size()
-	shape := tiling.Shape{Homes: units, Margins: 64, Least: 4}
+	size := c.used.Size()
+	shape := tiling.Shape{Homes: c.cores, Margins: 64, Least: 4}
 	if c.isLarge() {
 		// A pass over memory costs more than wide seams. More homes keep the cores busy with them, and let one take over from another.
 		const homeBytes, mostHomes = 32 << 20, 8
-		shape.Homes, shape.Margins = units*min(size/(units*homeBytes)+2, mostHomes), 4
+		shape.Homes, shape.Margins = c.cores*min(size/(c.cores*homeBytes)+2, mostHomes), 4
 	}
-	shape.Tiles = size/shape.Homes/max(tileBytes(c.device)/max(units, 4), 1) + 1
+	shape.Tiles = size/shape.Homes/max(tileBytes(c.device)/max(c.cores, 4), 1) + 1
 	for _, l := range c.copies {
 		l.pieces[0].alone = true
 	}
