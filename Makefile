@@ -5,13 +5,14 @@
 # make fuzz    test a million random pairs of a loop and a schedule, 20,000 on drivers, and fuzz the directive parser (hours; it resumes)
 # make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
 # make bench   time the workloads beside their peers, and rewrite the figures of docs/performance.md
+# make whole   time whole programs beside plain Go, and rewrite their table there
 # make tuned   tune the workloads on PoCL 7.1 and Intel's runtime, and rewrite their table there
 # make bundle  build programs that check and time nugo on a machine without Go, in bundle/
 # make counters count what the GPU schedule asks of a GPU, beside hand-written kernels
 # make spills  check the workloads' GPU kernels with NVIDIA's assembler
 # make cluster run an example over two PoCL-Remote servers, in a network namespace of their own; also cluster-test and cluster-bench
 
-.PHONY: demo test lint dist fuzz drivers bench tuned bundle counters spills cluster cluster-test cluster-bench
+.PHONY: demo test lint dist fuzz drivers bench whole tuned bundle counters spills cluster cluster-test cluster-bench
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -59,6 +60,10 @@ drivers: $(TOOLS)/pocl7 $(TOOLS)/intel
 bench: $(TOOLS)/numba
 	@.ci/need driver
 	go -C internal/check/bench run ./cmd/bench -python "$(TOOLS)/numba/bin/python" -rounds $(or $(ROUNDS),1)
+
+whole:
+	@.ci/need driver
+	go -C internal/check/bench run ./cmd/bench -whole -rounds $(or $(ROUNDS),3)
 
 tuned: $(TOOLS)/pocl7 $(TOOLS)/intel
 	@.ci/need driver
