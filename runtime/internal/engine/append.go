@@ -6,8 +6,11 @@ import (
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 )
+
+const grows = "a slice grows"
 
 // appending runs the Final phase of a loop that appends, once the slices have their new lengths.
 func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure *Failure) {
@@ -36,13 +39,14 @@ func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure 
 			continue
 		}
 		if need > list.cap {
-			if err := scope.Sync("a slice grows"); err != nil {
+			held := bytesAt(list.data, int64(list.len)*source.Elem)
+			if err := scope.hand(held, coherence.Read, grows); err != nil {
 				restore(lists[:], old[:])
 				return false, o.head.failure(err)
 			}
 			list.cap = o.capacity(list, need)
 			grown := device.Aligned(int64(list.cap)*source.Elem, 8)
-			copy(grown, bytesAt(list.data, int64(list.len)*source.Elem))
+			copy(grown, held)
 			list.data = unsafe.Pointer(unsafe.SliceData(grown))
 		}
 		list.len = need
@@ -54,12 +58,13 @@ func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure 
 	// Go fills the spare capacity before it moves a slice.
 	for k, operand := range o.head.Order.Appended {
 		if was := old[k]; lists[k] != nil && lists[k].data != was.data && was.cap > was.len {
-			if err := scope.Sync("a slice grows"); err != nil {
-				return false, o.head.failure(err)
-			}
 			size := o.head.operands[operand].Elem
 			from, to := int64(was.len)*size, int64(was.cap)*size
-			copy(bytesAt(was.data, to)[from:], bytesAt(lists[k].data, to)[from:])
+			spare, appended := bytesAt(was.data, to)[from:], bytesAt(lists[k].data, to)[from:]
+			if err := cmp.Or(scope.hand(appended, coherence.Read, grows), scope.hand(spare, coherence.Overwrite, grows)); err != nil {
+				return false, o.head.failure(err)
+			}
+			copy(spare, appended)
 		}
 	}
 	return true, nil
@@ -69,7 +74,7 @@ func (o *ordered) appending(scope *Scope, final plan.Phase) (done bool, failure 
 // their spare capacity, and then copy what they hold by that time; the Final phase sees only where they have moved.
 func (o *ordered) sharesLists(scope *Scope, final plan.Phase, lists []*sliceHeader) (shared bool, failure *Failure) {
 	in, failure := o.ready(final)
-	if failure = cmp.Or(failure, o.head.failure(scope.Sync("a slice grows"))); failure != nil {
+	if failure != nil {
 		return false, failure
 	}
 	lengths := map[*sliceHeader]int64{}
@@ -80,6 +85,9 @@ func (o *ordered) sharesLists(scope *Scope, final plan.Phase, lists []*sliceHead
 	}
 	r := newRun(in, o.config, o.stream)
 	defer r.free()
+	if !scope.IsEmpty() {
+		r.scope = scope.held
+	}
 	shared = r.bind(o.roots) != nil // which looks at rows and objects
 	for k := 0; !shared && k < len(r.ops); k++ {
 		list := &r.ops[k]

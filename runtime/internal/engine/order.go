@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/nugo-gpu/nugo/internal/plan"
+	"github.com/nugo-gpu/nugo/runtime/internal/coherence"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
@@ -132,14 +134,12 @@ func (o *ordered) piece(scope *Scope) (more bool, failure *Failure) {
 	if !o.cut(scope) {
 		return false, nil
 	}
-	if scope == nil { // the phases share what they take to a device
-		scope = new(Scope)
-		defer func() {
-			if err := scope.Sync("the loop's phases have run"); failure == nil {
-				failure = o.head.failure(err)
-			}
-		}()
+	spent := [][]byte{o.Kept} // the rest may as well stay for the scope's next loop
+	if scope == nil {         // the phases share what they take to a device
+		scope, spent = new(Scope), append(append(spent, o.Totals), o.Rows[:]...)
+		defer func() { failure = cmp.Or(failure, o.head.failure(scope.Sync("the loop's phases have run"))) }()
 	}
+	defer func() { failure = cmp.Or(failure, o.head.failure(o.discard(scope, spent))) }()
 	whole := o.Tiles
 	if clear(o.Lengths[:]); !o.head.Exact {
 		count := &o.head.history.work
@@ -169,6 +169,26 @@ func (o *ordered) piece(scope *Scope) (more bool, failure *Failure) {
 	}
 	o.From += o.Tiles * o.Size
 	return o.Tiles == whole, nil
+}
+
+// discard keeps scratch memory from being copied back.
+func (o *ordered) discard(scope *Scope, spent [][]byte) (err error) {
+	if d := foundDevice(o.config); d != nil && !d.Shared {
+		for _, bytes := range spent {
+			err = cmp.Or(err, scope.hand(bytes, coherence.Overwrite, "a loop is done with its scratch memory"))
+		}
+	}
+	return err
+}
+
+// hand lets the host access some bytes, and leaves the rest of the scope where it is.
+func (s *Scope) hand(bytes []byte, how coherence.Access, why string) error {
+	if s.IsEmpty() || len(bytes) == 0 {
+		return nil
+	}
+	device.Mu.Lock()
+	defer device.Mu.Unlock()
+	return s.held.Release(span{Hi: int64(len(bytes))}.Shift(addressOf(unsafe.Pointer(&bytes[0]))), how, why)
 }
 
 // joining runs a phase of a piece whose tiles are joined in the end.

@@ -94,10 +94,11 @@ func (o *ordered) cut(scope *Scope) bool {
 		o.joined = int64(o.grain)
 		o.Size = n / (o.joined * o.joined)
 	}
-	o.Tiles, o.Radix, o.Span = n/o.Size, fineRadix, (n+7)&^7
+	o.Tiles, o.Radix = n/o.Size, fineRadix
 	if o.Tiles -= o.Tiles % o.joined; o.grain != fine {
 		o.Radix = max(o.Tiles, 2)
 	}
+	o.Span = (o.Tiles*o.Size + 7) &^ 7
 	parts := o.Tiles
 	for level := o.Tiles; level > o.Radix; parts += level {
 		level = (level + o.Radix - 1) / o.Radix
