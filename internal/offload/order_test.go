@@ -1,6 +1,9 @@
 package offload_test
 
 import (
+	"go/ast"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,4 +37,14 @@ func TestOrderedForms(t *testing.T) {
 		}
 		assert.Equal(t, want[1], strings.Join(roles, " "), "line %d", line)
 	}
+}
+
+// On a GPU, neighbouring work-items read and write neighbouring elements of a scan, though each runs a tile of its own.
+func TestScansAreCoalesced(t *testing.T) {
+	prog, pkg := load(t, "ordered")
+	first := slices.MinFunc(slices.Collect(maps.Keys(pkg.Directives.Loops)), func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) })
+	unit, errs := offload.Loop(prog, pkg, pkg.Directives.Loops[first], offload.Options{})
+	require.Empty(t, errs)
+	assert.Regexp(t, `gpu tile\(group=8\) i\(.*group=32\)`, strings.Join(unit.Instances[1].Report, "\n"), "a team finds each total")
+	assert.Contains(t, strings.Join(unit.Instances[3].Report, "\n"), "pack=a,out ")
 }

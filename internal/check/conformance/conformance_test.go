@@ -14,7 +14,7 @@ import (
 func TestCases(t *testing.T) {
 	scratch.SkipIfShort(t)
 	dir := t.TempDir()
-	cases, err := Load("../../../testdata/conformance")
+	cases, err := Load("../../../testdata/conformance", "testdata/counted")
 	require.NoError(t, err)
 	// These take 20 s each, and are left to `make drivers`.
 	cases = slices.DeleteFunc(cases, func(c Case) bool { return strings.HasPrefix(c.Name, "programs/") })
@@ -27,6 +27,15 @@ func TestCases(t *testing.T) {
 	}
 	oclgrind, err := scratch.Oclgrind(dir)
 	require.NoError(t, err)
+
+	counted := slices.IndexFunc(suite.Cases, func(c Case) bool { return c.Name == "counted/ordered" })
+	require.GreaterOrEqual(t, counted, 0)
+	c := suite.Cases[counted]
+	suite.Cases = slices.Delete(suite.Cases, counted, counted+1)
+	t.Run(c.Name, func(t *testing.T) {
+		t.Parallel()
+		countLoads(t, suite, c, oclgrind)
+	})
 
 	// Compiling kernels takes nearly all the time, so only `make drivers` runs every case under both schedules.
 	for _, run := range []struct {
