@@ -172,7 +172,8 @@ func (r *run) catchUp() (err error) {
 // goAhead has an arranged launch follow the backlog and add to it, as far as it can. stays says that its memory stays in the scope.
 func (r *run) goAhead(stays bool) error {
 	p := &r.pieces[0]
-	if r.offer == nil || !stays || len(r.pieces) > 1 || r.trips != r.whole || !r.mayLeave(p) {
+	// On a CPU, the wait for a long launch costs less than the core that would build its follower.
+	if r.offer == nil || !stays || len(r.pieces) > 1 || r.trips != r.whole || r.automatic && p.device.Flat && !r.isShort() || !r.fitsBacklog(p) {
 		return r.catchUp()
 	}
 	b := backlogOf(r.scope)
@@ -210,8 +211,8 @@ func (r *run) goAhead(stays bool) error {
 	return r.nameLates(b, k)
 }
 
-// mayLeave reports whether the backlog can take p's outcome. Checks that sizes decide are waited for once, and then never.
-func (r *run) mayLeave(p *piece) bool {
+// fitsBacklog reports whether the backlog can take p's outcome. Checks that sizes decide are waited for once, and then never.
+func (r *run) fitsBacklog(p *piece) bool {
 	if r.Record > 0 && !r.offer.keepsSums {
 		return false
 	} else if !p.variant.Faults {
