@@ -1,17 +1,120 @@
 package difftest
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // values writes a loop that uses interfaces, function values, graphs of objects, or memory whose size only the run knows.
 func (g *generator) values() {
 	g.draw(reals, 1)
-	forms := []func(){g.dispatch, g.dispatch, g.functionValue, g.objects, g.objects, g.tree, g.mapRead, g.scratch, g.scratch}
-	g.marked(1, func() {
+	forms := []func(){g.dispatch, g.dispatch, g.functionValue, g.objects, g.objects, g.tree, g.mapRead, g.scratch, g.scratch,
+		g.ring, g.recursive, g.borrowed, g.structReduction}
+	body := func() {
 		if pick(g, forms...)(); g.one(2) {
-			pick(g, append(forms, g.reduce)...)()
+			pick(g, append(forms, g.reduce, g.inPlace, g.inPlace)...)()
 		}
 		g.results()
-	})
+	}
+	turns := 1 + g.IntN(2) // a second launch may find its graph on the device, or an instance with more room
+	g.line("for range %d {", turns)
+	if g.one(2) {
+		g.marked(1, body)
+	} else {
+		g.scoped(func() { g.headed(body) })
+	}
+	g.line("}")
+}
+
+// headed writes a marked loop over some of the numbers below n, with one of the less usual headers.
+func (g *generator) headed(body func()) {
+	last, after := g.shared(tInt, "0"), ""
+	switch g.IntN(6) {
+	case 0:
+		g.line("//nu:work\nfor i, j := 0, k; i < n; i, j = i+%s, j%s {", pick(g, "1", "2"), pick(g, "+3", "-k"))
+		g.variables = append(g.variables, variable{"j", tInt, false})
+	case 1:
+		g.line("//nu:work\nfor i := 0; i+%s < n; i += %s {", pick(g, "1", "k"), pick(g, "1", "2"))
+	case 2:
+		g.line("i := k %% 3\n//nu:work\nfor ; i < n; i += %s {", pick(g, "1", "3"))
+		after = last + " = i"
+	case 3:
+		g.line("i, j := -5, k\n//nu:work\nfor i = n - 1; i >= 0; i, j = i-1, j+2 {")
+		g.variables, after = append(g.variables, variable{"j", tInt, false}), last+" = i*1000 + j"
+	case 4:
+		g.line("i := -5\n//nu:work\nfor i = range n {")
+		after = last + " = i"
+	default:
+		g.line("jobs := make(chan int, n)\nfor _, i := range t.Perm(n) {\njobs <- i\n}\nclose(jobs)\n//nu:work\nfor i := range jobs {")
+	}
+	g.indices = append(g.indices, index{"i", "n"})
+	g.nest = slices.Clone(g.indices)
+	body()
+	g.line("}\n%s", after)
+}
+
+// inPlace updates some of a slice, which a second try must find as it was.
+func (g *generator) inPlace() {
+	t, stride := g.palette[0], 1+g.IntN(2)
+	g.line("%s[%d*%s] += %s", g.output(t.name, fmt.Sprint(stride, "*n")), stride, g.nest[0].text, g.expr(t, 1))
+}
+
+// ring walks a graph with cycles, and may write a field that the walk does not read.
+func (g *generator) ring() {
+	t, name, p := g.palette[0], g.fresh("ring"), g.fresh("p")
+	g.before("%s := ring[%s](t, %[1]q, n)", name, t)
+	own, v := name+"["+g.nest[0].text+"]", g.local(g.expr(t, 1))
+	g.line("for %s, c := %s, 0; c < 4; %[1]s, c = %[1]s.%[3]s, c+1 {\n%s += %[1]s.V", p, own, pick(g, "Next", "Peers[c%2]"), v)
+	if g.one(2) {
+		g.line("if %s.Next == %s {\nbreak\n}", p, pick(g, own, name+"[0]"))
+	}
+	g.line("}")
+	g.line(pick(g, "%s.W = %s", "%s.W += %s", "_, _ = %s, %s"), own, v)
+}
+
+// recursive writes a function that calls itself, with values that must outlast the calls.
+func (g *generator) recursive() {
+	t, name := g.palette[0], g.name+g.fresh("Deep")
+	call := func(x string) string { return fmt.Sprintf("%s(%s, d-%s)", name, x, pick(g, "1", "1", "2")) }
+	limit, body := "7", ""
+	switch g.IntN(5) {
+	case 0:
+		limit, body = pick(g, "9", "250"), "return x - "+call("x+1")
+	case 1:
+		body = fmt.Sprintf("a := %s\nif a < x {\nreturn a\n}\nreturn a - %s", call("x+1"), call("a"))
+	case 2:
+		body = fmt.Sprintf("for c := range 2 {\nif x += %s; x > 9 {\nbreak\n}\n}\nreturn x", call(t.name+"(c)"))
+	case 3:
+		body = fmt.Sprintf("own := make([]%s, d)\nown[d-1] = x\nown[0] += %s\nreturn own[0] - own[d-1]", t, call("x+2"))
+	default:
+		body = fmt.Sprintf("own := [2]%s{x, 3}\np := &own[d%%2]\n*p += %s\nreturn own[0] - own[1]", t, call("*p"))
+	}
+	g.functions = append(g.functions, fmt.Sprintf("func %s(x %s, d int) %[2]s {\nif d <= 0 {\nreturn x\n}\n%s\n}\n", name, t, body))
+	g.local(newExpr(t, "%s(%s, int(%s))", name, g.expr(t, 1), g.lookup(g.nest[0], limit, "false")))
+}
+
+// borrowed fills and reads a buffer that is looked at after the loop: in every iteration or some, wholly or in part.
+func (g *generator) borrowed() {
+	t, buffer := g.palette[0], g.fresh("buffer")
+	g.before("%s := &grid[%s]{s: slice[%[2]s](t, %[1]q, k+1)}", buffer, t)
+	v := g.local(g.expr(t, 1))
+	if g.one(3) {
+		g.line("if %s %% 5 == 3 {\ncontinue\n}", g.nest[0].text)
+	}
+	g.line("for c := range %s.s%s {\n%[1]s.s[c] = %[3]s + %s(c)\n}\n%[3]s -= %[1]s.s[0] + last(%[1]s.s)", buffer, pick(g, "", "", "[:k/2+1]"), v, t)
+}
+
+// structReduction keeps the best of some structs, or joins them.
+func (g *generator) structReduction() {
+	t, name := pick(g, integers...), g.fresh("best")
+	g.before("%s := value[extent[%s]](t)\nt.Show(%[1]q, &%[1]s)", name, t)
+	x := g.local(g.expr(t, 1))
+	if g.one(2) {
+		g.line("%s = %[1]s.with(%s)", name, x)
+		return
+	}
+	key := g.shared(t, "0")
+	g.line("if %s %s %s {\n%[3]s, %s = %[1]s, extent[%[5]s]{%[1]s, 1, %[6]s}\n}", x, pick(g, "<", ">="), key, name, t, g.nest[0].text)
 }
 
 // choice declares a variable or a slice whose values the trial picks from some, and returns the one for this iteration. Risky trials have a nil.

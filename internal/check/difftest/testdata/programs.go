@@ -78,6 +78,37 @@ func nodes[V number](t *trial, name string, n int) []*node[V] {
 	return all
 }
 
+type member[V number] struct {
+	V, W  V
+	Next  *member[V]
+	Peers []*member[V]
+}
+
+// ring returns n members that lead to one another. In some trials two are one, or a link is nil.
+func ring[V number](t *trial, name string, n int) []*member[V] {
+	all, block := make([]*member[V], n), make([]member[V], n)
+	for i := range all {
+		all[i] = choose(t.Number%2 == 0, &block[i], new(member[V]))
+	}
+	for _, p := range all {
+		*p = member[V]{value[V](t), value[V](t), all[t.IntN(n)], []*member[V]{all[t.IntN(n)], all[0]}}
+		t.Show(name, &p.W)
+	}
+	if n > 0 && t.Number == 1 {
+		all[t.IntN(n)].Next = nil
+	} else if n > 0 && t.Number == 5 {
+		all[t.IntN(n)] = all[0]
+	}
+	return all
+}
+
+type extent[V number] struct {
+	Lo, Hi V
+	Count  int
+}
+
+func (e extent[V]) with(x V) extent[V] { return extent[V]{min(e.Lo, x), max(e.Hi, x), e.Count + 1} }
+
 // mapping returns a map, nil in one trial, and n+1 keys of which it has about half.
 func mapping[K comparable, V number](t *trial, n int) (table map[K]V, keys []K) {
 	table = map[K]V{}
