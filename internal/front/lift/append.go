@@ -67,7 +67,7 @@ func (l *lifter) appending(e *ast.CallExpr) value {
 	r.parts[4] = ir.Both(s.isNil(), ir.Binary(ir.Eq, added, ir.Long(0)))
 
 	// Iterations that append to the spare capacity of a captured slice would all write the same elements.
-	own := l.narrowed(r.tag(), nil)
+	own := l.narrowed(r.tag(), narrowing{})
 	l.retry(ir.Binary(ir.Or, ir.Binary(ir.Ne, own, noTag()), ir.Binary(ir.Eq, added, ir.Long(0))), site,
 		"append would write to captured memory; copy the slice first, or cut off its spare capacity with s[:len(s):len(s)]")
 	end := slice(t, place{t: t, tag: own, offset: r.offset()}.element(s.length()), added, added)

@@ -45,7 +45,7 @@ func (l *lifter) asserted(v value, t types.Type, site *ir.Site) value {
 	case l.anyType:
 		return l.unknown(t)
 	}
-	return l.unboxed(v, &target{t: t}, site)
+	return l.unboxed(v, &target{key: typeKey(t), t: t}, site)
 }
 
 func (l *lifter) assertion(e *ast.TypeAssertExpr) value {

@@ -40,6 +40,45 @@ func (l *lifter) noteBorrowed(pointers *analysis.Pointers) {
 	}
 }
 
+// guardSharedRows hands the launch back where iterations would share a buffer in a row or an object, which cannot be borrowed.
+func (l *lifter) guardSharedRows(pointers *analysis.Pointers) {
+	type field struct {
+		mem *ir.Mem
+		via string
+	}
+	stores, readFirst, reread := map[*ir.Stmt]field{}, map[field]bool{}, map[field]bool{}
+	written, reads := map[field]bool{}, ir.Reads(l.Func.Body)
+	ir.Walk(l.Func.Body, func(s *ir.Stmt) {
+		if !s.IsAccess() || l.uses[s.ID].role != datum {
+			return
+		}
+		for _, m := range pointers.Targets(s) {
+			switch f := (field{m, l.uses[s.ID].via}); {
+			case m.Operand == nil || m.Operand.Kind != plan.Rows:
+			case s.Do == ir.Store:
+				stores[s], written[f] = f, true
+			case s.Do == ir.Load && reads[s.Var] == 0:
+			case written[f]:
+				reread[f] = true
+			default:
+				readFirst[f] = true
+			}
+		}
+	})
+	if maps.DeleteFunc(stores, func(_ *ir.Stmt, f field) bool { return !reread[f] || readFirst[f] }); len(stores) == 0 || l.counter == nil {
+		return
+	}
+	shared := l.sharedStores()
+	l.Func.Body = ir.Descend(l.Func.Body, func(b *ir.Builder, s *ir.Stmt) bool {
+		if f, ok := stores[s]; ok && shared[s] {
+			b.Add(l.Nested(func() {
+				l.retry(ir.Truth(false), s.Site, "iterations share the buffer "+f.mem.Name+"; make it inside the loop")
+			})...)
+		}
+		return false
+	})
+}
+
 // sharedStores returns the stores whose place, and whose conditions, do not depend on the iteration.
 func (l *lifter) sharedStores() map[*ir.Stmt]bool {
 	varies, stores := map[*ir.Var]bool{l.counter: true}, map[*ir.Stmt]bool{}

@@ -241,7 +241,8 @@ func (l *lifter) captureAll(k *target, held []value) []value {
 // unboxed returns what a dynamic value holds, given that it is k.
 func (l *lifter) unboxed(v value, k *target, site *ir.Site) value {
 	at := func(t types.Type) place {
-		return place{t: t, tag: l.narrowed(v.tag(), t), offset: v.offset(), site: site}
+		isNil := ir.Both(ir.Truth(shapeOf(k.t) == pointerShape), ir.Binary(ir.Eq, v.offset(), ir.Long(0)))
+		return place{t: t, tag: l.narrowed(v.tag(), narrowing{t, k.key, isNil}), offset: v.offset(), site: site}
 	}
 	switch {
 	case k.lost:

@@ -23,7 +23,8 @@ type class struct {
 	merged  *class
 	number  int // in the plan, from 1
 
-	isArm    bool // an interface or a function value leads to the objects
+	isArm    bool     // an interface or a function value leads to the objects
+	targets  []string // the keys of those whose arms lead to it
 	compared bool
 	uses     []use
 }
@@ -157,7 +158,7 @@ func (l *lifter) addArms(k *link, name string, nested bool) {
 		}
 		if content != nil && a.to == nil {
 			a.to = l.newClass(name+".("+t.name+")", content, false)
-			if a.to.isArm = true; nested {
+			if a.to.isArm, a.to.targets = true, []string{t.key}; nested {
 				l.nestedArms[a.word] = a.to
 			}
 		}
@@ -189,6 +190,7 @@ func merge(a, b *class) {
 		return
 	}
 	b.merged, a.mem.Operand.Cap = a, a.mem.Operand.Cap || b.mem.Operand.Cap
+	a.targets = append(a.targets, b.targets...)
 	for _, k := range b.links {
 		a = a.find()
 		i := slices.IndexFunc(a.links, func(o *link) bool { return o.via == k.via && sameType(o.t.Underlying(), k.t.Underlying()) })

@@ -45,7 +45,7 @@ type lifter struct {
 
 	graph
 	uses       []use
-	narrowings map[*ir.Var]types.Type
+	narrowings map[*ir.Var]narrowing
 	unlessNil  map[*ir.Var]*ir.Expr // the tags of pointers that were loaded from a class
 	questions  []question
 	converted  map[string]bool // the interface types of which a value becomes another
@@ -119,7 +119,7 @@ func newLifter(u *unitLifter, a assumptions) *lifter {
 	pkg, unit := u.pkg, u.unit
 	l := &lifter{unitLifter: u, assumptions: a, level: map[*ir.Label]int{}, infos: map[ast.Stmt]*ir.LoopInfo{},
 		comparisons: map[*ir.Var]comparison{}, memTypes: map[*ir.Mem]types.Type{}, tags: map[*ir.Mem]int{}, standIns: map[*types.TypeParam]*types.Named{},
-		graph: graph{classOf: map[*ir.Mem]*class{}, directories: map[string]*directory{}, words: map[string]*ir.Param{}, nestedArms: map[*ir.Param]*class{}}, uses: []use{{role: word}}, converted: map[string]bool{}, unlessNil: map[*ir.Var]*ir.Expr{}, narrowings: map[*ir.Var]types.Type{},
+		graph: graph{classOf: map[*ir.Mem]*class{}, directories: map[string]*directory{}, words: map[string]*ir.Param{}, nestedArms: map[*ir.Param]*class{}}, uses: []use{{role: word}}, converted: map[string]bool{}, unlessNil: map[*ir.Var]*ir.Expr{}, narrowings: map[*ir.Var]narrowing{},
 		recursionOf: map[*ir.LoopInfo]*recursion{}, passing: map[*ir.Var]bool{}, stacks: map[*ir.Mem]ir.Kind{}, depthLimit: ir.NewInput("depth", ir.I64),
 		arenaOf: map[*ir.Mem]*arena{}, rows: map[*ast.CallExpr]*ast.IndexExpr{}, done: map[ast.Stmt]bool{}, fetched: map[*ast.IndexExpr]fetch{}}
 	l.Func, l.position = &ir.Func{Name: enclosing(pkg, unit.Pos), Guesses: map[int]*ir.Site{}}, u.where

@@ -95,16 +95,24 @@ func (l *lifter) foreignWord(c *class, u use, offset *ir.Expr) *ir.Expr {
 	return pick(code(at(0)), noTag(), tag)
 }
 
-// narrowed returns a tag that is known to lead to a t, or to the iteration's own memory if t is nil. It is none if it does not.
-func (l *lifter) narrowed(tag *ir.Expr, t types.Type) *ir.Expr {
-	if m := l.memOf(tag); m != nil && !l.admits(m, t) {
+// A narrowing says that a tag leads to a t, or to the iteration's own memory if t is nil.
+type narrowing struct {
+	t types.Type
+	// If the tag is a dynamic value's, target is the key of what that holds, and isNil how the graph would show a nil pointer.
+	target string
+	isNil  *ir.Expr
+}
+
+// narrowed returns a tag that is as a narrowing says, or none if it is not.
+func (l *lifter) narrowed(tag *ir.Expr, n narrowing) *ir.Expr {
+	if m := l.memOf(tag); m != nil && !l.admits(m, n.t) {
 		return noTag()
 	} else if tag.Op == ir.Const {
 		return tag
 	}
 	v := ir.NewVar("tag", tag.Type)
 	l.Add(&ir.Stmt{Do: ir.Let, Var: v, Args: one(tag)})
-	l.narrowings[v] = t
+	l.narrowings[v] = n
 	return v.Ref()
 }
 
@@ -190,11 +198,18 @@ func (k *linker) observe(v *ir.Var, tag *ir.Expr) (mems []*ir.Mem) {
 	return mems
 }
 
-// among returns a tag if it names one of the mems that admit a t, and otherwise none.
-func (k *linker) among(tag *ir.Expr, mems []*ir.Mem, t types.Type) *ir.Expr {
+// among returns a tag if it names one of the mems that suit a narrowing, and otherwise none.
+func (k *linker) among(tag *ir.Expr, mems []*ir.Mem, n narrowing) *ir.Expr {
+	// A target that the loop does not make comes from the graph, and so lies in a class of its own.
+	if slices.ContainsFunc(k.targets, func(t *target) bool { return t.key == n.target && !t.made }) {
+		mems = slices.DeleteFunc(mems, func(m *ir.Mem) bool { return k.classOf[m] == nil || !slices.Contains(k.classOf[m].targets, n.target) })
+		if len(mems) == 1 {
+			return ir.Choose(n.isNil, noTag(), k.tagOf(mems[0]))
+		}
+	}
 	kept := noTag()
 	for _, m := range mems {
-		if k.admits(m, t) {
+		if k.admits(m, n.t) {
 			kept = k.Let("tag", ir.Choose(ir.Binary(ir.Eq, tag, k.tagOf(m)), k.tagOf(m), kept))
 		}
 	}
@@ -204,8 +219,8 @@ func (k *linker) among(tag *ir.Expr, mems []*ir.Mem, t types.Type) *ir.Expr {
 func (k *linker) resolve(b *ir.Builder, s *ir.Stmt) {
 	var e *ir.Expr
 	list := k.Nested(func() {
-		if t, ok := k.narrowings[s.Var]; ok {
-			e = k.among(s.Args[0], k.observe(s.Var, s.Args[0]), t)
+		if n, ok := k.narrowings[s.Var]; ok {
+			e = k.among(s.Args[0], k.observe(s.Var, s.Args[0]), n)
 		} else if s.Do == ir.Load && k.uses[s.ID].role > word && k.reads[s.Var] > 0 && len(k.classes) > 0 {
 			e = k.reload(s, k.uses[s.ID])
 		}

@@ -89,11 +89,30 @@ func (k *stacker) lower(loop *ir.Stmt) {
 		k.Assign(k.at, k.saved(k.at))
 	})
 	k.Add(&ir.Stmt{Do: ir.Loop, Info: &ir.LoopInfo{Site: loop.Info.Site}, Body: k.Nested(func() {
-		for _, v := range k.order {
-			k.Add(&ir.Stmt{Do: ir.Decl, Var: k.hoisted[v].Var, Args: one(ir.Number(v.Type, 0))})
-		}
-		k.Add(&ir.Stmt{Do: ir.Block, Label: k.again, Body: ir.Rewrite(list, k.substitute)})
+		turn := k.Nested(func() {
+			for _, v := range k.order {
+				k.Add(&ir.Stmt{Do: ir.Decl, Var: k.hoisted[v].Var, Args: one(ir.Number(v.Type, 0))})
+			}
+			k.Add(&ir.Stmt{Do: ir.Block, Label: k.again, Body: ir.Rewrite(list, k.substitute)})
+		})
+		k.specialise(turn)
 	})})
+}
+
+// specialise adds a small turn once for each value of at. Each copy then simplifies to the code from one call to the next.
+func (k *stacker) specialise(turn []*ir.Stmt) {
+	const most = 1500 // operations
+	if ir.Size(turn)*(k.sites+1) > most || ir.Does(turn, ir.Barrier, ir.Alloc) {
+		k.Add(turn...)
+		return
+	}
+	at := k.Let("at", k.at.Ref())
+	site := func(i int) *ir.Expr { return ir.Int(ir.I32, int64(i)) }
+	from := func(i int) {
+		k.Assign(k.at, site(i))
+		k.Add(ir.Clone(turn, nil, nil)...)
+	}
+	k.chain(k.sites, func(i int) *ir.Expr { return ir.Binary(ir.Eq, at, site(i)) }, from, func() { from(k.sites) })
 }
 
 // substitute turns the declarations of hoisted variables into assignments.

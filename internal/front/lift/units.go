@@ -156,6 +156,7 @@ func (l *lifter) whole() {
 		return
 	}
 	l.settleComparisons(pointers)
+	l.guardSharedRows(pointers)
 	l.describeGraph(pointers)
 	l.guardScratch(pointers)
 	l.lowerRecursion()

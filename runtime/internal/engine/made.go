@@ -2,6 +2,7 @@ package engine
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -41,18 +42,26 @@ func (v *values) resolveMade(r *resolver) (err error) {
 	return err
 }
 
-func sum(terms []madeTerm, roots []Root, iteration int64) (total int64) {
+// A polynomial has a coefficient for each power of the iteration's number.
+type polynomial []int64
+
+func polynomialOf(terms []madeTerm, roots []Root) (p polynomial) {
 	for _, t := range terms {
 		product := t.Factor
 		for i := range t.params {
 			product *= int64(t.params[i].word(t.params[i].find(roots)))
 		}
-		for range t.Power {
-			product *= iteration
-		}
-		total += product
+		p = append(p, make(polynomial, max(t.Power+1-len(p), 0))...)
+		p[t.Power] += product
 	}
-	return total
+	return p
+}
+
+func (p polynomial) at(iteration int64) (value int64) {
+	for _, c := range slices.Backward(p) {
+		value = value*iteration + c
+	}
+	return value
 }
 
 // A madeTable is the rows that a launch has made, and those that they replace.
@@ -68,6 +77,7 @@ func (m *madeTable) addresses() span {
 
 // makeRows makes the rows that the iterations would. It leaves to the original loop what would panic.
 func (r *run) makeRows(roots []Root) error {
+	const sharedBytes = 256 << 10 // clearing more repays waking the other cores
 	for i := range r.more.made {
 		m := &r.more.made[i]
 		if err := syncScope(r.scope, "a loop makes rows", r.Pos); err != nil {
@@ -82,14 +92,21 @@ func (r *run) makeRows(roots []Root) error {
 		}
 		rows := reflect.NewAt(m.typ, unsafe.Pointer(&header)).Elem().Slice(0, int(r.trips))
 		r.reach.made = append(r.reach.made, madeTable{m, rows, cloneRows(rows), rows.Len() == header.len})
+		length, capacity, size := polynomialOf(m.len, roots), polynomialOf(m.cap, roots), int64(max(m.typ.Elem().Elem().Size(), 1))
+		total, cores := int64(0), 1
 		for k := range r.trips {
-			n, room := sum(m.len, roots, k), sum(m.cap, roots, k)
-			if n < 0 || room < n || room > 1<<40/int64(max(m.typ.Elem().Elem().Size(), 1)) {
+			n, room := length.at(k), capacity.at(k)
+			if n < 0 || room < n || room > 1<<40/size {
 				return refusal("a row cannot be made")
 			}
-			row := rows.Index(int(k))
-			row.Set(reflect.MakeSlice(row.Type(), int(n), int(room)))
+			if total += room * size; total > sharedBytes {
+				cores = runtime.GOMAXPROCS(0)
+			}
 		}
+		r.host.team.Run(cores, r.trips, func(k int64) {
+			row := rows.Index(int(k))
+			row.Set(reflect.MakeSlice(row.Type(), int(length.at(k)), int(capacity.at(k))))
+		})
 	}
 	return nil
 }

@@ -43,6 +43,17 @@ func sparse(out, at, dense []int) {
 	}
 }
 
+func inObject(out []int, filters []*filter) {
+	//nu:work
+	for i := range out {
+		w := filters[0].window
+		for k := range w {
+			w[k] = i + k
+		}
+		out[i] = w[len(w)-1-i%2]
+	}
+}
+
 func fill(buffer *[]int, n, from int) {
 	*buffer = (*buffer)[:0]
 	for k := range n {
@@ -111,6 +122,8 @@ func main() {
 		f.apply(out, in)
 		fmt.Println(out, *f)
 	}
+	inObject(make([]int, 3000), []*filter{f})
+	fmt.Println(*f)
 	dense := []int{7, 8, 9}
 	sparse(out, []int{0, 1, 2, 2, 1, 0, 0, 1}, dense)
 	fmt.Println(out, dense)
