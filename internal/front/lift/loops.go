@@ -119,7 +119,7 @@ func (l *lifter) generalLoop(s *ast.ForStmt, info *ir.LoopInfo, exit *ir.Label, 
 			l.declare(v, &init)
 		}
 		if s.Cond != nil {
-			l.If(ir.Negate(l.condition(s.Cond)), func() { l.Exit(exit) })
+			l.exitUnless(s.Cond, exit)
 		}
 		body()
 		for i, v := range renewed {
@@ -128,6 +128,26 @@ func (l *lifter) generalLoop(s *ast.ForStmt, info *ir.LoopInfo, exit *ir.Label, 
 		}
 		l.simple(s.Post)
 	})})
+}
+
+// exitUnless leaves a loop unless a condition holds. An operand of && that needs a branch gets a test of its own, and no flag.
+func (l *lifter) exitUnless(cond ast.Expr, exit *ir.Label) {
+	holds := ir.Truth(true)
+	leave := func() { l.If(ir.Negate(holds), func() { l.Exit(exit) }) }
+	for _, t := range joined(cond, token.LAND) {
+		if holds.Is(0) {
+			break
+		}
+		var next *ir.Expr
+		list := l.nested(func() { next = l.condition(t.e) })
+		if ir.Contains(list, func(s *ir.Stmt) bool { return s.Do != ir.Let }) {
+			leave()
+			holds = ir.Truth(true)
+		}
+		l.Add(list...)
+		holds = ir.Both(holds, next)
+	}
+	leave()
 }
 
 // countedLoop gives a For if the bound and the step turn out not to change, and otherwise a Loop.
