@@ -30,7 +30,7 @@ func (l *lifter) noteBorrowed(pointers *analysis.Pointers) {
 			continue
 		}
 		if shared == nil {
-			shared = l.sharedStores()
+			shared = l.sharedStores(pointers)
 		}
 		for s := range shared {
 			if l.memOf(s.Tag) == m || slices.Equal(pointers.Targets(s), []*ir.Mem{m}) {
@@ -68,7 +68,7 @@ func (l *lifter) guardSharedRows(pointers *analysis.Pointers) {
 	if maps.DeleteFunc(stores, func(_ *ir.Stmt, f field) bool { return !reread[f] || readFirst[f] }); len(stores) == 0 || l.counter == nil {
 		return
 	}
-	shared := l.sharedStores()
+	shared := l.sharedStores(pointers)
 	l.Func.Body = ir.Descend(l.Func.Body, func(b *ir.Builder, s *ir.Stmt) bool {
 		if f, ok := stores[s]; ok && shared[s] {
 			b.Add(l.Nested(func() {
@@ -80,16 +80,17 @@ func (l *lifter) guardSharedRows(pointers *analysis.Pointers) {
 }
 
 // sharedStores returns the stores whose place, and whose conditions, do not depend on the iteration.
-func (l *lifter) sharedStores() map[*ir.Stmt]bool {
+func (l *lifter) sharedStores(pointers *analysis.Pointers) map[*ir.Stmt]bool {
 	varies, stores := map[*ir.Var]bool{l.counter: true}, map[*ir.Stmt]bool{}
+	isPrivate := func(m *ir.Mem) bool { return m.Space == ir.Private && l.origins[m].host == nil }
 	var walk func(list []*ir.Stmt, sometimes bool)
 	walk = func(list []*ir.Stmt, sometimes bool) {
 		for _, s := range list {
 			differs := s.Uses(varies)
-			switch m := s.Tag; {
+			switch {
 			case s.Do == ir.Store:
 				stores[s] = !sometimes && !(&ir.Stmt{Args: s.Args[:1]}).Uses(varies)
-			case s.Do == ir.Load && (l.memOf(m) == nil || l.isPrivate(m)), s.Do == ir.Atomic, s.Do == ir.Assign && sometimes:
+			case s.Do == ir.Load && slices.ContainsFunc(pointers.Targets(s), isPrivate), s.Do == ir.Atomic, s.Do == ir.Assign && sometimes:
 				varies[s.Var] = true
 			case s.Do == ir.For:
 				differs = (&ir.Stmt{Args: s.Args[:1]}).Uses(varies)

@@ -96,7 +96,7 @@ func (l *lifter) askAbout(p place) {
 	if outer := l.hints[(&hostRef{Path: plan.Path{Root: p.host.Root}}).key()]; h == nil && outer != nil && outer.deep {
 		h = outer
 	}
-	targets, sure := l.foreseen(p.t, h)
+	targets, sure := l.foreseen(p.t, nil, h)
 	if !sure {
 		targets = append(targets, nil)
 	}

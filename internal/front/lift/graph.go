@@ -119,21 +119,21 @@ func (l *lifter) linkFrom(c *class, via string, t types.Type) *link {
 		k.to = l.newClass(name, elemOf(t), shapeOf(t) == stringShape)
 		k.to.isArm = c.isArm
 	} else if l.matters(t) {
-		l.addArms(k, name, c.isArm)
+		l.addArms(c, k, name)
 	}
 	return k
 }
 
 // addArms gives a link its targets. Those within others' share their classes from the start: they are nearly
 // always a tree, and to merge a class for each pair of types would take long.
-func (l *lifter) addArms(k *link, name string, nested bool) {
+func (l *lifter) addArms(from *class, k *link, name string) {
 	if isFunc(k.t) {
 		if l.closures == nil {
 			l.closures = l.newClass("closures", types.Typ[types.Uintptr], true)
 		}
 		k.to = l.closures
 	}
-	targets, _ := l.foreseen(k.t, nil)
+	targets, _ := l.foreseen(k.t, from.content, nil)
 	var left *target
 	for _, t := range targets {
 		content := t.env
@@ -153,12 +153,12 @@ func (l *lifter) addArms(k *link, name string, nested bool) {
 		}
 		_, t = l.enrol(t)
 		a := arm{target: t, word: l.caseWord(k.t, t)}
-		if nested {
+		if from.isArm {
 			a.to = l.nestedArms[a.word]
 		}
 		if content != nil && a.to == nil {
 			a.to = l.newClass(name+".("+t.name+")", content, false)
-			if a.to.isArm, a.to.targets = true, []string{t.key}; nested {
+			if a.to.isArm, a.to.targets = true, []string{t.key}; from.isArm {
 				l.nestedArms[a.word] = a.to
 			}
 		}

@@ -24,7 +24,7 @@ const (
 	maxRuns      = 4096 // of a lifter, for one unit
 	maxTargets   = 64   // that a value from outside the loop may hold
 	maxWays      = 32   // instances for what captured values hold; beyond that they are dynamic
-	maxGuards    = 16   // captured values that one instance knows
+	maxGuards    = 48   // captured values that one instance knows
 )
 
 // A Unit is a lifted loop or kernel.

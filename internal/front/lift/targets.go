@@ -67,7 +67,8 @@ func (k *target) fits(t types.Type) bool {
 }
 
 // foreseen returns what a value of type t from outside the loop is likely to hold, and whether that is nearly certain.
-func (l *lifter) foreseen(t types.Type, h *hint) (list []*target, sure bool) {
+// owner, unless nil, is the type of the object that the value is part of.
+func (l *lifter) foreseen(t, owner types.Type, h *hint) (list []*target, sure bool) {
 	add := func(k *target) {
 		if k != nil && k.dynamic.Names != nil && k.fits(t) && !slices.ContainsFunc(list, func(o *target) bool { return o.key == k.key }) {
 			list = append(list, k)
@@ -96,7 +97,7 @@ func (l *lifter) foreseen(t types.Type, h *hint) (list []*target, sure bool) {
 	if len(list) > 0 {
 		return list, true
 	}
-	for _, pkg := range l.neighbours(t) {
+	for _, pkg := range l.neighbours(t, owner) {
 		from(pkg, pkg.Mentions())
 	}
 	return list[:min(len(list), maxTargets)], false
@@ -157,7 +158,7 @@ func isShadowed(t types.Type, m *source.Mentions) bool {
 }
 
 // neighbours returns the packages from which values of type t are likely to come.
-func (l *lifter) neighbours(t types.Type) []*source.Package {
+func (l *lifter) neighbours(t, owner types.Type) []*source.Package {
 	list, home := []*source.Package{l.pkg}, ""
 	add := func(path string) {
 		if pkg, err := l.prog.Package(path); err == nil && !slices.Contains(list, pkg) {
@@ -165,6 +166,9 @@ func (l *lifter) neighbours(t types.Type) []*source.Package {
 		}
 	}
 	add(l.frame.pkg.Types.Path())
+	if named, ok := types.Unalias(owner).(*types.Named); ok && named.Obj().Pkg() != nil {
+		add(named.Obj().Pkg().Path())
+	}
 	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
 		home = named.Obj().Pkg().Path()
 		add(home)
