@@ -18,7 +18,7 @@ type loan struct {
 	own, original value
 }
 
-// noteBorrowed finds the captured slices and arrays to which every iteration writes at one place, and which it then reads.
+// noteBorrowed finds the captured slices and arrays that iterations write at the same places, and then read.
 func (l *lifter) noteBorrowed(pointers *analysis.Pointers) {
 	if l.counter == nil {
 		return
@@ -40,32 +40,43 @@ func (l *lifter) noteBorrowed(pointers *analysis.Pointers) {
 	}
 }
 
-// guardSharedRows hands the launch back where iterations would share a buffer in a row or an object, which cannot be borrowed.
-func (l *lifter) guardSharedRows(pointers *analysis.Pointers) {
+// guardSharing hands the launch back where iterations would share a buffer that cannot be borrowed: one in a row
+// or an object, or one that each reads first and clears afterwards. A dependence that is certain is refused later.
+func (l *lifter) guardSharing(pointers *analysis.Pointers) {
 	type field struct {
 		mem *ir.Mem
 		via string
 	}
-	stores, readFirst, reread := map[*ir.Stmt]field{}, map[field]bool{}, map[field]bool{}
-	written, reads := map[field]bool{}, ir.Reads(l.Func.Body)
+	type history struct{ readFirst, written, reread bool }
+	stores, histories, reads := map[*ir.Stmt]field{}, map[field]history{}, ir.Reads(l.Func.Body)
+	clears, conditional := map[*ir.Stmt]bool{}, map[*ir.Stmt]bool{}
 	ir.Walk(l.Func.Body, func(s *ir.Stmt) {
-		if !s.IsAccess() || l.uses[s.ID].role != datum {
+		for _, inner := range slices.Concat(s.Body, s.Else) {
+			conditional[inner] = conditional[s] || s.Do == ir.If
+		}
+		if !s.IsAccess() || l.uses[s.ID].role != datum || s.Do == ir.Load && reads[s.Var] == 0 {
 			return
 		}
 		for _, m := range pointers.Targets(s) {
-			switch f := (field{m, l.uses[s.ID].via}); {
-			case m.Operand == nil || m.Operand.Kind != plan.Rows:
-			case s.Do == ir.Store:
-				stores[s], written[f] = f, true
-			case s.Do == ir.Load && reads[s.Var] == 0:
-			case written[f]:
-				reread[f] = true
-			default:
-				readFirst[f] = true
+			if m.Operand == nil {
+				continue
 			}
+			f := field{m, l.uses[s.ID].via}
+			h := histories[f]
+			if s.Do == ir.Store {
+				clears[s] = h.readFirst && h.written && s.Args[0].Op != ir.Const && s.Args[1].Op == ir.Const && s.Args[1].Bits == 0
+				stores[s], h.written = f, true
+			} else {
+				h.readFirst, h.reread = h.readFirst || !h.written, h.reread || h.written
+			}
+			histories[f] = h
 		}
 	})
-	if maps.DeleteFunc(stores, func(_ *ir.Stmt, f field) bool { return !reread[f] || readFirst[f] }); len(stores) == 0 || l.counter == nil {
+	maps.DeleteFunc(stores, func(s *ir.Stmt, f field) bool {
+		h := histories[f]
+		return (!clears[s] || !conditional[s]) && (f.mem.Operand.Kind != plan.Rows || !h.reread || h.readFirst)
+	})
+	if len(stores) == 0 || l.counter == nil {
 		return
 	}
 	shared := l.sharedStores(pointers)
@@ -79,7 +90,7 @@ func (l *lifter) guardSharedRows(pointers *analysis.Pointers) {
 	})
 }
 
-// sharedStores returns the stores whose place, and whose conditions, do not depend on the iteration.
+// sharedStores returns the stores whose place does not depend on the iteration.
 func (l *lifter) sharedStores(pointers *analysis.Pointers) map[*ir.Stmt]bool {
 	varies, stores := map[*ir.Var]bool{l.counter: true}, map[*ir.Stmt]bool{}
 	isPrivate := func(m *ir.Mem) bool { return m.Space == ir.Private && l.origins[m].host == nil }
@@ -89,11 +100,11 @@ func (l *lifter) sharedStores(pointers *analysis.Pointers) map[*ir.Stmt]bool {
 			differs := s.Uses(varies)
 			switch {
 			case s.Do == ir.Store:
-				stores[s] = !sometimes && !(&ir.Stmt{Args: s.Args[:1]}).Uses(varies)
+				stores[s] = !s.Args[0].Uses(varies) && !s.Tag.Uses(varies)
 			case s.Do == ir.Load && slices.ContainsFunc(pointers.Targets(s), isPrivate), s.Do == ir.Atomic, s.Do == ir.Assign && sometimes:
 				varies[s.Var] = true
 			case s.Do == ir.For:
-				differs = (&ir.Stmt{Args: s.Args[:1]}).Uses(varies)
+				differs = s.Args[0].Uses(varies)
 				fallthrough
 			case s.Var != nil:
 				if differs {

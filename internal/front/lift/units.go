@@ -156,7 +156,7 @@ func (l *lifter) whole() {
 		return
 	}
 	l.settleComparisons(pointers)
-	l.guardSharedRows(pointers)
+	l.guardSharing(pointers)
 	l.describeGraph(pointers)
 	l.guardScratch(pointers)
 	l.lowerRecursion()

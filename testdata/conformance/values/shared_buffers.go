@@ -54,6 +54,24 @@ func inObject(out []int, filters []*filter) {
 	}
 }
 
+func sometimes(out, pair, counts []int, reset bool) {
+	//nu:work
+	for i := range out {
+		if i%3 != 1 {
+			pair[0], pair[1] = i, -i
+			out[i] = pair[i%2]
+		}
+	}
+	//nu:work
+	for i := range out {
+		counts[i*i%3]++
+		out[i] += counts[1]
+		if reset {
+			clear(counts)
+		}
+	}
+}
+
 func fill(buffer *[]int, n, from int) {
 	*buffer = (*buffer)[:0]
 	for k := range n {
@@ -124,6 +142,9 @@ func main() {
 	}
 	inObject(make([]int, 3000), []*filter{f})
 	fmt.Println(*f)
+	long := make([]int, 3000)
+	sometimes(long, in[:2], make([]int, 3), true)
+	fmt.Println(long[2990:], in)
 	dense := []int{7, 8, 9}
 	sparse(out, []int{0, 1, 2, 2, 1, 0, 0, 1}, dense)
 	fmt.Println(out, dense)
