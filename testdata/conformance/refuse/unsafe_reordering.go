@@ -63,7 +63,7 @@ func main() {
 	//nu:work
 	for b := range out {
 		for k := range n {
-			scratch[k] = x[b*n+k] // want
+			scratch[k] = x[b*n+k] * scratch[n-1-k] // want
 		}
 		out[b] = scratch[n-1]
 	}
