@@ -24,7 +24,7 @@ func Moments(x []float64) (mean, variance float64) {
 		nu_range := x
 		nu_operand_, nu_x_, nu_mean_ := nu_range, x, mean
 //line stats.go:12
-		if nu_done, nu_check := nu_stats_site(nu_stats_loop1{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_x_), nu_launch.Copy(&nu_mean_)); nu_done {
+		if nu_done, nu_check := nu_stats_site(nu_stats_loop1{}).loop().RunAhead(nu_launch.Options{Scope: &nu_scope}, nil, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_x_), nu_launch.Copy(&nu_mean_)); nu_done {
 			mean = nu_mean_
 		} else {
 			for _, v := range nu_range {
@@ -45,7 +45,7 @@ func Moments(x []float64) (mean, variance float64) {
 		nu_range := x
 		nu_operand_, nu_x_, nu_variance_, nu_mean_ := nu_range, x, variance, mean
 //line stats.go:17
-		if nu_done, nu_check := nu_stats_site(nu_stats_loop2{}).loop().Run(nu_launch.Options{Scope: &nu_scope}, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_x_), nu_launch.Copy(&nu_variance_), nu_launch.Copy(&nu_mean_)); nu_done {
+		if nu_done, nu_check := nu_stats_site(nu_stats_loop2{}).loop().RunAhead(nu_launch.Options{Scope: &nu_scope}, nil, nu_launch.Copy(&nu_operand_), nu_launch.Copy(&nu_x_), nu_launch.Copy(&nu_variance_), nu_launch.Copy(&nu_mean_)); nu_done {
 			variance = nu_variance_
 		} else {
 			for _, v := range nu_range {

@@ -123,7 +123,7 @@ func nu_stats_loop1_make() {
 				v_mean := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_mean)
 			},
-		}.WithText(nu_stats_text, "loop1.1 ed018aa2"),
+		}.WithText(nu_stats_text, "loop1.1 f6767080"),
 	}))
 }
 
@@ -236,6 +236,6 @@ func nu_stats_loop2_make() {
 				v_variance := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = nu_math.Float64bits(v_variance)
 			},
-		}.WithText(nu_stats_text, "loop2.1 0f514845"),
+		}.WithText(nu_stats_text, "loop2.1 8770b443"),
 	}))
 }

@@ -50,6 +50,6 @@ func nu_main_k_kernel1_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_k_text, "kernel1.1 65402289"),
+		}.WithText(nu_main_k_text, "kernel1.1 ecc493f6"),
 	}))
 }

@@ -16,7 +16,7 @@ import (
 //	if rr < limit {             if Get(rr, &shadows[0]).Known() < limit {
 
 // A Shadow goes with a variable that may be late. The zero value says that it is not.
-type Shadow engine.Shadow
+type Shadow struct{ held engine.Shadow }
 
 // A Number is the value of an expression that may be late.
 type Number[T ~float32 | ~float64] struct {
@@ -25,11 +25,11 @@ type Number[T ~float32 | ~float64] struct {
 }
 
 // Get reads a variable.
-func Get[T ~float32 | ~float64](v T, s *Shadow) Number[T] { return Number[T]{v, s.Late} }
+func Get[T ~float32 | ~float64](v T, s *Shadow) Number[T] { return Number[T]{v, s.held.Late} }
 
 // Put returns what to assign to the variable that s goes with.
 func (n Number[T]) Put(s *Shadow) T {
-	s.Late = n.late
+	s.held.Late = n.late
 	return n.value
 }
 
@@ -43,7 +43,7 @@ func (n Number[T]) Known() T {
 
 // Take is Known for a variable, which is no longer late once the result is assigned to it.
 func Take[T ~float32 | ~float64](v T, s *Shadow) T {
-	v, s.Late = Get(v, s).Known(), nil
+	v, s.held.Late = Get(v, s).Known(), nil
 	return v
 }
 
@@ -129,7 +129,7 @@ func (n Number[T]) Pass(s *Scope, k int) T {
 // Passed sets the shadows of the parameters that may be late. It comes just after Enter.
 func (s *Scope) Passed(shadows []Shadow) {
 	for k := 0; s.joined && k < min(len(shadows), len(s.line.Arguments)); k++ {
-		shadows[k].Late, s.line.Arguments[k] = s.line.Arguments[k], nil
+		shadows[k].held.Late, s.line.Arguments[k] = s.line.Arguments[k], nil
 	}
 }
 

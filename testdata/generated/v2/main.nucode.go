@@ -259,7 +259,7 @@ func nu_main_loop1_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_text, "loop1.1 11d8424c"),
+		}.WithText(nu_main_text, "loop1.1 06d73b4d"),
 	}, &weights))
 }
 
@@ -370,7 +370,7 @@ func nu_main_loop2_make() {
 				v_s := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(nu_math.Float32bits(v_s))
 			},
-		}.WithText(nu_main_text, "loop2.1 6ea1dd22"),
+		}.WithText(nu_main_text, "loop2.1 ab620e2c"),
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
 				nil,
@@ -464,7 +464,7 @@ func nu_main_loop2_make() {
 				v_s := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(v_s)
 			},
-		}.WithText(nu_main_text, "loop2.2 3834daca"),
+		}.WithText(nu_main_text, "loop2.2 ccd924b7"),
 	}))
 }
 
@@ -684,7 +684,7 @@ func nu_main_loop3_make() {
 					panic(nu_err)
 				}
 			},
-		}.WithText(nu_main_text, "loop3.1 54f95d5d"),
+		}.WithText(nu_main_text, "loop3.1 f2aa86c2"),
 	}))
 }
 
@@ -779,23 +779,78 @@ func nu_main_loop4_make() {
 							v_t_17 := v_t_16
 							for v_tile, v_tile_end := v_from, v_t_17; v_tile < v_tile_end; v_tile++ {
 								v_lenout := int64(0)
-								v_t_18 := (v_tile * v_nuSize)
-								v_t_19 := (v_nuFrom + v_t_18)
-								for v_v, v_v_end := int64(0), v_nuSize; v_v < v_v_end; v_v++ {
-									v_v_2 := (v_t_19 + v_v)
-									v_lenout_2 := v_lenout
-									v_a := *(*int64)(nu_unsafe.Add(m_a, (v_v_2 * int64(8))))
-									v_lenout_3 := (v_lenout_2 + int64(1))
-									v_c := (v_a % int64(2))
-									v_t_20 := v_lenout_2
-									if v_c == int64(0) {
-										v_t_20 = v_lenout_3
-									}
-									v_t_21 := v_t_20
-									v_lenout = v_t_21
+								v_first_2 := (v_nuFrom + (v_tile * v_nuSize))
+								v_hi_2 := (v_first_2 + v_nuSize)
+								v_t_18 := v_hi_2
+								v_t_19 := v_first_2
+								if v_t_19 > v_t_18 {
+									v_t_18 = v_t_19
 								}
-								v_lenout_4 := v_lenout
-								*(*uint64)(nu_unsafe.Add(m_totals, (v_tile * int64(24)))) = uint64(v_lenout_4)
+								v_t_20 := v_t_18
+								v_blocks_2 := int64((uint64((v_t_20 - v_first_2)) / uint64(4)))
+								v_exit := int64(0)
+								_ = v_exit
+								v_lenout, v_exit = func(v_lenout int64) (int64, int64) {
+									defer func() {}()
+									for v_block, v_block_end := int64(0), v_blocks_2; v_block < v_block_end; v_block++ {
+										v_v := (v_first_2 + (v_block * int64(4)))
+										v_lenout_2 := v_lenout
+										v_at := (v_v * int64(8))
+										v_a := *(*int64)(nu_unsafe.Add(m_a, v_at))
+										v_lenout_3 := (v_lenout_2 + int64(1))
+										v_c := (v_a % int64(2))
+										v_t_21 := v_lenout_2
+										if v_c == int64(0) {
+											v_t_21 = v_lenout_3
+										}
+										v_t_22 := v_t_21
+										v_lenout = v_t_22
+										v_a_2 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(8))))
+										v_lenout_4 := (v_t_22 + int64(1))
+										v_c_2 := (v_a_2 % int64(2))
+										v_t_23 := v_t_22
+										if v_c_2 == int64(0) {
+											v_t_23 = v_lenout_4
+										}
+										v_t_24 := v_t_23
+										v_lenout = v_t_24
+										v_a_3 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(16))))
+										v_lenout_5 := (v_t_24 + int64(1))
+										v_c_3 := (v_a_3 % int64(2))
+										v_t_25 := v_t_24
+										if v_c_3 == int64(0) {
+											v_t_25 = v_lenout_5
+										}
+										v_t_26 := v_t_25
+										v_lenout = v_t_26
+										v_a_4 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(24))))
+										v_lenout_6 := (v_t_26 + int64(1))
+										v_c_4 := (v_a_4 % int64(2))
+										v_t_27 := v_t_26
+										if v_c_4 == int64(0) {
+											v_t_27 = v_lenout_6
+										}
+										v_t_28 := v_t_27
+										v_lenout = v_t_28
+									}
+									return v_lenout, 0
+								}(v_lenout)
+								v_rest := (v_first_2 + (v_blocks_2 * int64(4)))
+								for v_v_2, v_v_2_end := v_rest, v_hi_2; v_v_2 < v_v_2_end; v_v_2++ {
+									v_lenout_7 := v_lenout
+									v_at_2 := (v_v_2 * int64(8))
+									v_a_5 := *(*int64)(nu_unsafe.Add(m_a, v_at_2))
+									v_lenout_8 := (v_lenout_7 + int64(1))
+									v_c_5 := (v_a_5 % int64(2))
+									v_t_29 := v_lenout_7
+									if v_c_5 == int64(0) {
+										v_t_29 = v_lenout_8
+									}
+									v_t_30 := v_t_29
+									v_lenout = v_t_30
+								}
+								v_lenout_9 := v_lenout
+								*(*uint64)(nu_unsafe.Add(m_totals, (v_tile * int64(24)))) = uint64(v_lenout_9)
 							}
 						}
 //line main.go:68
@@ -803,8 +858,8 @@ func nu_main_loop4_make() {
 					},
 				},
 			},
-		}.WithText(nu_main_text, "loop4.2 52cbf0cc"),
-//line main.nucode.go:808
+		}.WithText(nu_main_text, "loop4.2 79abe3d0"),
+//line main.nucode.go:863
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
 				nil,
@@ -940,7 +995,7 @@ func nu_main_loop4_make() {
 					},
 				},
 			},
-//line main.nucode.go:944
+//line main.nucode.go:999
 			Merge: func(state, record []uint64) {
 				m_state := nu_unsafe.Pointer(&state[0])
 				m_record := nu_unsafe.Pointer(&record[0])
@@ -951,7 +1006,7 @@ func nu_main_loop4_make() {
 				v_nuLengths := (v_state + v_record)
 				*(*uint64)(nu_unsafe.Add(m_state, int64(0))) = uint64(v_nuLengths)
 			},
-		}.WithText(nu_main_text, "loop4.3 951ccf29"),
+		}.WithText(nu_main_text, "loop4.3 c070f84a"),
 		nu_launch.Code{
 			Steps: [][]func(*nu_launch.Frame, int64){
 				nil,
@@ -1033,22 +1088,90 @@ func nu_main_loop4_make() {
 								v_word_7 := *(*uint64)(nu_unsafe.Add(m_totals, ((v_tile * int64(24)) + int64(16))))
 								v_lenout_2 := int64(v_word_7)
 								v_lenout_3 := v_lenout_2
-								v_t_20 := (v_tile * v_nuSize)
-								v_t_21 := (v_nuFrom + v_t_20)
-								for v_v, v_v_end := int64(0), v_nuSize; v_v < v_v_end; v_v++ {
-									v_v_2 := (v_t_21 + v_v)
-									v_lenout_4 := v_lenout_3
-									v_lenout_5 := v_lenout_4
-									v_a := *(*int64)(nu_unsafe.Add(m_a, (v_v_2 * int64(8))))
-									if (v_a % int64(2)) == int64(0) {
-										if uint64((v_lenout_4 * int64(8))) < v_t_19 {
-											*(*int64)(nu_unsafe.Add(m_out, (v_lenout_4 * int64(8)))) = v_a
+								v_first_2 := (v_nuFrom + (v_tile * v_nuSize))
+								v_hi_2 := (v_first_2 + v_nuSize)
+								v_t_20 := v_hi_2
+								v_t_21 := v_first_2
+								if v_t_21 > v_t_20 {
+									v_t_20 = v_t_21
+								}
+								v_t_22 := v_t_20
+								v_blocks_2 := int64((uint64((v_t_22 - v_first_2)) / uint64(4)))
+								v_exit := int64(0)
+								_ = v_exit
+								v_lenout_3, v_exit = func(v_lenout_3 int64) (int64, int64) {
+									defer func() {}()
+									for v_block, v_block_end := int64(0), v_blocks_2; v_block < v_block_end; v_block++ {
+										v_v := (v_first_2 + (v_block * int64(4)))
+										v_lenout_4 := v_lenout_3
+										v_lenout_5 := v_lenout_4
+										v_at := (v_v * int64(8))
+										v_a := *(*int64)(nu_unsafe.Add(m_a, v_at))
+										if (v_a % int64(2)) == int64(0) {
+											if uint64((v_lenout_4 * int64(8))) < v_t_19 {
+												v_at_2 := (v_lenout_4 * int64(8))
+												*(*int64)(nu_unsafe.Add(m_out, v_at_2)) = v_a
+											}
+											v_lenout_6 := (v_lenout_4 + int64(1))
+											v_lenout_5 = v_lenout_6
 										}
-										v_lenout_6 := (v_lenout_4 + int64(1))
-										v_lenout_5 = v_lenout_6
+										v_lenout_7 := v_lenout_5
+										v_lenout_3 = v_lenout_7
+										v_lenout_8 := v_lenout_7
+										v_a_2 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(8))))
+										if (v_a_2 % int64(2)) == int64(0) {
+											if uint64((v_lenout_7 * int64(8))) < v_t_19 {
+												v_at_3 := (v_lenout_7 * int64(8))
+												*(*int64)(nu_unsafe.Add(m_out, v_at_3)) = v_a_2
+											}
+											v_lenout_9 := (v_lenout_7 + int64(1))
+											v_lenout_8 = v_lenout_9
+										}
+										v_lenout_10 := v_lenout_8
+										v_lenout_3 = v_lenout_10
+										v_lenout_11 := v_lenout_10
+										v_a_3 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(16))))
+										if (v_a_3 % int64(2)) == int64(0) {
+											if uint64((v_lenout_10 * int64(8))) < v_t_19 {
+												v_at_4 := (v_lenout_10 * int64(8))
+												*(*int64)(nu_unsafe.Add(m_out, v_at_4)) = v_a_3
+											}
+											v_lenout_12 := (v_lenout_10 + int64(1))
+											v_lenout_11 = v_lenout_12
+										}
+										v_lenout_13 := v_lenout_11
+										v_lenout_3 = v_lenout_13
+										v_lenout_14 := v_lenout_13
+										v_a_4 := *(*int64)(nu_unsafe.Add(m_a, (v_at + int64(24))))
+										if (v_a_4 % int64(2)) == int64(0) {
+											if uint64((v_lenout_13 * int64(8))) < v_t_19 {
+												v_at_5 := (v_lenout_13 * int64(8))
+												*(*int64)(nu_unsafe.Add(m_out, v_at_5)) = v_a_4
+											}
+											v_lenout_15 := (v_lenout_13 + int64(1))
+											v_lenout_14 = v_lenout_15
+										}
+										v_lenout_16 := v_lenout_14
+										v_lenout_3 = v_lenout_16
 									}
-									v_lenout_7 := v_lenout_5
-									v_lenout_3 = v_lenout_7
+									return v_lenout_3, 0
+								}(v_lenout_3)
+								v_rest := (v_first_2 + (v_blocks_2 * int64(4)))
+								for v_v_2, v_v_2_end := v_rest, v_hi_2; v_v_2 < v_v_2_end; v_v_2++ {
+									v_lenout_17 := v_lenout_3
+									v_lenout_18 := v_lenout_17
+									v_at_6 := (v_v_2 * int64(8))
+									v_a_5 := *(*int64)(nu_unsafe.Add(m_a, v_at_6))
+									if (v_a_5 % int64(2)) == int64(0) {
+										if uint64((v_lenout_17 * int64(8))) < v_t_19 {
+											v_at_7 := (v_lenout_17 * int64(8))
+											*(*int64)(nu_unsafe.Add(m_out, v_at_7)) = v_a_5
+										}
+										v_lenout_19 := (v_lenout_17 + int64(1))
+										v_lenout_18 = v_lenout_19
+									}
+									v_lenout_20 := v_lenout_18
+									v_lenout_3 = v_lenout_20
 								}
 							}
 						}
@@ -1057,9 +1180,9 @@ func nu_main_loop4_make() {
 					},
 				},
 			},
-		}.WithText(nu_main_text, "loop4.4 a6663833"),
+		}.WithText(nu_main_text, "loop4.4 e5b30ee8"),
 	}))
 }
 
-//line main.nucode.go:1065
+//line main.nucode.go:1188
 func init() { nu_launch.Joins[*plate]("smooth") }
