@@ -108,7 +108,7 @@ const (
 	Imag  Part = "imag"
 	Len   Part = "len"  // of a slice or string; the number of elements of a *nu.Array, *nu.Array2 or *nu.Array3
 	Cap   Part = "cap"  // of a slice
-	IsNil Part = "nil"  // of a pointer or slice
+	IsNil Part = "nil"  // of a pointer, slice, map, function or interface
 	Dim0  Part = "dim0" // the extents of a *nu.Array2 or *nu.Array3, outermost first
 	Dim1  Part = "dim1"
 	Dim2  Part = "dim2"

@@ -316,7 +316,7 @@ func (r *resolver) scalars(params []plan.Param) (list []scalar, err error) {
 			c.expect(kind == reflect.Slice, "a slice")
 			c.offset += 2 * wordSize
 		case plan.IsNil:
-			c.expect(kind == reflect.Slice || kind == reflect.Pointer || kind == reflect.Map, "a slice, pointer or map")
+			c.expect(kind == reflect.Slice || kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Func || kind == reflect.Interface, "something that can be nil")
 			s.isNil = true
 		case plan.Address, plan.Ref, plan.Slots:
 			s.isAddress = true
