@@ -126,9 +126,10 @@ func allHold(a *analysis.Analysis, p *prove.Proof, checks []*ir.Stmt, start, nex
 func (w *winner) follow(b *ir.Builder, loop *ir.Stmt) {
 	held := b.Decl(w.load.Mem.Name, loadLike(b, w.load, w.first))
 	b.Add(loop.WithBody(ir.Descend(loop.Body, func(b *ir.Builder, s *ir.Stmt) bool {
-		if s == w.load {
+		switch s {
+		case w.load:
 			through(b, s, held)
-		} else if s == w.assign {
+		case w.assign:
 			b.Assign(held, ir.Choose(w.wins, w.rival.Var.Ref(), w.load.Var.Ref()))
 		}
 		return s == w.load || slices.Contains(w.checks, s)

@@ -15,13 +15,13 @@ func (r *run) onDevices() error {
 	if err != nil {
 		return cmp.Or(syncScope(&r.private, "the loop does not run on the device", r.Pos), err)
 	}
-	direct := r.findEntries()
-	if err := r.goAhead(scope == r.scope && !(direct && r.isShort())); err != nil {
+	called := r.findEntries() && r.isShort()
+	if err := r.goAhead(scope == r.scope && !called); err != nil {
 		return err
 	}
 	if !r.follows && r.mayWait(scope) {
 		return r.wait()
-	} else if direct && r.isShort() {
+	} else if called {
 		return r.directly()
 	}
 	if err := r.settleScope(); err != nil {
