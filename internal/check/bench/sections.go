@@ -25,14 +25,16 @@ func (r *race) exact(limits map[string]float64, plain, goroutines, c, numba, nug
 }
 
 func (r *race) sequences(plain, goroutines, c, nugo contender) *table {
-	t := newTable("Workload", "Go", "Goroutines", "C, OpenMP", "nugo", "Over C")
-	var ratios []float64
+	t := newTable("Workload", "Go", "Goroutines", "C, OpenMP", "nugo", "Over C", "Over C, with `NU_DIRECT=0`")
+	queued := nugo
+	queued.name, queued.env = "nugo, queued", append([]string{"NU_DIRECT=0"}, nugo.env...)
+	var ratios, queuedRatios []float64
 	for _, w := range sequences {
-		s := r.best(w, plain, goroutines, c, nugo)
-		ratios = append(ratios, s[2]/s[3])
-		t.add(w.name, ms(s[0]), ms(s[1]), ms(s[2]), ms(s[3]), times(s[2]/s[3]))
+		s := r.best(w, plain, goroutines, c, nugo, queued)
+		ratios, queuedRatios = append(ratios, s[2]/s[3]), append(queuedRatios, s[2]/s[4])
+		t.add(w.name, ms(s[0]), ms(s[1]), ms(s[2]), ms(s[3]), times(s[2]/s[3]), times(s[2]/s[4]))
 	}
-	t.add("Geometric mean", "", "", "", "", times(geometricMean(ratios)))
+	t.add("Geometric mean", "", "", "", "", times(geometricMean(ratios)), times(geometricMean(queuedRatios)))
 	return t
 }
 

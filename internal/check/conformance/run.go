@@ -32,7 +32,7 @@ var (
 	transfer = regexp.MustCompile(`Created (immediate command )?event .* Command (read|write|map)_buffer`)
 )
 
-// Run runs a case on the device, with and without shared memory, and on goroutines.
+// Run runs a case on the device, with and without shared memory and by direct launches, and on goroutines.
 func (s Suite) Run(c Case, setting Setting) error {
 	if !setting.PoCL && slices.ContainsFunc(c.Env, func(v string) bool { return strings.HasPrefix(v, "POCL_") }) {
 		return ErrNeedsPoCL
@@ -46,17 +46,20 @@ func (s Suite) Run(c Case, setting Setting) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // A folder left behind does no harm.
-	for _, mode := range []string{"NU_ZEROCOPY=", "NU_ZEROCOPY=0", "NU_DEVICE=host"} {
+	for _, mode := range []string{"NU_DIRECT=0", "NU_DIRECT=1", "NU_ZEROCOPY=0", "NU_DEVICE=host"} {
+		if mode == "NU_DIRECT=1" && !setting.PoCL {
+			continue // Only PoCL's kernels can be called.
+		}
 		// The runtime takes short cuts when it is not traced, so most cases run both ways.
 		trace := ""
-		if mode == "NU_ZEROCOPY=0" || mode == "NU_ZEROCOPY=" && strings.HasPrefix(c.Name, "arrays/") {
+		if mode == "NU_ZEROCOPY=0" || mode == "NU_DIRECT=0" && strings.HasPrefix(c.Name, "arrays/") {
 			trace = filepath.Join(dir, "run.jsonl")
 		}
 		out, err := scratch.Command{Args: []string{s.Program, c.Name}, Env: append(env, mode, "NU_TRACE="+trace), Timeout: 5 * time.Minute}.Run()
 		if err == nil {
 			err = compare(out.Stdout, c.Want)
 		}
-		if err == nil && setting.PoCL && mode != "NU_DEVICE=host" {
+		if err == nil && setting.PoCL && mode != "NU_DIRECT=1" && mode != "NU_DEVICE=host" {
 			err = count(c, out.Stderr, mode == "NU_ZEROCOPY=0")
 		}
 		if err == nil && setting.Quiet && out.Stderr != "" {

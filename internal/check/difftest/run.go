@@ -29,8 +29,8 @@ func Modes(dir string, names ...string) ([]Mode, error) {
 		switch name {
 		case "cpu":
 		case "chains", "queued-chains":
-			// PoCL sees three cores with a tiny cache, so that all but the least data runs tile by tile. With one thread, Go leaves that to the driver.
-			env = append(env, "HWLOC_SYNTHETIC=l3:1(size=4096) core:3 pu:1", "GOMAXPROCS="+map[bool]string{true: "3", false: "1"}[name == "chains"])
+			// PoCL sees three cores with a tiny cache, so that all but the least data runs tile by tile.
+			env = append(env, "HWLOC_SYNTHETIC=l3:1(size=4096) core:3 pu:1", "GOMAXPROCS=3", "NU_DIRECT="+map[bool]string{true: "1", false: "0"}[name == "chains"])
 		case "copies":
 			env = append(env, "NU_ZEROCOPY=0")
 		case "gpu":

@@ -8,6 +8,7 @@ import (
 	"github.com/nugo-gpu/nugo/internal/plan"
 	"github.com/nugo-gpu/nugo/runtime/internal/device"
 	"github.com/nugo-gpu/nugo/runtime/internal/record"
+	"github.com/nugo-gpu/nugo/runtime/internal/settings"
 )
 
 // A CPU's driver takes 10 to 30 us to start a kernel and see it end. So goroutines call the kernel of a short launch
@@ -20,8 +21,8 @@ const (
 	leastCall = 100_000
 	// mostParts bounds the calls for each core.
 	mostParts = 32
-	// firstQueued is how many launches go through the driver before any is direct, if the program has asked for
-	// the device. That costs a long run about 0.1 s, and lets the driver's own tools see all of a short one.
+	// firstQueued is how many launches go through the driver before any is direct, if the program has asked for the device.
+	// That costs a long run about 0.1 s. It is more than any conformance case needs to find in the driver's log.
 	firstQueued = 4096
 	// largeCounts is what a launch over more than the cache holds counts as, since it takes as much longer.
 	largeCounts = 256
@@ -51,14 +52,14 @@ func (r *run) findEntries() bool {
 	p, c := &r.pieces[0], &r.host.call
 	v := p.variant
 	if c.entries = c.entries[:0]; len(r.pieces) > 1 || !p.device.MayBeCalled() || v.Steps[0].Tiles == 0 || v.Prints || v.Indirect ||
-		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || !r.stream.IsDefault() {
+		r.work == 0 || r.config.Tune > 0 || r.config.Memory > 0 || r.config.Direct == settings.Never || !r.stream.IsDefault() {
 		return false
 	}
 	// In a container PoCL may count more cores than Go does. But a lone goroutine would lose to them.
 	if c.cores = min(int64(runtime.GOMAXPROCS(0)), p.device.Units); c.cores == 1 && p.device.Units > 1 {
 		return false
 	}
-	if (!r.automatic || isEager(r.config)) && queued.Load() < firstQueued {
+	if (!r.automatic || isEager(r.config)) && r.config.Direct != settings.AtOnce && queued.Load() < firstQueued {
 		if queued.Add(1); p.isLarge() {
 			queued.Add(largeCounts - 1)
 		}

@@ -22,12 +22,19 @@ const (
 	Serial = "serial"
 )
 
+// The values of NU_DIRECT.
+const (
+	Never  = "0"
+	AtOnce = "1"
+)
+
 // Settings are the values of the NU_ variables.
 type Settings struct {
 	Device   string // in lower case
 	Separate bool   // NU_ZEROCOPY=0
 	Memory   int64  // zero if there is no limit
 	Check    bool
+	Direct   string        // Never, AtOnce or empty
 	Flush    bool          // NU_DENORMALS=flush
 	Schedule plan.Target   // empty if each device has its own
 	Tune     time.Duration // zero unless tuning
@@ -89,6 +96,10 @@ func Parse(getenv func(string) string) *Settings {
 	read("NU_CHECK", "0 or 1", func(v string) bool {
 		s.Check = v == "1"
 		return v == "0" || v == "1"
+	})
+	read("NU_DIRECT", "0 or 1", func(v string) bool {
+		s.Direct = v
+		return v == Never || v == AtOnce
 	})
 	read("NU_DENORMALS", "keep or flush", func(v string) bool {
 		s.Flush = v == "flush"

@@ -22,7 +22,7 @@ func TestBadValuesListTheGoodOnes(t *testing.T) {
 	for _, c := range [][3]string{
 		{"NU_MEMORY", "0", "256MiB"}, {"NU_MEMORY", "-1MiB", "256MiB"}, {"NU_MEMORY", "NaN", "256MiB"}, {"NU_MEMORY", "1e30", "256MiB"},
 		{"NU_MEMORY", "3mi", "256MiB"}, {"NU_ZEROCOPY", "no", "0 or 1"}, {"NU_CHECK", "yes", "0 or 1"},
-		{"NU_SCHEDULE", "host", "cpu or gpu"}, {"NU_TUNE", "5", "30s"},
+		{"NU_SCHEDULE", "host", "cpu or gpu"}, {"NU_TUNE", "5", "30s"}, {"NU_DIRECT", "on", "0 or 1"},
 	} {
 		err := with(c[0], c[1]).Err
 		require.ErrorContains(t, err, c[0]+"="+c[1])
