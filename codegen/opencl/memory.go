@@ -86,7 +86,11 @@ func (p *printer) vectorAccess(s *ir.Stmt, value string) string {
 			whole += " return;"
 		}
 		if layout == "" && t.Size() >= 4 && t.Size()*int64(t.Lanes) >= 32 {
-			some = fmt.Sprintf("\n#if defined(__clang__) && defined(__AVX2__)\n\t%s\n#else\n\t%s\n#endif", p.maskedMove(s, t), some)
+			some = fmt.Sprintf("if defined(__clang__) && defined(__AVX2__)\n\t%s\n#else\n\t%s\n#endif", p.maskedMove(s, t, 32), some)
+			if t.Size()*int64(t.Lanes) >= 64 { // AVX2's moves would confine the values that reach them to half of the registers
+				some = fmt.Sprintf("if defined(__clang__) && defined(__AVX512DQ__)\n\t%s\n#el%s", p.maskedMove(s, t, 64), some)
+			}
+			some = "\n#" + some
 		}
 		whole = fmt.Sprintf("if (%s(mask)) { %s }\n\t%s", p.across(ir.AllLanes, s.Mask.Type), whole, some)
 	}
@@ -136,22 +140,29 @@ func (p *printer) interleavedStore(s *ir.Stmt) string {
 	return fmt.Sprintf("%s(%s, %s)", name, p.address(s.Mem, s.Args[0]), p.list(values))
 }
 
-// maskedMove returns the statements that move contiguous lanes under a mask with AVX2, which needs no branch for each.
-func (p *printer) maskedMove(s *ir.Stmt, t ir.Type) string {
-	each, builtin, unit := int(32/t.Size()), "d256", "int"
-	if t.Size() == 8 {
-		builtin, unit = "q256", "long"
-	}
+// maskedMoves has clang's builtins, by the bytes of a register and of a lane. They take an address, a mask and a value.
+var maskedMoves = map[[2]int64]struct{ unit, load, store string }{
+	{32, 4}: {"int", "maskloadd256((raw *)%s, %s)", "maskstored256((raw *)%s, %s, %s)"},
+	{32, 8}: {"long", "maskloadq256((raw *)%s, %s)", "maskstoreq256((raw *)%s, %s, %s)"},
+	{64, 4}: {"int", "loaddqusi512_mask((int *)%[1]s, (raw){0}, __builtin_ia32_cvtd2mask512(%[2]s))", "storedqusi512_mask((int *)%[1]s, %[3]s, __builtin_ia32_cvtd2mask512(%[2]s))"},
+	{64, 8}: {"long", "loaddqudi512_mask((long *)%[1]s, (raw){0}, __builtin_ia32_cvtq2mask512(%[2]s))", "storedqudi512_mask((long *)%[1]s, %[3]s, __builtin_ia32_cvtq2mask512(%[2]s))"},
+}
+
+// maskedMove returns the statements that move contiguous lanes under a mask, in x86 registers of so many bytes. That needs no branch for each.
+func (p *printer) maskedMove(s *ir.Stmt, t ir.Type, bytes int64) string {
+	each, move := int(bytes/t.Size()), maskedMoves[[2]int64{bytes, t.Size()}]
 	part := p.exactName(ir.Type{Kind: signedKind(t.Kind), Lanes: each})
 	mask := p.converted("mask", t.With(p.mask), t.With(signedKind(t.Kind)))
 	var calls []string
 	for first := 0; first < t.Lanes; first += each {
-		lanes := ".s" + "0123456789abcdef"[first:first+each]
-		args := fmt.Sprintf("(raw *)((size_t)p + %d), __builtin_astype(m%s, raw)", int64(first)*t.Size(), lanes)
+		raw := func(v string) string {
+			return fmt.Sprintf("__builtin_astype(%s.s%s, raw)", v, "0123456789abcdef"[first:first+each])
+		}
+		at := fmt.Sprintf("((size_t)p + %d)", int64(first)*t.Size())
 		if s.Do == ir.Load {
-			calls = append(calls, fmt.Sprintf("__builtin_astype(__builtin_ia32_maskload%s(%s), %s)", builtin, args, part))
+			calls = append(calls, fmt.Sprintf("__builtin_astype(__builtin_ia32_%s, %s)", fmt.Sprintf(move.load, at, raw("m")), part))
 		} else {
-			calls = append(calls, fmt.Sprintf("__builtin_ia32_maskstore%s(%s, __builtin_astype(v%s, raw))", builtin, args, lanes))
+			calls = append(calls, "__builtin_ia32_"+fmt.Sprintf(move.store, at, raw("m"), raw("v")))
 		}
 	}
 	whole := p.exactName(t.With(signedKind(t.Kind)))
@@ -159,7 +170,7 @@ func (p *printer) maskedMove(s *ir.Stmt, t ir.Type) string {
 	if s.Do == ir.Load {
 		text = fmt.Sprintf("return as_%s((%s)(%s))", p.typeName(t), whole, text)
 	}
-	return fmt.Sprintf("typedef %s raw __attribute__((vector_size(32)));\n\t%s m = %s;\n\t%s;", unit, whole, mask, text)
+	return fmt.Sprintf("typedef %s raw __attribute__((vector_size(%d)));\n\t%s m = %s;\n\t%s;", move.unit, bytes, whole, mask, text)
 }
 
 func (p *printer) load(s *ir.Stmt) string {

@@ -29,7 +29,9 @@ type chooser struct {
 
 // Choose returns the schedule for a CPU or for goroutines that grants a wish, or false if there is none.
 func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedule, bool) {
-	if w.Pack {
+	if w.Wide && m.VectorRegisters < 32 {
+		return schedule.Schedule{}, false
+	} else if w.Pack {
 		d = rectangular(d)
 	}
 	c := &chooser{Draft: d, m: m, wish: w, order: d.Permuted()}
@@ -53,6 +55,12 @@ func Choose(d draft.Draft, m machine.Machine, w schedule.Wish) (schedule.Schedul
 	}
 	c.chooseBlocks()
 	c.fitBlocks()
+	if x := c.axis(-1); w.Wide {
+		if c.lanes == nil || len(c.order) == 1 || c.axis(-2).Block == 1 || x.Info.Dmine+c.axis(-2).Info.Dmine > 0 || x.Block <= x.Lanes {
+			return schedule.Schedule{}, false
+		}
+		x.Least = 3 * x.Block // the last block repeats up to all of another
+	}
 	// The remainder of a block is slow in scalar code, unless an iteration does little anyway.
 	c.Schedule.Shift = c.shifts && (w.Pack || m.ListCost(c.Body) > 60 && (c.lanes == nil || !c.lanes.edges))
 	if x := c.axis(-1); c.Schedule.Shift { // which leaves no ends
@@ -242,9 +250,12 @@ func (c *chooser) jamSums(x *draft.Axis) {
 	if c.lanes == nil {
 		x.Block = max(4/carried, 1)
 	} else {
-		// The other registers hold operands: drivers keep one for each row. A dozen sums hide any latency.
+		// The other registers hold operands. A dozen sums hide any latency, and more share loads from panels.
 		const enough = 12
-		usable := min(c.m.VectorRegisters*3/4, 16)
+		usable := c.m.VectorRegisters * 3 / 4
+		if !c.wish.Wide {
+			usable = min(usable, 16)
+		}
 		x.Block = min(max(usable/(carried*max(c.lanes.Block*int(draft.ElementSize(c.Body))/c.m.VectorBytes, 1)), 1), enough)
 	}
 }
@@ -272,8 +283,7 @@ func (c *chooser) chooseTiles() {
 		return
 	}
 	if c.wish.Pack {
-		// The innermost axis's panels stay in a core's share of the last cache while the others' pass through.
-		// Tiles that fit the level-2 cache are slower: the others' panels then come from memory too often.
+		// The innermost axis's panels stay in the cache while the others' pass through.
 		c.Schedule.Cache = c.m.CacheBytes
 		return
 	}

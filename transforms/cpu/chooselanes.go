@@ -37,6 +37,9 @@ func (c *chooser) laneWidth(loop *ir.Stmt) int {
 	count := c.wish.Registers
 	switch {
 	case count > 0:
+	case c.wish.Wide && carried == 1:
+		const widest = 48 // elements
+		count = max(min(c.m.VectorRegisters/8, widest/perRegister), 1)
 	case c.wish.Pack && carried <= 3: // a panel's row is one cache line
 		count = c.m.LineBytes / c.m.VectorBytes
 	case carried == 0 && size > 2000, carried+held > c.m.VectorRegisters*5/8, prove.Selects(loop.Body):

@@ -4,6 +4,7 @@ import "github.com/nugo-gpu/nugo/transforms/schedule"
 
 // Wishes lists a CPU's variants in order of preference. One that applies only where an earlier one does is dropped later.
 var Wishes = []schedule.Wish{
+	{Name: "cpu-packed-wide", Pack: true, Wide: true},
 	{Name: "cpu-packed", Pack: true},
 	{Name: "cpu-private", Private: true},
 	{Name: "cpu"},

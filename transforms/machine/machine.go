@@ -12,7 +12,7 @@ type Machine struct {
 	LineBytes int
 	// CacheWays is the lines in a set of the first cache, and so how many streams with one stride it can follow.
 	CacheWays int
-	// CacheBytes is a core's share of the last cache.
+	// CacheBytes is the room for the panels that a core reads again and again.
 	CacheBytes int
 	OnGPU
 }
@@ -20,9 +20,10 @@ type Machine struct {
 // The machines.
 var (
 	// CPU has the vectors of AVX2. Its schedules also suit NEON, whose 32 registers are half as wide.
+	// Its panels fill a core's share of the last cache: with fewer, the other operand would come from memory too often.
 	CPU = Machine{Target: plan.CPU, VectorBytes: 32, VectorRegisters: 16, LineBytes: 64, CacheWays: 8, CacheBytes: 2 << 20}
-	// AVX512 has twice as many registers, twice as wide.
-	AVX512 = Machine{Target: plan.CPU, VectorBytes: 64, VectorRegisters: 32, LineBytes: 64, CacheWays: 8, CacheBytes: 2 << 20}
+	// AVX512 has twice as many registers, twice as wide. Only the level-2 cache can feed them.
+	AVX512 = Machine{Target: plan.CPU, VectorBytes: 64, VectorRegisters: 32, LineBytes: 64, CacheWays: 8, CacheBytes: 512 << 10}
 	// Host is goroutines, whose code has no vectors.
 	Host = Machine{Target: plan.Host, VectorBytes: CPU.VectorBytes}
 )

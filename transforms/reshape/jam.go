@@ -28,19 +28,27 @@ type jammer struct {
 }
 
 func (j *jammer) list(list []*ir.Stmt) (out []*ir.Stmt) {
-	// Loads wait for the statement that uses them, so that each copy's stay together and few registers are needed.
+	// Loads wait for the statements that use them, so that each copy's stay together and few registers are needed.
 	var waiting []*ir.Stmt
+	loaded, used := map[*ir.Var]bool{}, false
 	flush := func() {
 		for _, c := range j.copies {
 			out = append(out, c.List(waiting)...)
 		}
-		waiting = nil
+		waiting, used = nil, false
+		clear(loaded)
 	}
 	for _, s := range list {
 		effect := s.Writes() && (s.Do != ir.Store || s.Mem.Space != ir.Local) || s.Do == ir.Reduce || s.Do == ir.Print || s.Do == ir.Fault
 		switch {
 		case effect || j.varying.Stmt(s):
-			if waiting = append(waiting, s); s.Do != ir.Load {
+			uses := s.Do == ir.Let && s.Args[0].Uses(loaded)
+			if used && !uses {
+				flush()
+			}
+			if waiting, used = append(waiting, s), uses; s.Do == ir.Load {
+				loaded[s.Var] = true
+			} else if !uses {
 				flush()
 			}
 		case s.Do == ir.Let || s.Do == ir.Load:

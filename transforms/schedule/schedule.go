@@ -76,6 +76,8 @@ type Wish struct {
 	Basis Basis
 	// Private and Pack ask for those parts. The wish is not granted if there is nothing to apply them to.
 	Private, Pack bool
+	// Wide asks for panels of several cache lines, if there are the registers for them.
+	Wide bool
 
 	Scalar    bool // no vector lanes
 	Registers int  // vector registers for each value

@@ -5,7 +5,7 @@ package main
 import "fmt"
 
 func main() {
-	n, m, depth := 133, 131, 19
+	n, m, depth := 131, 149, 19
 	a, b, c := ramp[float32](n*depth), ramp[float32](depth*m), make([]float32, n*m)
 	//nu:work
 	for i := range n {

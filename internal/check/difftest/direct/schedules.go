@@ -76,7 +76,7 @@ func (s *subject) eachSchedule(test test) *Failure {
 
 func pick[T any](s *subject, choices ...T) T { return choices[s.random.IntN(len(choices))] }
 
-// choices returns the cost model's answer to each wish. For some of the tuner's it is told of wider vectors.
+// choices returns the cost model's answer to each wish. For some it is told of wider vectors.
 func (s *subject) choices() (list []func() (schedule.Schedule, bool)) {
 	add := func(m machine.Machine, wishes ...schedule.Wish) {
 		for _, w := range wishes {
@@ -86,11 +86,16 @@ func (s *subject) choices() (list []func() (schedule.Schedule, bool)) {
 				if ok && chosen.Jam && s.random.IntN(4) > 0 {
 					chosen = s.shrunk(chosen)
 				}
+				for i := 0; w.Wide && i < len(chosen.Loops); i++ {
+					chosen.Loops[i].Least = 0 // or no trial would be large enough
+				}
 				return chosen, ok
 			})
 		}
 	}
-	add(machine.CPU, cpu.Wishes...)
+	for _, w := range cpu.Wishes {
+		add(map[bool]machine.Machine{false: machine.CPU, true: machine.AVX512}[w.Wide], w)
+	}
 	add(machine.GPU, slices.Concat(gpu.Wishes, gpu.Trials)...)
 	add(machine.Host, cpu.HostWishes...)
 	for _, w := range cpu.Trials {
