@@ -141,11 +141,12 @@ func (p *printer) interleavedStore(s *ir.Stmt) string {
 }
 
 // maskedMoves has clang's builtins, by the bytes of a register and of a lane. They take an address, a mask and a value.
+// AVX-512 loads leave the lanes that are off as the mask has them, which is zero.
 var maskedMoves = map[[2]int64]struct{ unit, load, store string }{
 	{32, 4}: {"int", "maskloadd256((raw *)%s, %s)", "maskstored256((raw *)%s, %s, %s)"},
 	{32, 8}: {"long", "maskloadq256((raw *)%s, %s)", "maskstoreq256((raw *)%s, %s, %s)"},
-	{64, 4}: {"int", "loaddqusi512_mask((int *)%[1]s, (raw){0}, __builtin_ia32_cvtd2mask512(%[2]s))", "storedqusi512_mask((int *)%[1]s, %[3]s, __builtin_ia32_cvtd2mask512(%[2]s))"},
-	{64, 8}: {"long", "loaddqudi512_mask((long *)%[1]s, (raw){0}, __builtin_ia32_cvtq2mask512(%[2]s))", "storedqudi512_mask((long *)%[1]s, %[3]s, __builtin_ia32_cvtq2mask512(%[2]s))"},
+	{64, 4}: {"int", "loaddqusi512_mask((int *)%[1]s, %[2]s, __builtin_ia32_cvtd2mask512(%[2]s))", "storedqusi512_mask((int *)%[1]s, %[3]s, __builtin_ia32_cvtd2mask512(%[2]s))"},
+	{64, 8}: {"long", "loaddqudi512_mask((long *)%[1]s, %[2]s, __builtin_ia32_cvtq2mask512(%[2]s))", "storedqudi512_mask((long *)%[1]s, %[3]s, __builtin_ia32_cvtq2mask512(%[2]s))"},
 }
 
 // maskedMove returns the statements that move contiguous lanes under a mask, in x86 registers of so many bytes. That needs no branch for each.
