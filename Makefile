@@ -1,6 +1,6 @@
 # make demo    run the photo filter on a drawn picture, or on IMAGE=file
-# make test    run all the tests
-# make lint    check formatting, run the linters, and cross-compile
+# make test    run the tests; make test-all adds those that take longest, and cross-compiles
+# make lint    check formatting, and run the linters
 # make dist    build archives of the command for Linux, macOS and Windows, in dist/
 # make fuzz    test a million random pairs of a loop and a schedule, 20,000 on drivers, and fuzz the directive parser (hours; it resumes)
 # make drivers run every conformance case under both schedules on PoCL 3.1, PoCL 7.1 and Intel's runtime
@@ -12,7 +12,7 @@
 # make spills  check the workloads' GPU kernels with NVIDIA's assembler
 # make cluster run an example over two PoCL-Remote servers, in a network namespace of their own; also cluster-test and cluster-bench
 
-.PHONY: demo test lint dist fuzz drivers bench whole tuned bundle counters spills cluster cluster-test cluster-bench
+.PHONY: demo test test-all lint dist fuzz drivers bench whole tuned bundle counters spills cluster cluster-test cluster-bench
 
 MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/testdata/*' -not -path '*/node_modules/*'))
 WEB := internal/tracetool/web
@@ -30,6 +30,11 @@ test: $(WEB)/node_modules
 	go test -timeout 60m ./...
 	go -C internal/check/bench test ./...
 
+test-all:
+	TEST_ALL=1 $(MAKE) test
+	GOOS=darwin GOARCH=arm64 go build ./cmd/... ./runtime/...
+	GOOS=windows GOARCH=amd64 go build ./cmd/... ./runtime/...
+
 lint: $(WEB)/node_modules
 	@.ci/need golangci-lint
 	@unformatted=$$(git ls-files -co --exclude-standard '*.go' | xargs gofmt -l); \
@@ -38,8 +43,6 @@ lint: $(WEB)/node_modules
 		(cd $$module && go mod tidy -diff && go vet ./... && $(GOLANGCI) run --config "$(CURDIR)/.golangci.yml" ./...) || exit 1; done
 	npm run --silent --prefix $(WEB) check
 	go vet -tags nuhost ./runtime/...
-	GOOS=darwin GOARCH=arm64 go build ./cmd/... ./runtime/...
-	GOOS=windows GOARCH=amd64 go build ./cmd/... ./runtime/...
 
 dist:
 	go run ./internal/build/dist

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,6 +29,8 @@ func TestMain(m *testing.M) {
 //	use-nugo                   make the current module require this checkout
 //	resave file how...         rewrite a file with a bom, crlf or spaces
 //	await file                 wait until a file exists
+//
+// The condition [all] holds in make test-all.
 func TestScripts(t *testing.T) {
 	scratch.SkipIfShort(t)
 	root, err := filepath.Abs("../..")
@@ -39,6 +42,12 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = slices.Concat(env.Vars, shared, []string{"CHECKOUT=" + root, "NU_TRACE=" + filepath.Join(env.WorkDir, ".trace")})
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "all" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return scratch.All(), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"launched": launched, "use-nugo": useNugo, "resave": resave, "await": await,

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"hash/crc32"
 	"slices"
 	"strings"
 	"testing"
@@ -50,13 +51,23 @@ func TestCases(t *testing.T) {
 	} {
 		for _, c := range suite.Cases {
 			if group, _, _ := strings.Cut(c.Name, "/"); run.groups == nil || slices.Contains(run.groups, group) {
-				t.Run(run.name+"/"+c.Name, func(t *testing.T) {
+				name, setting := run.name, run.setting
+				if run.groups == nil && !isSampled(c) && !scratch.All() {
+					name, setting.NoDevice = "goroutines", true
+				}
+				t.Run(name+"/"+c.Name, func(t *testing.T) {
 					t.Parallel()
-					assert.NoError(t, suite.Run(c, run.setting))
+					assert.NoError(t, suite.Run(c, setting))
 				})
 			}
 		}
 	}
+}
+
+// isSampled reports whether make test runs a case on PoCL: those about kernels and copies, and a quarter of the others.
+func isSampled(c Case) bool {
+	group, _, _ := strings.Cut(c.Name, "/")
+	return group == "kernels" || group == "regress" || group == "regions" || crc32.ChecksumIEEE([]byte(c.Name))%4 == 0
 }
 
 // Each kind of check must be able to fail.

@@ -19,9 +19,12 @@ import (
 type Setting struct {
 	Env []string
 	// PoCL says that the driver is PoCL, whose own log then shows whether kernels were launched and data copied.
+	// Only its kernels can be called directly.
 	PoCL bool
 	// Quiet makes anything on standard error a failure: that is how Oclgrind reports.
 	Quiet bool
+	// NoDevice leaves only the run on goroutines.
+	NoDevice bool
 }
 
 // ErrNeedsPoCL is the result of a case that sets PoCL's variables, on another driver.
@@ -47,8 +50,8 @@ func (s Suite) Run(c Case, setting Setting) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // A folder left behind does no harm.
 	for _, mode := range []string{"NU_DIRECT=0", "NU_DIRECT=1", "NU_ZEROCOPY=0", "NU_DEVICE=host"} {
-		if mode == "NU_DIRECT=1" && !setting.PoCL {
-			continue // Only PoCL's kernels can be called.
+		if mode == "NU_DIRECT=1" && !setting.PoCL || mode != "NU_DEVICE=host" && setting.NoDevice {
+			continue
 		}
 		// The runtime takes short cuts when it is not traced, so most cases run both ways.
 		trace := ""
