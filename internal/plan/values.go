@@ -109,7 +109,8 @@ const (
 	ToFunc      LinkKind = "func" // To is the class of every closure's first word
 	// ToMap, in an Entry, makes a table of 1<<bits.Len(2*len(m)) slots, each a struct{ bool; key; value }. A key is in
 	// the first slot, from its hash on, that was free. The hash starts as 0, takes in each of the key's integers, bools
-	// and bytes of strings x as (hash^x)*HashFactor, and ends shifted right by 32.
+	// and bytes of strings x as (hash^x)*HashFactor, and ends shifted right by 32. A float with the bits b
+	// counts as b^b>>32, but -0 as 0, and a complex number as its two parts.
 	//
 	// In a Link, it makes such a table for each map, and enters it in a directory. That is a table too, of
 	// struct{ word, len int; slots []slot }, keyed by the map's word. A free entry has the word 0, and one free slot.

@@ -187,7 +187,7 @@ func (g *generator) tree() {
 }
 
 func (g *generator) mapRead() {
-	t, key, name := g.palette[0], pick(g, "int", "uint8", "[2]int16", "string"), g.fresh("table")
+	t, key, name := g.palette[0], pick(g, "int", "uint8", "[2]int16", "string", "float64", "[2]float32"), g.fresh("table")
 	g.before("%s, %[1]sKeys := mapping[%s, %s](t, n)", name, key, t)
 	if v := g.local(newExpr(t, "%s[%[1]sKeys[%s]] + %s(len(%[1]s))", name, g.nest[0].text, t)); g.one(2) {
 		g.line("if _, ok := %s[%[1]sKeys[0]]; !ok {\n%s++\n}", name, v)

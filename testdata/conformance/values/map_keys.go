@@ -1,8 +1,11 @@
 // Maps are searched, measured and ranged over, with keys of each kind and values that hold pointers.
-// conform: launches 3
+// conform: launches 6
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 type key struct {
 	name string
@@ -42,7 +45,26 @@ func popular(pages []*page, nested map[int]map[string]int, fallback map[string]i
 	return out
 }
 
+// floats looks up keys of which 0 equals -0, and a NaN nothing.
+func floats() {
+	type point struct {
+		x float64
+		y float32
+	}
+	zero, nan := math.Copysign(0, -1), math.NaN()
+	plain, points, roots := map[float64]int{0: 1, nan: 2}, map[point]int{{zero, 0}: 1, {1, float32(nan)}: 2}, map[complex64]int{0: 1}
+	keys, at, zs := []float64{zero, nan, 0.3}, []point{{0, float32(zero)}, {1, float32(nan)}}, []complex64{complex(float32(zero), 0), 0.5}
+	for i := 1; i < 40; i++ {
+		x := float64(i)
+		p, z := point{x / 3, float32(-x)}, complex(float32(x), 1)
+		plain[x], points[p], roots[z] = 10*i, 10*i, 10*i
+		keys, at, zs = append(keys, x), append(at, p), append(zs, z)
+	}
+	fmt.Println(sum(plain, keys), sum(points, at), sum(roots, zs))
+}
+
 func main() {
+	floats()
 	first := &page{counts: map[string]int{"go": 1, "c": 2}}
 	first.links = map[int]*page{7: first, 8: {}}
 	pages := []*page{first, {}, {map[string]int{}, first.links}}

@@ -50,7 +50,7 @@ type talker struct{ *sync.Mutex }
 
 func (t talker) speak() { t.Lock() }
 
-func values(a []int, nodes []*struct{ next *vec }, t interface{ speak() }, once *sync.Once, byFloat map[float64]int, rows [][]int) {
+func values(a []int, nodes []*struct{ next *vec }, t interface{ speak() }, once *sync.Once, byPointer map[*vec]int, rows [][]int) {
 	//nu:work
 	for range a {
 		t.speak() // want "Lock makes goroutines wait"
@@ -58,8 +58,8 @@ func values(a []int, nodes []*struct{ next *vec }, t interface{ speak() }, once 
 	//nu:work
 	for i := range a {
 		once.Do(func() {})          // want "Do makes goroutines wait"
-		a[i] = byFloat[0.5]         // want "key of type float64"
-		byFloat[1]++                // want "changes a map"
+		a[i] = byPointer[nil]       // want "key of type \\*vec"
+		byPointer[nil]++            // want "changes a map"
 		rows[i] = make([]int, a[i]) // want "sum of products"
 	}
 	//nu:work
