@@ -105,6 +105,8 @@ func (s *splitter) runPass(b *ir.Builder, tile *ir.Expr, p *pass, body []*ir.Stm
 		switch {
 		case slices.Contains(p.others, &r.carried):
 			values[r] = b.Decl(r.start().Name, s.column(b, r).load(tile, startWord))
+		case slices.Contains(p.sums, &r.carried) && r.latch:
+			values[r] = b.Decl(r.start().Name, r.start().Ref())
 		case slices.Contains(p.sums, &r.carried):
 			if values[r] = b.Decl(r.start().Name, r.identity(r.start().Type)); r.replaces {
 				_, body, _ = findForm(body, r)
@@ -127,7 +129,9 @@ func (s *splitter) runPass(b *ir.Builder, tile *ir.Expr, p *pass, body []*ir.Stm
 	s.iterations(b, tile, s.inRows(body, tile, p), values, replaced)
 	for _, r := range s.running {
 		if slices.Contains(p.sums, &r.carried) {
-			if s.column(b, r).store(tile, totalWord, values[r].Ref()); r.replaces {
+			if s.column(b, r).store(tile, totalWord, values[r].Ref()); r.latch {
+				s.column(b, r).store(tile, replacesWord, ir.Binary(ir.Ne, ir.Word(values[r].Ref()), ir.Word(r.start().Ref())))
+			} else if r.replaces {
 				s.column(b, r).store(tile, replacesWord, replaced[r].Ref())
 			}
 		}

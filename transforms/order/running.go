@@ -17,6 +17,8 @@ type running struct {
 	list *ir.Mem
 	// first, for an element of a recurrence, is the part of an iteration that ends in reading it.
 	first []*ir.Stmt
+	// latch says that it can change only once; see isLatch.
+	latch bool
 }
 
 func (r *running) param() *ir.Param { return r.Targets[0] }
@@ -209,6 +211,11 @@ func (s *splitter) settleRunning() {
 	for _, r := range s.running {
 		name, own := r.name, s.changing(s.body, &r.carried)
 		f, flagged, ok := findForm(own, r)
+		if r.latch = !ok && r.list == nil && s.isLatch(own, r); r.latch {
+			s.note("%s: a latch, which changes at most once", name)
+			r.form, r.replaces = form{}, true
+			continue
+		}
 		switch {
 		case !ok && r.list != nil:
 			s.refuseRunning(r, "whether this appends to "+r.list.Name+" depends on what earlier iterations have appended", "append all, and cut the slice after the loop")

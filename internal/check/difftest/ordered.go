@@ -6,7 +6,7 @@ import "fmt"
 func (g *generator) ordered() {
 	g.draw(integers, 1+g.IntN(2)) // floats would be summed in another order
 	g.faulty = g.one(4)
-	forms := []func(){g.scan, g.scan, g.filter, g.filter, g.leave, g.leave, g.buckets, g.offset, g.latest, g.chain, g.runs, g.best, g.firstOfEach}
+	forms := []func(){g.scan, g.scan, g.filter, g.filter, g.leave, g.leave, g.buckets, g.offset, g.latest, g.chain, g.runs, g.best, g.firstOfEach, g.latch}
 	loop := g.aside(func() {
 		g.counted("i", "n")
 		g.nest = g.indices
@@ -77,6 +77,17 @@ func (g *generator) chain() {
 	})
 	if g.line("%s = %s", g.owned(t.name), second); g.one(2) {
 		g.line("if %s%%61 == 7 {\nbreak\n}", pick(g, first, second))
+	}
+}
+
+// latch sets a value to one invariant, under a condition that reads it.
+func (g *generator) latch() {
+	v := g.shared(tInt, "t.IntN(9)")
+	g.perhaps(func() {
+		g.line("if %s %s %s {\n%[1]s = %[4]s\n}", v, pick(g, "<", ">", "%3 =="), g.local(g.expr(tInt, 1)), pick(g, "4", "k", "k + 1"))
+	})
+	if g.line("%s = %s", g.owned("int"), v); g.one(2) { // for the next form to depend on
+		g.line("_ = %s", g.local(expr{text: v, typ: tInt}))
 	}
 }
 

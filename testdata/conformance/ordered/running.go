@@ -64,6 +64,31 @@ func main() {
 		}
 	}
 	fmt.Println(hash(least), hash(most))
+
+	for _, gain := range []float64{0.5, 3, math.NaN()} {
+		fmt.Println(latched(x, gain, 2))
+	}
+}
+
+// latched clamps a parameter, and sets a flag, the first time that each is needed.
+func latched(x []float64, gain, limit float64) (float64, int, uint32) {
+	var loud []float64
+	stage := -1
+	//nu:work
+	for i, v := range x {
+		for range i % 3 {
+			if v > 3000 && gain > limit {
+				gain = limit
+			}
+		}
+		if v*gain > 1500 && stage < 0 {
+			stage = 7
+		}
+		if i%5 == 0 {
+			loud = append(loud, v*gain+float64(stage))
+		}
+	}
+	return gain, stage, hash(loud)
 }
 
 func hash(v any) uint32 { return crc32.ChecksumIEEE(fmt.Append(nil, v)) }
