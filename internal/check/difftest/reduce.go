@@ -104,7 +104,8 @@ func (g *generator) histogram() {
 		if e := g.local(g.expr(t, 1)); g.one(3) {
 			g.line("%s = %s(%[1]s, %[3]s)", bin, pick(g, "min", "max"), e)
 		} else {
-			g.line("if %s %s %s%s {\n%[3]s = %[1]s\n}", e, pick(g, "<", "<=", ">", ">="), bin, pick(g, "", "", " && "+g.condition(0).text))
+			g.line("if %[5]s%[1]s %[2]s %[3]s%[4]s {\n%[3]s = %[1]s\n}", e, pick(g, "<", "<=", ">", ">="), bin,
+				pick(g, "", "", " && "+g.condition(0).text), pick(g, "", "", g.condition(0).text+" && "))
 		}
 	case g.one(3):
 		g.line("%s%s", bin, pick(g, "++", "++", "--"))

@@ -40,6 +40,39 @@ func (l *lifter) selection(s *ast.IfStmt) bool {
 	return false
 }
 
+// guardedExtreme lifts if c && e > h[k] { h[k] = e } as two ifs, and reports whether s has that form.
+// The read then stands beside the branch that stores, where later passes look for it.
+func (l *lifter) guardedExtreme(s *ast.IfStmt) bool {
+	conds := joined(s.Cond, token.LAND)
+	at := slices.IndexFunc(conds, func(cond term) bool {
+		cmp, _ := ast.Unparen(cond.e).(*ast.BinaryExpr)
+		return cmp != nil && mirrored[cmp.Op] != 0 && (storesElement(s.Body, cmp.X) || storesElement(s.Body, cmp.Y))
+	})
+	if at < 1 {
+		return false
+	}
+	all := func(conds []term) *ir.Expr {
+		cond := l.condition(conds[0].e)
+		for _, next := range conds[1:] {
+			cond = l.shortCircuit(ir.And, cond, func() *ir.Expr { return l.condition(next.e) })
+		}
+		return cond
+	}
+	l.branch(all(conds[:at]), func() {
+		l.branch(all(conds[at:]), func() { l.stmts(s.Body.List) }, func() {})
+	}, func() {})
+	return true
+}
+
+// storesElement reports whether a block's own statements assign to e, and that is no plain variable.
+func storesElement(body *ast.BlockStmt, e ast.Expr) bool {
+	_, plain := ast.Unparen(e).(*ast.Ident)
+	return !plain && slices.ContainsFunc(body.List, func(s ast.Stmt) bool {
+		a, ok := s.(*ast.AssignStmt)
+		return ok && a.Tok == token.ASSIGN && slices.ContainsFunc(a.Lhs, func(x ast.Expr) bool { return alike(x, e) })
+	})
+}
+
 // capturedAssignments returns the two sides of a block that only assigns to captured numbers, and structs of them.
 func (l *lifter) capturedAssignments(body *ast.BlockStmt) (lhs, rhs []ast.Expr) {
 	seen := map[string]bool{}

@@ -154,7 +154,7 @@ func (l *lifter) conditional(s *ast.IfStmt) {
 		all = append(all, next)
 	}
 	if s.Else == nil {
-		if l.simple(s.Init); !l.selection(s) {
+		if l.simple(s.Init); !l.selection(s) && !l.guardedExtreme(s) {
 			l.branch(l.condition(s.Cond), func() { l.stmts(s.Body.List) }, func() {})
 		}
 		return

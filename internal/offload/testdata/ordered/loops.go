@@ -70,3 +70,20 @@ func Loops(out, a, next []int, boxes []box, w int) (sum, n, last int, all box, l
 	}
 	return
 }
+
+func Guarded(most, keys, a []int, gain, limit float64) float64 {
+	//nu:work
+	for i, k := range keys { // want "most: updated by several iterations" ""
+		if a[i] > 0 && i > most[k] {
+			most[k] = i
+		}
+	}
+	//nu:work
+	for i, k := range keys { // want "gain: a latch" "totals starts final"
+		if k > 0 && gain > limit {
+			gain = limit
+		}
+		a[i] = int(gain)
+	}
+	return gain
+}
