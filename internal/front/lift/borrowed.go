@@ -134,12 +134,18 @@ func (l *lifter) borrow() (loans []loan) {
 		if shapeOf(p.t) == arrayShape {
 			kind = plan.InPlace
 		}
-		l.memOf(original.tag()).Operand.Borrowed = true
 		at := l.reserveBuffer(p.host.name, p.t, original.capacity())
+		loans = append(loans, l.lend(p, at))
 		l.operands[key+" ."+string(kind)] = at
-		loans = append(loans, loan{l.buffers[len(l.buffers)-1], slice(original.t, at, original.length(), original.capacity()), original})
 	}
 	return loans
+}
+
+// lend returns the loan of the captured buffer at p. own is the buffer that was reserved last.
+func (l *lifter) lend(p, own place) loan {
+	original := l.sequence(p, nil)
+	l.memOf(original.tag()).Operand.Borrowed = true
+	return loan{l.buffers[len(l.buffers)-1], slice(original.t, own, original.length(), original.capacity()), original}
 }
 
 // handBack ends an iteration's use of a borrowed buffer.

@@ -63,6 +63,7 @@ func (l *lifter) isResliced(v *types.Var) bool {
 // ownBuffers gives the iteration its buffers. It returns what must follow the iteration.
 func (l *lifter) ownBuffers() (after []func()) {
 	list, mentions := l.disposables()
+	var loans []loan
 	for _, v := range list {
 		if _, own := l.frame.find(v); own { // the header assigns it
 			continue
@@ -80,19 +81,46 @@ func (l *lifter) ownBuffers() (after []func()) {
 		p := l.lookup(nil, v)
 		if shapeOf(p.t) == arrayShape {
 			l.frame.vars[v] = l.reserveBuffer(v.Name(), p.t, nil)
+			if l.outlivesLoop(v) {
+				loans = append(loans, l.lend(p, l.frame.vars[v]))
+			}
 			continue
 		}
 		length, capacity := l.param(p.host, plan.Len, ir.I64).Var.Ref(), l.param(p.host, plan.Cap, ir.I64).Var.Ref()
-		first := slice(p.t, l.reserveBuffer(v.Name(), p.t, capacity), length, capacity)
+		own := l.reserveBuffer(v.Name(), p.t, capacity)
+		if l.outlivesLoop(v) {
+			loans = append(loans, l.lend(p, own))
+		}
+		first := slice(p.t, own, length, capacity)
 		first.parts[4] = l.param(p.host, plan.IsNil, ir.Bool).Var.Ref()
 		if l.declare(v, &first); l.isResliced(v) {
 			after = append(after, func() { l.requireAsBefore(v, first) })
 		}
 	}
-	for _, b := range l.borrow() {
+	for _, b := range append(loans, l.borrow()...) {
 		after = append(after, func() { l.handBack(b) })
 	}
 	return after
+}
+
+// outlivesLoop reports whether the marked loop may run again before v is declared anew, and so find what it has left there.
+func (l *lifter) outlivesLoop(v *types.Var) (may bool) {
+	ast.Inspect(l.pkg.Declaration(l.loopStmt), func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			body := bodyOf(n.(ast.Stmt))
+			may = may || source.Within(l.loopStmt.Pos(), body) && !source.Within(v.Pos(), body)
+		case *ast.FuncLit:
+			may = may || source.Within(l.loopStmt.Pos(), n) && !source.Within(v.Pos(), n)
+		case *ast.BranchStmt:
+			if n.Tok == token.GOTO && !source.Within(l.pkg.Info.Uses[n.Label].Pos(), l.loopStmt) {
+				target := l.pkg.Info.Uses[n.Label].Pos()
+				may = may || v.Pos() < target && target < l.loopStmt.Pos() && n.Pos() > l.loopStmt.Pos()
+			}
+		}
+		return !may
+	})
+	return may
 }
 
 // reserveBuffer returns an iteration's own array of type t, or the elements of its own slice.

@@ -1,5 +1,5 @@
 // Buffers that a loop borrows end as in Go, and loops over channels take what is ready in batches.
-// conform: launches 9
+// conform: launches 11
 package main
 
 import (
@@ -90,6 +90,23 @@ func refilled(out []int, n int) {
 	}
 }
 
+// lingering reads, in its second turn, what the last iteration of the first has left.
+func lingering(out []int) {
+	buffer := make([]int, 4)
+	for turn := range 2 {
+		//nu:work
+		for i := range out {
+			if turn == 0 {
+				for k := range buffer {
+					buffer[k] = i + k
+				}
+			}
+			out[i] = buffer[i%4]
+		}
+		fmt.Println(out)
+	}
+}
+
 func workers(out []float64) (total int) {
 	rows := make(chan int, len(out)/2)
 	var wg sync.WaitGroup
@@ -152,6 +169,7 @@ func main() {
 		refilled(out, n)
 		fmt.Println(out)
 	}
+	lingering(out)
 	noise := make([]float64, 200)
 	fmt.Println(workers(noise), noise[0], noise[77], noise[199])
 	words := make(chan string, 4)
