@@ -16,8 +16,7 @@ func (g *generator) values() {
 		}
 		g.results()
 	}
-	turns := 1 + g.IntN(2) // a second launch may find its graph on the device, or an instance with more room
-	g.line("for range %d {", turns)
+	g.line("%s", pick(g, "{", "for range 2 {")) // a second launch may find its graph on the device, or an instance with more room
 	if g.one(2) {
 		g.marked(1, body)
 	} else {
@@ -200,7 +199,10 @@ func (g *generator) scratch() {
 	// A spoilt size must be negative, and never billions.
 	g.line("%s := %s", size, pick(g, "k", "int(int16("+g.lookup(g.nest[0], pick(g, "6", "200"), "t.Risky()")+"))"))
 	fill := fmt.Sprintf("for c := range %s {\n%[1]s[c] = %s + %s(c)\n}", buffer, g.local(g.expr(t, 1)), t)
-	switch g.IntN(4) {
+	switch g.IntN(5) {
+	case 4:
+		g.before("var %s []%s\nif k > 1 {\n%[1]s = make([]%[2]s, 2, 5)\n}", buffer, t)
+		g.line("%s\nif k%%4 != 3 {\n%s = %[2]s[:0]\nfor c := range %s {\n%[2]s = append(%[2]s, %[4]s(c))\n}\n}", refusable, buffer, size, t)
 	case 0:
 		g.line("%s := make([]%s, %s)\n%s", buffer, t, size, pick(g, fill, fill, ""))
 	case 1:

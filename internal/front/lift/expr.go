@@ -155,6 +155,7 @@ func (l *lifter) place(e ast.Expr) place {
 		if !ok {
 			return holding(l.expr(e))
 		}
+		l.requireEmptied(e, v)
 		p = l.lookup(e, v)
 	case *ast.SelectorExpr:
 		sel := l.info().Selections[e]

@@ -64,7 +64,8 @@ type lifter struct {
 	unbounded     bool // and memory whose size is known only at run time
 
 	disposable []*types.Var
-	emptied    bool // some buffer starts each iteration with no capacity
+	emptied    bool                   // some buffer starts each iteration with no capacity
+	wasEmptied map[*types.Var]*ir.Var // see findEmptying
 	buffers    []buffer
 	rows       map[*ast.CallExpr]*ast.IndexExpr // the makes of rows; see findRows
 	done       map[ast.Stmt]bool                // their assignments

@@ -36,6 +36,8 @@ func (l *lifter) disposables() (list []*types.Var, mentions map[*types.Var][][]a
 			if mentions[v] = append(mentions[v], slices.Clone(stack)); len(mentions[v]) == 1 {
 				list = append(list, v)
 			}
+		} else if l.isRemade(id, stack) {
+			return true
 		} else if call == nil || l.builtinName(call) != "len" || l.isResliced(v) {
 			elsewhere[v] = true
 		}
@@ -48,6 +50,22 @@ func (l *lifter) disposables() (list []*types.Var, mentions map[*types.Var][][]a
 		fresh := declared && (init == nil || isLiteral || call != nil && l.builtinName(call) == "make")
 		return elsewhere[v] || !fresh || shapeOf(v.Type()) != arrayShape && shapeOf(v.Type()) != sliceShape
 	}), mentions
+}
+
+// isRemade reports whether id is the v of a statement v = make(...) outside the marked loop.
+func (l *lifter) isRemade(id *ast.Ident, stack []ast.Node) bool {
+	a, _ := stack[len(stack)-1].(*ast.AssignStmt)
+	if a == nil || len(a.Lhs) != len(a.Rhs) || !slices.Contains(a.Lhs, ast.Expr(id)) || source.Within(id.Pos(), l.loopStmt) {
+		return false
+	}
+	if slices.ContainsFunc(stack, func(n ast.Node) bool { // the loop might call it
+		_, isLiteral := n.(*ast.FuncLit)
+		return isLiteral && !source.Within(l.loopStmt.Pos(), n)
+	}) {
+		return false
+	}
+	call, _ := a.Rhs[slices.Index(a.Lhs, ast.Expr(id))].(*ast.CallExpr)
+	return call != nil && l.builtinName(call) == "make"
 }
 
 func isMade(e ast.Expr) bool {
@@ -67,7 +85,7 @@ func (l *lifter) ownBuffers() (after []func()) {
 	for _, v := range list {
 		if _, own := l.frame.find(v); own { // the header assigns it
 			continue
-		} else if l.isEmptiedFirst(v, mentions[v]) {
+		} else if l.findEmptying(v, mentions[v]) {
 			empty := slice(l.concrete(v.Type()), l.allocate(v.Name(), types.NewArray(byteType, 0)), ir.Long(0), ir.Long(0))
 			l.declare(v, &empty)
 			l.emptied, l.Notes = true, append(l.Notes, v.Name()+": each iteration has its own")
@@ -144,28 +162,16 @@ func (l *lifter) requireAsBefore(v *types.Var, first value) {
 	l.retry(same, l.site(l.loopStmt.Pos(), v.Name()), "an iteration leaves "+v.Name()+" another slice than it found; make it inside the loop")
 }
 
-// isEmptiedFirst reports whether a statement v = v[:0], or v = append(v[:0], ...), comes before every other use of v in an iteration.
-// Nothing may then look beyond its length.
-func (l *lifter) isEmptiedFirst(v *types.Var, mentions [][]ast.Node) bool {
-	names := func(e ast.Expr) bool { id, _ := e.(*ast.Ident); return l.info().Uses[id] == v }
-	if l.pkg.Facts().Addressed[v] {
+// findEmptying reports whether an iteration is to start with an empty v. That needs a statement v = v[:0], or v = append(v[:0], ...),
+// before every other use of v. Nothing may then look beyond its length. Where the text does not show that order, each use tests it.
+func (l *lifter) findEmptying(v *types.Var, mentions [][]ast.Node) bool {
+	if l.pkg.Facts().Addressed[v] || len(mentions) < 2 {
 		return false
 	}
 	first := mentions[0]
 	a, _ := first[len(first)-1].(*ast.AssignStmt)
 	block, _ := first[len(first)-2].(*ast.BlockStmt)
-	if a == nil || block == nil || len(a.Lhs) != 1 || a.Tok != token.ASSIGN || !names(a.Lhs[0]) {
-		return false
-	}
-	e := a.Rhs[0]
-	if call, ok := e.(*ast.CallExpr); ok && l.builtinName(call) == "append" {
-		e = call.Args[0]
-	}
-	cut, _ := e.(*ast.SliceExpr)
-	if cut == nil || cut.Low != nil || cut.Slice3 || !names(cut.X) || types.ExprString(cut) != v.Name()+"[:0]" {
-		return false
-	}
-	return !slices.ContainsFunc(mentions[2:], func(stack []ast.Node) bool {
+	if a == nil || block == nil || !l.empties(a, v) || slices.ContainsFunc(mentions[2:], func(stack []ast.Node) bool {
 		switch parent := stack[len(stack)-1].(type) {
 		case *ast.BinaryExpr:
 			return true
@@ -174,8 +180,56 @@ func (l *lifter) isEmptiedFirst(v *types.Var, mentions [][]ast.Node) bool {
 				return true
 			}
 		}
-		return !slices.Contains(stack, ast.Node(block)) || slices.Contains(stack, ast.Node(a))
-	})
+		return slices.Contains(stack, ast.Node(a))
+	}) {
+		return false
+	}
+	if !slices.ContainsFunc(mentions, func(stack []ast.Node) bool { return !slices.Contains(stack, ast.Node(block)) }) {
+		return true
+	} else if l.outlivesLoop(v) { // the original loop would miss what earlier launches have left
+		return false
+	}
+	if l.wasEmptied == nil {
+		l.wasEmptied = map[*types.Var]*ir.Var{}
+	}
+	l.wasEmptied[v] = l.Decl("emptied", ir.Truth(false))
+	return true
+}
+
+// empties reports whether a is v = v[:0], or v = append(v[:0], ...).
+func (l *lifter) empties(a *ast.AssignStmt, v *types.Var) bool {
+	names := func(e ast.Expr) bool { id, _ := e.(*ast.Ident); return l.info().Uses[id] == v }
+	if len(a.Lhs) != 1 || a.Tok != token.ASSIGN || !names(a.Lhs[0]) {
+		return false
+	}
+	e := a.Rhs[0]
+	if call, ok := e.(*ast.CallExpr); ok && l.builtinName(call) == "append" {
+		for _, arg := range call.Args[1:] {
+			for n := range ast.Preorder(arg) {
+				if id, ok := n.(*ast.Ident); ok && names(id) {
+					return false
+				}
+			}
+		}
+		e = call.Args[0]
+	}
+	cut, _ := e.(*ast.SliceExpr)
+	return cut != nil && cut.Low == nil && !cut.Slice3 && names(cut.X) && types.ExprString(cut) == v.Name()+"[:0]"
+}
+
+// noteEmptying comes before an assignment, which may empty a buffer whose uses are tested.
+func (l *lifter) noteEmptying(a *ast.AssignStmt) {
+	id, _ := a.Lhs[0].(*ast.Ident)
+	if v, _ := l.info().Uses[id].(*types.Var); l.wasEmptied[v] != nil && l.empties(a, v) {
+		l.Assign(l.wasEmptied[v], ir.Truth(true))
+	}
+}
+
+// requireEmptied comes before a use of v.
+func (l *lifter) requireEmptied(id *ast.Ident, v *types.Var) {
+	if flag := l.wasEmptied[v]; flag != nil {
+		l.retry(l.Let("emptied", flag.Ref()), l.at(id), "an iteration uses "+v.Name()+" before it has emptied it; make it inside the loop")
+	}
 }
 
 // noteScratch finds the disposable variables that iterations write, then read, at places that are not their own.

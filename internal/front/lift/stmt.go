@@ -118,6 +118,7 @@ func (l *lifter) stmt(s ast.Stmt, label string) {
 		if l.done[s] && len(l.calls) == 0 {
 			l.assignRow(s)
 		} else if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
+			l.noteEmptying(s)
 			l.assignment(s.Lhs, s.Rhs)
 		} else {
 			l.update(s.Lhs[0], token.ADD+(s.Tok-token.ADD_ASSIGN), s.Rhs[0])

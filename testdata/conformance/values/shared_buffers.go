@@ -1,5 +1,5 @@
 // Buffers that a loop borrows end as in Go, and loops over channels take what is ready in batches.
-// conform: launches 11
+// conform: launches 14
 package main
 
 import (
@@ -107,6 +107,31 @@ func lingering(out []int) {
 	}
 }
 
+// optional makes, empties and uses a list only in one mode. In another it reads the list as it was made.
+func optional(out []int, mode int) {
+	var list []int
+	if mode > 0 {
+		list = make([]int, 2, 8)
+	}
+	//nu:work
+	for i := range out {
+		if mode == 1 {
+			list = list[:0]
+		}
+		for k := range i % 5 {
+			if mode == 1 {
+				list = append(list, i*k)
+			}
+		}
+		if out[i] = i; mode > 0 {
+			for _, v := range list {
+				out[i] += v + 1
+			}
+		}
+	}
+	fmt.Println(out)
+}
+
 func workers(out []float64) (total int) {
 	rows := make(chan int, len(out)/2)
 	var wg sync.WaitGroup
@@ -170,6 +195,9 @@ func main() {
 		fmt.Println(out)
 	}
 	lingering(out)
+	for mode := range 3 {
+		optional(out, mode)
+	}
 	noise := make([]float64, 200)
 	fmt.Println(workers(noise), noise[0], noise[77], noise[199])
 	words := make(chan string, 4)
