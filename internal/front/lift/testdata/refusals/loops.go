@@ -58,7 +58,7 @@ func values(a []int, nodes []*struct{ next *vec }, t interface{ speak() }, once 
 	//nu:work
 	for i := range a {
 		once.Do(func() {})          // want "Do makes goroutines wait"
-		a[i] = byPointer[nil]       // want "key of type \\*vec"
+		a[i] = byPointer[nil]       // want "key of type *vec"
 		byPointer[nil]++            // want "changes a map"
 		rows[i] = make([]int, a[i]) // want "sum of products"
 	}
