@@ -178,7 +178,8 @@ func (c *chain) plan() (groups []group) {
 		const homeBytes, mostHomes = 32 << 20, 8
 		shape.Homes, shape.Margins = c.cores*min(size/(c.cores*homeBytes)+2, mostHomes), 4
 	}
-	shape.Tiles = size/shape.Homes/max(tileBytes(c.device)/max(c.cores, 4), 1) + 1
+	const ownCache = 512 << 10 // bytes that a core's level-2 cache holds, on most processors
+	shape.Tiles = size/shape.Homes/min(max(tileBytes(c.device)/max(c.cores, 4), 1), ownCache) + 1
 	for _, l := range c.copies {
 		l.pieces[0].alone = true
 	}
