@@ -54,7 +54,8 @@ func buildWorkloads(checkout scratch.Checkout, temp, out string) error {
 // goContenders returns the ways to run the programs that buildWorkloads left in dir. They have no tuning but what is in cache.
 func goContenders(dir, device, cache string) (plain, goroutines, nugo, fast contender) {
 	at := func(name string) []string { return []string{filepath.Join(dir, name)} }
-	env := []string{"NU_DEVICE=" + device, "NU_CACHE=" + cache}
+	// Without NU_DIRECT, how much of a short measurement is direct would depend on its number of launches.
+	env := []string{"NU_DEVICE=" + device, "NU_DIRECT=1", "NU_CACHE=" + cache}
 	return contender{name: "Go", args: at("plain")},
 		contender{name: "goroutines", args: at("offloaded"), env: []string{"NU_DEVICE=host"}},
 		contender{name: "nugo", args: at("offloaded"), env: env},

@@ -27,7 +27,7 @@ func (r *race) exact(limits map[string]float64, plain, goroutines, c, numba, nug
 func (r *race) sequences(plain, goroutines, c, nugo contender) *table {
 	t := newTable("Workload", "Go", "Goroutines", "C, OpenMP", "nugo", "Over C", "Over C, with `NU_DIRECT=0`")
 	queued := nugo
-	queued.name, queued.env = "nugo, queued", append([]string{"NU_DIRECT=0"}, nugo.env...)
+	queued.name, queued.env = "nugo, queued", append(slices.Clone(nugo.env), "NU_DIRECT=0")
 	var ratios, queuedRatios []float64
 	for _, w := range sequences {
 		s := r.best(w, plain, goroutines, c, nugo, queued)

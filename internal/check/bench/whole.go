@@ -93,20 +93,16 @@ func raceProgram(checkout scratch.Checkout, dir, source string, rounds int) (bes
 	return best, err
 }
 
-// driverShare describes the memory that nugo and the driver add to a program that does almost nothing.
+// driverShare describes the memory that the driver adds to a program that does almost nothing.
 func driverShare(checkout scratch.Checkout, dir string) (string, error) {
-	plain, marked, err := buildProgram(checkout, dir, "examples/vecadd")
-	if err != nil {
-		return "", err
-	}
-	inGo, err := runWhole(plain, nil)
+	_, marked, err := buildProgram(checkout, dir, "examples/vecadd")
 	var runs []timedRun
 	for _, device := range []string{"host", "opencl", "opencl"} {
 		r, failure := runWhole(marked, append(caches(dir), "NU_DEVICE="+device))
 		runs, err = append(runs, r), cmp.Or(err, failure)
 	}
-	return fmt.Sprintf("To `examples/vecadd`, nugo's runtime adds %.0f MB. The driver adds %.0f MB more in a run that loads its kernel from the cache, and %.0f MB in one that compiles it.\n",
-		runs[0].megabytes-inGo.megabytes, runs[2].megabytes-runs[0].megabytes, runs[1].megabytes-runs[0].megabytes), err
+	return fmt.Sprintf("To `examples/vecadd`, the driver adds %.0f MB in a run that loads its kernel from the cache, and %.0f MB in one that compiles it.\n",
+		runs[2].megabytes-runs[0].megabytes, runs[1].megabytes-runs[0].megabytes), err
 }
 
 // runWhole runs a program in an empty folder.

@@ -113,7 +113,7 @@ func serve(pocl string, slower int, command []string) error {
 		}
 		env = append(env, fmt.Sprintf("POCL_REMOTE%d_PARAMETERS=%s:%s/0", i, host, port), fmt.Sprintf("SERVER%d=%d", i, server.Process.Pid))
 	}
-	for range slower - 1 {
+	for range 2 * (slower - 1) { // a server keeps two threads busy
 		if err := child(nil, "taskset", "-c", "1", "chrt", "--batch", "0", "sh", "-c", "while :; do :; done").Start(); err != nil {
 			return err
 		}
