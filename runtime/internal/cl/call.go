@@ -200,7 +200,13 @@ func (p *Platform) call(f *frame, fn function, args ...uintptr) error {
 	if status == 0 {
 		status = Status(p.invoke(f, fn, copy(f.args[:], args)))
 	}
-	if f.lost {
+	return p.outcome(f, fn, status)
+}
+
+// outcome returns the error of a call that has been made.
+func (p *Platform) outcome(f *frame, fn function, status Status) error {
+	const unavailable = -2
+	if f.lost || p.IsRemote() && status == unavailable {
 		return p.link.err
 	}
 	if status != 0 {
@@ -226,11 +232,11 @@ func (p *Platform) create(fn function, args ...uintptr) (uintptr, error) {
 		f.args[n] = heap(&f.status)
 		object = p.invoke(f, fn, n+1)
 	}
-	if f.lost {
+	if f.lost { // the call may still write its status
 		return 0, p.link.err
 	}
-	if f.status != 0 {
-		return 0, &Error{names[fn], f.status}
+	if err := p.outcome(f, fn, f.status); err != nil {
+		return 0, err
 	}
 	return object, nil
 }

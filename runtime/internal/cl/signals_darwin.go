@@ -20,4 +20,7 @@ func sigaction(n int, set, get *action) {
 // banSigaction has nothing to do: macOS compiles in another process.
 func banSigaction() {}
 
+// BlockSIGPIPE is needed only on Linux, where PoCL-Remote runs.
+func BlockSIGPIPE() (unblock func()) { return func() {} }
+
 func isMainThread() bool { return false }

@@ -41,4 +41,20 @@ func banSigaction() {
 	}
 }
 
+// BlockSIGPIPE blocks that signal in the threads that the caller starts before it calls unblock.
+// Go lets it kill the process when a driver's thread writes to a server that has died.
+func BlockSIGPIPE() (unblock func()) {
+	const block, set, maskSize = 0, 2, 8
+	change := func(how uintptr, mask uint64) (before uint64) {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(&mask)), uintptr(unsafe.Pointer(&before)), maskSize, 0, 0)
+		return before
+	}
+	runtime.LockOSThread()
+	before := change(block, 1<<(syscall.SIGPIPE-1))
+	return func() {
+		change(set, before)
+		runtime.UnlockOSThread()
+	}
+}
+
 func isMainThread() bool { return syscall.Gettid() == syscall.Getpid() }

@@ -67,6 +67,7 @@ func look(s *settings.Settings, background bool) *Survey {
 		}
 	}
 	start := record.Now()
+	defer cl.BlockSIGPIPE()()
 	found, notes := platforms()
 	v := &Survey{settings: s, Notes: slices.Clone(notes)}
 	defer cl.SaveSignals().Restore()
